@@ -20,7 +20,7 @@ const (
 	codeKeyDuplicate diag.Code = "loop-key-duplicate"
 )
 
-// maxNesting is the service's limit on loops within loops.
+// maxNesting is CloudFormation's limit on loops within loops.
 const maxNesting = 5
 
 // An Evaluator is what a loop needs from the rest of the engine.

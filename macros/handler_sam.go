@@ -30,7 +30,7 @@ func (s serverless) Transform(ctx context.Context, request *Request) (*Value, er
 			resource.Value.Get("Properties").Get("Location").Get("ApplicationId") != nil {
 			return nil, &Error{
 				Message: fmt.Sprintf("application %s is in the Serverless Application Repository, which the translator cannot read offline", diag.Quote(resource.Name())),
-				Help:    "give its Location as a path or a URL, or leave the transform to the service with --skip-macro " + sam.Transform,
+				Help:    "give its Location as a path or a URL, or leave the transform to CloudFormation with --skip-macro " + sam.Transform,
 			}
 		}
 	}

@@ -28,7 +28,7 @@ func (f Func) Transform(ctx context.Context, request *Request) (*Value, error) {
 	return f(ctx, request)
 }
 
-// A Request is one call of a macro. As JSON it is the event that the service sends to a Lambda function.
+// A Request is one call of a macro. As JSON it is the event that CloudFormation sends to a Lambda function.
 type Request struct {
 	// Region and AccountID are "" if they were not given.
 	Region    string `json:"region"`
@@ -58,7 +58,7 @@ type Error struct {
 	Reply, Trace, Output string
 	// Help says how to put it right.
 	Help string
-	// AWSMessage is what the service would say, if that is known.
+	// AWSMessage is what CloudFormation would say, if that is known.
 	AWSMessage string
 }
 

@@ -29,7 +29,7 @@ type Diagnostic struct {
 	Path, ExpandedPath string
 	// Bindings are the loop values of the first iteration that has the problem.
 	Bindings map[string]string
-	// Help says how to put it right, and AWSMessage what the service says, where those are known.
+	// Help says how to put it right, and AWSMessage what CloudFormation says, where those are known.
 	Help, AWSMessage string
 
 	full *diag.Diagnostic

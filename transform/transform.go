@@ -1,5 +1,5 @@
 // Package transform expands CloudFormation templates offline: it runs their macros and
-// AWS::LanguageExtensions as the service would, and says precisely what is wrong if it cannot.
+// AWS::LanguageExtensions as CloudFormation would, and says precisely what is wrong if it cannot.
 //
 // It never calls AWS and never guesses an input. [Expand] may be called from many goroutines at once.
 package transform

@@ -46,9 +46,9 @@ type Diagnostic struct {
 	// Details are further labelled lines: another place, a traceback.
 	Details []Detail
 	Help    string
-	// AWSMessage is what the service says, where its words are known.
+	// AWSMessage is what CloudFormation says, where its words are known.
 	AWSMessage string
-	// StopsDeployment marks a warning about a valid template that the service refuses all the same.
+	// StopsDeployment marks a warning about a valid template that CloudFormation refuses all the same.
 	StopsDeployment bool
 	// Secret keeps the source line from being quoted.
 	Secret bool
@@ -111,13 +111,13 @@ func (d *Diagnostic) DidYouMean(suggestion string, where source.Span) *Diagnosti
 	return d.Helpf("did you mean %s (%s)?", Quote(suggestion), where.From(d.Span))
 }
 
-// AWSf sets the service's message.
+// AWSf sets CloudFormation's message.
 func (d *Diagnostic) AWSf(format string, args ...any) *Diagnostic {
 	d.AWSMessage = fmt.Sprintf(format, args...)
 	return d
 }
 
-// TransformFailsf sets the service's message to a failure of AWS::LanguageExtensions.
+// TransformFailsf sets CloudFormation's message to a failure of AWS::LanguageExtensions.
 func (d *Diagnostic) TransformFailsf(format string, args ...any) *Diagnostic {
 	return d.AWSf("Transform AWS::LanguageExtensions failed with: "+format, args...)
 }

@@ -42,7 +42,7 @@ func (e *entry) dataLoss() string {
 	if t == nil || !t.Stateful {
 		return ""
 	}
-	// The service deletes by the policy that is deployed, and replaces by the one that it is deploying.
+	// CloudFormation deletes by the policy that is deployed, and replaces by the one that it is deploying.
 	onDelete, onReplace := lacking(t, e.old.Value, "DeletionPolicy"), lacking(t, e.new.Value, "UpdateReplacePolicy")
 	deleted := e.deletes() && onDelete != ""
 	replaced := e.Action == Modify && e.Replacement != schema.ReplaceNo && onReplace != ""

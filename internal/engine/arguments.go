@@ -44,7 +44,7 @@ func (r *run) arguments(c call, site tree.Cursor) (given arguments) {
 			secret, given.parameter = append(secret, members[i]), argument.Secret
 		}
 		if value := argument.Value; value.IsData() || value.Kind() == tree.List && value.Depth() > 1 {
-			r.diags.Add(diag.Warningf(codeMapArgument, member.Key.Span(), "the service takes only scalars and lists of scalars as a macro's parameters").
+			r.diags.Add(diag.Warningf(codeMapArgument, member.Key.Span(), "CloudFormation takes only scalars and lists of scalars as a macro's parameters").
 				Helpf("pass it as JSON text").AWSf("%s", refusal).At(site))
 		}
 	}

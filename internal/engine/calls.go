@@ -73,7 +73,7 @@ func (r *run) handler(c call) macros.Macro {
 }
 
 // mayStay reports on a call that has no handler, and says whether the expansion can go on without it.
-// It cannot if the transform comes later, since that would see another template than in the service.
+// It cannot if the transform comes later, since that would see another template than in CloudFormation.
 func (r *run) mayStay(c call, site tree.Cursor, beforeExtensions bool) bool {
 	d := diag.Notef(CodeNoHandler, c.span(), "macro %s has no handler, so its call stays in the template", c.name).
 		Helpf("to run it, give --macro %s=SPEC or --macros-from TEMPLATE", c.name)

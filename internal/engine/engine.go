@@ -1,4 +1,4 @@
-// Package engine runs a template through its macros and transforms, in the service's order.
+// Package engine runs a template through its macros and transforms, in CloudFormation's order.
 // Every command, and the public package transform, expands templates through Expand.
 package engine
 
@@ -33,7 +33,7 @@ type Options struct {
 type Result struct {
 	// Template is the outcome. Under the policy Everything it is folded even without the transform.
 	Template *tree.Node
-	// Processed is what the service would go on to check: Template before that extra folding.
+	// Processed is what CloudFormation would go on to check: Template before that extra folding.
 	Processed *tree.Node
 	// Inlined is the source with the results of its inline macros in place.
 	Inlined *tree.Node

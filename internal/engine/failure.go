@@ -48,7 +48,7 @@ func (r *run) describeFailure(c call, fragment *tree.Node, err error, guard secr
 	if names, flags := r.valuesLacking(fragment); d.Help == "" && len(names) > 0 && !r.isBuiltIn(c) {
 		d.Helpf("the macro got no value for %s; if that is the cause, give %s", diag.List(names, "or"), diag.List(flags, "and"))
 	}
-	if r.AccountID == "" { // which leaves a gap in the service's name for the macro
+	if r.AccountID == "" { // which leaves a gap in CloudFormation's name for the macro
 		d.AWSMessage = strings.Replace(d.AWSMessage, " ::"+c.name, " <account>::"+c.name, 1)
 	}
 	return d

@@ -95,12 +95,12 @@ func (r *run) checkGrowth(c call, site tree.Cursor, fragment, result *tree.Node)
 	return nil
 }
 
-// withoutNewCalls refuses a result that calls a macro itself: the service makes only one pass.
+// withoutNewCalls refuses a result that calls a macro itself: CloudFormation makes only one pass.
 func (r *run) withoutNewCalls(c call, result *tree.Node) *tree.Node {
 	errors := r.diags.Errors()
 	tree.Root(result).Walk(func(at tree.Cursor) bool {
 		if key := at.Node.Member(tree.MacroKey).Key; callOf(key) == c.site {
-			d := diag.Errorf(codeCallLeft, key.Span(), "the result of %s holds an Fn::Transform, and the service does not run a macro's output again", c.name)
+			d := diag.Errorf(codeCallLeft, key.Span(), "the result of %s holds an Fn::Transform, and CloudFormation does not run a macro's output again", c.name)
 			if c.name == include.Name {
 				d.Message = "a snippet cannot call a macro, or include another snippet"
 				d.AWSf("Transform AWS::Include failed with: The specified S3 object's content should be valid Yaml/JSON.")

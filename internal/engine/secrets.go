@@ -14,7 +14,7 @@ import (
 	"github.com/cfnx/cfnx/macros"
 )
 
-// A secretGuard keeps NoEcho values, which a macro is given as in the service, out of what cfnx prints
+// A secretGuard keeps NoEcho values, which a macro is given as in CloudFormation, out of what cfnx prints
 // of one call. The zero guard lets everything through.
 type secretGuard struct {
 	// secrets are the values that the macro is given, longest first.

@@ -40,7 +40,7 @@ func (r *run) runEntry(entry call, beforeExtensions bool) {
 		result = tree.NewFailed(result.Origin())
 	}
 	if added := result.Get("Transform"); added != nil {
-		r.diags.Add(diag.Warningf(codeCallLeft, entry.span(), "macro %s returned a Transform section, which the service does not run", entry.name))
+		r.diags.Add(diag.Warningf(codeCallLeft, entry.span(), "macro %s returned a Transform section, which CloudFormation does not run", entry.name))
 		result = result.With("Transform", nil)
 	}
 	r.Template = result

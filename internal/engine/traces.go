@@ -21,7 +21,7 @@ const (
 	// resultTrace and messageTrace are how many bytes in a row give a secret away. A chance match in
 	// a result is cleared by a second call, while in a message it would hide a word such as "password".
 	resultTrace, messageTrace = 6, 10
-	// longestForm is room for any form of the 4,096 bytes that the service allows a parameter.
+	// longestForm is room for any form of the 4,096 bytes that CloudFormation allows a parameter.
 	longestForm = 24 << 10
 )
 

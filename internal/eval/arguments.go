@@ -17,7 +17,7 @@ type Argument struct {
 }
 
 // MacroArgument evaluates one of the Parameters of a macro call that is at the given path.
-// The service's message, should that prove impossible, is aws.
+// CloudFormation's message, should that prove impossible, is aws.
 func (e *Evaluator) MacroArgument(written *tree.Node, path tree.Path, what, aws string) (argument Argument) {
 	defer e.restore(e.place)
 	e.place = place{path: path.Then()}

@@ -95,7 +95,7 @@ func (e *Evaluator) policy(attribute tree.Member, on Truth) *tree.Node {
 		value = e.lower(value, lowering{what: "a " + name, obstacle: obstacleInPolicy})
 	}
 	if parameter := e.parameters.Lookup(written.RefName()); parameter != nil && on != True {
-		d := diag.Warningf(codeConditionalPolicy, written.Span(), "the service has refused a %s that is a Ref on a resource whose condition is false", name).
+		d := diag.Warningf(codeConditionalPolicy, written.Span(), "CloudFormation has refused a %s that is a Ref on a resource whose condition is false", name).
 			Helpf("write the policy out, or choose it with Fn::If").
 			TransformFailsf("Unsupported expression for %s in resource %s", name, resource)
 		d.StopsDeployment = on == False

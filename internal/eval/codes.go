@@ -23,7 +23,7 @@ const (
 	CodePolicy            diag.Code = "policy-invalid"
 	CodeTransformMissing  diag.Code = "transform-missing"
 
-	// The service's own bugs and surprises.
+	// CloudFormation's own bugs and surprises.
 	codeConditionFirst     diag.Code = "condition-key-first"
 	codeConditionInJSON    diag.Code = "condition-key-in-json"
 	codeContainerCondition diag.Code = "container-dependency"

@@ -41,7 +41,7 @@ func (e *Evaluator) conditionOnValues(p *params.Parameter, values []string, at t
 
 // generateCondition returns the name of a condition with the given definition, which it adds if there is none.
 func (e *Evaluator) generateCondition(base string, definition *tree.Node, onValues bool) string {
-	const longestBase = 200 // which leaves room for a number within the service's limit on names
+	const longestBase = 200 // which leaves room for a number within CloudFormation's limit on names
 	c := e.conditionThatSays(definition)
 	if c == nil {
 		base = base[:min(len(base), longestBase)]

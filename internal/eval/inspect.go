@@ -8,7 +8,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// inspect warns of the service's bugs and surprises that show in how a template is written.
+// inspect warns of CloudFormation's bugs and surprises that show in how a template is written.
 // It reads the source once, so a loop's body is not read again for each item.
 func (e *Evaluator) inspect() {
 	e.reportMisplacedExtensions()
@@ -23,7 +23,7 @@ func (e *Evaluator) inspect() {
 type inspector struct {
 	*Evaluator
 	section string
-	// owner is what the service calls the entry: its key, or that of the loop that makes it.
+	// owner is what CloudFormation calls the entry: its key, or that of the loop that makes it.
 	owner       string
 	entryKey    *tree.Node
 	identifiers []string
@@ -90,7 +90,7 @@ func (i inspector) entries(section *tree.Node) {
 func (i inspector) entry(entry tree.Member, position int) {
 	attributes := entry.Value.Members()
 	if len(i.identifiers) > 0 && len(attributes) > 0 && attributes[0].Name() == "Condition" {
-		d := diag.Warningf(codeConditionFirst, attributes[0].Key.Span(), "in a loop, the service takes an entry whose first key is Condition for a function").
+		d := diag.Warningf(codeConditionFirst, attributes[0].Key.Span(), "in a loop, CloudFormation takes an entry whose first key is Condition for a function").
 			Helpf("put another attribute first, such as %s", attributes[len(attributes)-1].Name()).
 			TransformFailsf("Condition layout is incorrect")
 		if i.section == "Resources" {
@@ -139,7 +139,7 @@ func (i inspector) value(n *tree.Node) {
 		}
 	case tree.Null:
 		if i.around&(inProperties|inJSONString) == inProperties {
-			i.reportQuirk(diag.Warningf(CodeNullProperty, n.Span(), "the transform used to delete a null, but is thought to keep it now, and the service refuses null values").
+			i.reportQuirk(diag.Warningf(CodeNullProperty, n.Span(), "the transform used to delete a null, but is thought to keep it now, and CloudFormation refuses null values").
 				Helpf("remove it, or write !Ref AWS::NoValue"))
 		}
 	case tree.List:
@@ -182,7 +182,7 @@ func (i inspector) function(n *tree.Node, name string, argument *tree.Node) {
 		}
 	case "Fn::ToJsonString":
 		if i.around&inListBranch != 0 {
-			i.reportQuirk(diag.Warningf(codeJSONInListBranch, functionKey(n).Span(), "in 2023 the service left Fn::ToJsonString unexpanded within an Fn::If that is an item of a list").
+			i.reportQuirk(diag.Warningf(codeJSONInListBranch, functionKey(n).Span(), "in 2023 CloudFormation left Fn::ToJsonString unexpanded within an Fn::If that is an item of a list").
 				Helpf("if it still does, move the Fn::If inside the Fn::ToJsonString, or out of the list").
 				AWSf("Template Error: Encountered unsupported function: Fn::ToJsonString"))
 		}
@@ -233,7 +233,7 @@ func (i inspector) member(member tree.Member, inBody bool) {
 func (i inspector) conditionKey(member tree.Member, position int) {
 	switch span := member.Key.Span(); {
 	case i.around&inJSONString != 0:
-		d := diag.Warningf(codeConditionInJSON, span, "within Fn::ToJsonString the service takes the key Condition for a function, and refuses it").
+		d := diag.Warningf(codeConditionInJSON, span, "within Fn::ToJsonString CloudFormation takes the key Condition for a function, and refuses it").
 			Helpf("write this JSON as an Fn::Sub, or give the map itself if the property takes JSON").
 			TransformFailsf("Condition layout is incorrect")
 		if member.Value.IsScalar() {
@@ -245,7 +245,7 @@ func (i inspector) conditionKey(member tree.Member, position int) {
 		i.reportQuirk(diag.Warningf(codeContainerCondition, span, "the transform crashes on a container dependency whose first key is Condition").
 			Helpf("put ContainerName first").AWSf("Fragment returned by transform AWS::LanguageExtensions is null").Blocking())
 	default:
-		i.reportQuirk(diag.Warningf(codeConditionFirst, span, "the service may take a map whose first key is Condition for a function").
+		i.reportQuirk(diag.Warningf(codeConditionFirst, span, "CloudFormation may take a map whose first key is Condition for a function").
 			Helpf("put another key first").TransformFailsf("Condition layout is incorrect"))
 	}
 }

@@ -64,7 +64,7 @@ func (i inspector) attributesOfIdentifiers(function *tree.Node) {
 }
 
 func (i inspector) leftInName(n *tree.Node, placeholder, advice string) {
-	i.reportQuirk(diag.Warningf(codePlaceholderInName, n.Span().Narrow(placeholder), "cfnx fills in %s here, but the service leaves it, so the name refers to nothing", placeholder).
+	i.reportQuirk(diag.Warningf(codePlaceholderInName, n.Span().Narrow(placeholder), "cfnx fills in %s here, but CloudFormation leaves it, so the name refers to nothing", placeholder).
 		Helpf("%s", advice).Blocking().
 		AWSf("Template format error: Unresolved resource dependencies [%s] in the %s block of the template", n.Text(), i.section))
 }

@@ -136,7 +136,7 @@ func (e *Evaluator) base64(n, written *tree.Node) *tree.Node {
 		return left
 	case !text.IsScalar():
 		return e.wrongArgument(left, written, text, "argument", "a string")
-	// Encoding would hide a dynamic reference from the service, and a script from whoever keeps the output.
+	// Encoding would hide a dynamic reference from CloudFormation, and a script from whoever keeps the output.
 	case strings.Contains(text.Text(), tree.DynamicPrefix) || e.Policy == Minimal && !e.inArguments:
 		return left
 	case !e.spend(n, 0, base64.StdEncoding.EncodedLen(len(text.Text()))):

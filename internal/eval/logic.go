@@ -9,7 +9,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// The service's bounds on the operands of Fn::And and Fn::Or.
+// CloudFormation's bounds on the operands of Fn::And and Fn::Or.
 const (
 	fewestOperands = 2
 	mostOperands   = 10
@@ -38,7 +38,7 @@ func (e *Evaluator) Assert(n *tree.Node, path tree.Path) Truth {
 
 func (e *Evaluator) inRules() bool { return len(e.path) > 0 && e.path[0].Key == "Rules" }
 
-// test evaluates a condition expression. As in the service, only the operands are folded; the logic stays.
+// test evaluates a condition expression. As in CloudFormation, only the operands are folded; the logic stays.
 func (e *Evaluator) test(n *tree.Node) (folded *tree.Node, truth Truth) {
 	if !e.spend(n, 1, 0) {
 		return e.failed(n), Undecided

@@ -32,7 +32,7 @@ func (e *Evaluator) Collection(n *tree.Node, scope *tree.Iteration) *tree.Node {
 	}
 	e.begin(CollectionStep, nil, n)
 	if p := e.parameters.Lookup(n.RefName()); p != nil && p.IsNoEcho() {
-		e.report(diag.Errorf(codeSecret, n.Span(), "parameter %s is NoEcho, and the service refuses such a parameter as the collection of a loop", p.Name))
+		e.report(diag.Errorf(codeSecret, n.Span(), "parameter %s is NoEcho, and CloudFormation refuses such a parameter as the collection of a loop", p.Name))
 		return e.end(e.failed(n))
 	}
 	collection := e.require(n, want)

@@ -72,7 +72,7 @@ func (e *Evaluator) name(written *tree.Node, what string, optional bool) *tree.N
 	return e.fault(diag.Errorf(CodeArgument, written.Span(), "%s must be a string, and this is %s", what, name.Describe()), name)
 }
 
-// fillName fills in the placeholders that the service leaves in a name, since it is plain what they
+// fillName fills in the placeholders that CloudFormation leaves in a name, since it is plain what they
 // mean; inspect warns of them. In an attribute that is only &{}: there ${} is known to stay and fail.
 func (e *Evaluator) fillName(name *tree.Node, inAttribute bool) *tree.Node {
 	text := name.Text()

@@ -28,7 +28,7 @@ func (e *Evaluator) report(d *diag.Diagnostic) {
 	e.nodes += reportCost
 }
 
-// reportQuirk warns of something that only the service's own transform gets wrong.
+// reportQuirk warns of something that only CloudFormation's own transform gets wrong.
 func (e *Evaluator) reportQuirk(d *diag.Diagnostic) {
 	if e.Transform && e.Policy != Minimal {
 		e.report(d)

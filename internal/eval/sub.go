@@ -61,7 +61,7 @@ func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 		return tree.NewString(concatenate(parts, size), e.origin(n))
 	case identifier != "" && deployTime != "":
 		e.reportQuirk(diag.Warningf(codeSubMixesIdentifier, text.Span().Narrow("${"+identifier+"}"),
-			"in 2023 the service left ${%s} unreplaced in an Fn::Sub that also has a deploy-time value, here ${%s}", identifier, deployTime).
+			"in 2023 CloudFormation left ${%s} unreplaced in an Fn::Sub that also has a deploy-time value, here ${%s}", identifier, deployTime).
 			Helpf("if it still does, pass the identifier in the variable map, or use Fn::Join").
 			AWSf("Template format error: Unresolved resource dependencies [%s] in the %s block of the template", identifier, e.path[0].Key))
 	case !inserted && variables == written:

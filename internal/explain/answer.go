@@ -22,7 +22,7 @@ func (q *inquiry) add(d *diag.Diagnostic) {
 }
 
 // addErrors adds what validation found as the cause of a report, and says whether there was any.
-// Since the service did refuse it, a warning among them is an error.
+// Since CloudFormation did refuse it, a warning among them is an error.
 func (q *inquiry) addErrors(causes []*diag.Diagnostic, r report) bool {
 	var sure, likely []*diag.Diagnostic
 	for _, cause := range causes {

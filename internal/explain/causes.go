@@ -59,7 +59,7 @@ func (q *inquiry) causes(m match) []*diag.Diagnostic {
 	return errors
 }
 
-// isRuledOutBy reports whether the service would have said something else of a diagnostic, and no
+// isRuledOutBy reports whether CloudFormation would have said something else of a diagnostic, and no
 // name in the message says otherwise. Which message it gives for a loop, or for a key named Condition,
 // is less certain.
 func (m match) isRuledOutBy(d *diag.Diagnostic) bool {

@@ -45,7 +45,7 @@ type saying struct {
 	message string
 }
 
-// Error answers what the service or a deployment tool said with the places that cause it, best first.
+// Error answers what CloudFormation or a deployment tool said with the places that cause it, best first.
 func Error(subject *Subject, paste *Paste) []*diag.Diagnostic {
 	q := &inquiry{Subject: subject, resources: tree.NewIndex(subject.Template.Get("Resources")), said: map[saying]*diag.Diagnostic{}}
 	q.matcher = newMatcher(q.isName)
@@ -122,7 +122,7 @@ func (q *inquiry) reportsIn(events []event) []report {
 
 func isCancellation(e event) bool {
 	text := squeeze(e.text[:min(len(e.text), longestGap)]).text
-	return e.failed && (strings.Contains(text, "resourcecreationcancelled") || strings.Contains(text, "resourceupdatecancelled")) //nolint:misspell // the service's spelling
+	return e.failed && (strings.Contains(text, "resourcecreationcancelled") || strings.Contains(text, "resourceupdatecancelled")) //nolint:misspell // CloudFormation's spelling
 }
 
 // forEachName splits a message that lists names, each of which is a fault of its own.

@@ -1,5 +1,5 @@
 // Package explain answers three questions: what a diagnostic's code means (Code), how a value of the
-// expanded template came to be (Path), and which line is behind an error from the service (Error).
+// expanded template came to be (Path), and which line is behind an error from CloudFormation (Error).
 package explain
 
 import (
@@ -19,7 +19,7 @@ type Subject struct {
 	Trace *eval.Trace
 	// Diagnostics are what the expansion found, and any checks after it.
 	Diagnostics []*diag.Diagnostic
-	// Unfolded is what Error needs: a diagnostic for each iteration, since the service names only one.
+	// Unfolded is what Error needs: a diagnostic for each iteration, since CloudFormation names only one.
 	Unfolded []*diag.Diagnostic
 }
 

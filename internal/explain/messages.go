@@ -1,6 +1,6 @@
 package explain
 
-// A message is one thing that the service, or a tool in front of it, is known to say.
+// A message is one thing that CloudFormation, or a tool in front of it, is known to say.
 type message struct {
 	// text is the message without a prefix such as "Template format error:". A <gap> is a variable part; see gapKinds.
 	text string
@@ -38,7 +38,7 @@ type topic struct {
 func topics() []topic {
 	return []topic{
 		{"The transform", "Most of these follow `Transform AWS::LanguageExtensions failed with:`.", transformMessages()},
-		{"Macros and snippets", "The service calls your own macro `<account>::<macro>`, and a hosted transform by its plain name.", macroMessages()},
+		{"Macros and snippets", "CloudFormation calls your own macro `<account>::<macro>`, and a hosted transform by its plain name.", macroMessages()},
 		{"The processed template", "Most of these follow `Template format error:` or `Template error:`. They speak of the template after its transforms, so a name in one may be a name that a loop made.", templateMessages()},
 		{"Parameters and quotas", "", inputMessages()},
 		{"Resources", "These come from pre-deployment validation, through `describe-events`, or in a stack event.", resourceMessages()},
@@ -121,7 +121,7 @@ func transformMessages() []message {
 			cause: "the transform was handed something that it does not take for a template",
 			fix:   "check the layout of the sections, and what the macros before the transform return"},
 		{text: "Internal Failure", traits: anyError | vague,
-			cause: "the service crashed, and does not say on what",
+			cause: "CloudFormation crashed, and does not say on what",
 			fix:   "try again; if the transform is at fault, deploy the output of cfnx expand instead"},
 	}
 }
@@ -141,7 +141,7 @@ func macroMessages() []message {
 			cause: "the serverless transform met a loop that was not expanded yet",
 			fix:   "list AWS::LanguageExtensions before AWS::Serverless-2016-10-31"},
 		{text: "'list' object has no attribute 'get'", suspects: loopsIn("Resources"),
-			cause: "the AWS CLI or the SAM CLI, not the service, takes a loop for a resource as it packages the template",
+			cause: "the AWS CLI or the SAM CLI, not CloudFormation, takes a loop for a resource as it packages the template",
 			fix:   "package the output of cfnx expand --keep-parameters, which has no loops, or try a newer version of the tool"},
 		{text: "Resource with id [<id>] is invalid.", suspects: namedResource,
 			cause: "the serverless transform refuses <id>, for the reason that follows in the message",

@@ -1,6 +1,6 @@
 package explain
 
-// The messages of the service's own engine, after the transforms.
+// The messages of CloudFormation's own engine, after the transforms.
 
 func templateMessages() []message {
 	return []message{
@@ -96,13 +96,13 @@ func templateMessages() []message {
 			cause: "the template uses an alias or a merge key",
 			fix:   "deploy the output of cfnx expand or aws cloudformation package, which write them out"},
 		{text: "YAML not well-formed.", codes: "syntax no-short-form not-text",
-			cause: "the file is not YAML, or has a tag that the service lacks, such as !Length",
+			cause: "the file is not YAML, or has a tag that CloudFormation lacks, such as !Length",
 			fix:   "correct the syntax; Fn::Length and Fn::ToJsonString have only a long form"},
 		{text: "JSON not well-formed.", codes: "syntax not-text",
 			cause: "the file is not JSON",
 			fix:   "correct the syntax; JSON has no comments and no trailing commas"},
 		{text: "unsupported structure.", codes: "not-a-template", suspects: allMacros,
-			cause: "the service got a string, not a template: a file's name, or what a macro returned",
+			cause: "CloudFormation got a string, not a template: a file's name, or what a macro returned",
 			fix:   "write file:// before the name in --template-body; a macro in Transform must return a whole template"},
 	}
 }

@@ -85,7 +85,7 @@ func (q *inquiry) pointerIn(r report) string {
 	return q.matcher.wordAt(text[start:])
 }
 
-// resourceIn returns the logical id that the service puts before the findings of a resource's schema.
+// resourceIn returns the logical id that CloudFormation puts before the findings of a resource's schema.
 func (q *inquiry) resourceIn(r report) string {
 	return q.wordAfter(r, "Properties validation failed for resource")
 }

@@ -11,7 +11,7 @@ import (
 // A value shorter than shortestSecret is in any text, and counts only as a word.
 const shortestSecret = 4
 
-// safe masks the NoEcho values in words from the pasted text, since the service sometimes quotes one.
+// safe masks the NoEcho values in words from the pasted text, since CloudFormation sometimes quotes one.
 func (q *inquiry) safe(text string) string {
 	for _, secret := range q.secrets() {
 		if len(secret) >= shortestSecret || hasWord(text, secret) {

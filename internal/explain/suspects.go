@@ -231,7 +231,7 @@ func references(q *inquiry, m match) []site {
 	})
 	for i, s := range spelled {
 		if s.Node.Get("Fn::Sub") != nil && q.collectionsAround(s.Cursor)[name] != nil {
-			spelled[i].how = "in 2023 the service left a loop's identifier in an Fn::Sub that also had a value of the deployment"
+			spelled[i].how = "in 2023 CloudFormation left a loop's identifier in an Fn::Sub that also had a value of the deployment"
 			spelled[i].fix = "pass " + name + " in the variable map of the Fn::Sub, or use Fn::Join"
 		}
 	}

@@ -17,7 +17,7 @@ import (
 // A violation is a constraint that a value breaks.
 type violation struct {
 	constraint *tree.Node
-	// complaint follows the value in our message, and aws follows the parameter's name in the service's.
+	// complaint follows the value in our message, and aws follows the parameter's name in CloudFormation's.
 	complaint, aws string
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// Mask stands for a NoEcho value, as it does in the service.
+// Mask stands for a NoEcho value, as it does in CloudFormation.
 const Mask = "****"
 
 // SecretAttributes lists the attributes of a NoEcho parameter that give its value away.
@@ -44,7 +44,7 @@ func MaskWarnings(section *tree.Node, diags *diag.Collector) {
 		p := Parameter{Declaration: declarations().Member(path[1].Key)}
 		d.Secret = d.Secret || p.IsNoEcho()
 		if p.IsNoEcho() && d.Severity == diag.Warning && p.Attribute(path[2].Key).Span().Covers(d.Span) {
-			d.Message, d.Help, d.AWSMessage = "the service does not read this NoEcho value as it is written", "put it in quotes", ""
+			d.Message, d.Help, d.AWSMessage = "CloudFormation does not read this NoEcho value as it is written", "put it in quotes", ""
 		}
 	}
 }

@@ -47,7 +47,7 @@ type Parameter struct {
 	allowed []string
 }
 
-// IsPseudo reports whether the parameter is one of the service's own.
+// IsPseudo reports whether the parameter is one of CloudFormation's own.
 func (p *Parameter) IsPseudo() bool { return p.Declaration.Key == nil }
 
 // IsNoEcho reports whether the template itself declares the parameter a secret.

@@ -3,7 +3,7 @@ package schema
 import "strings"
 
 // chosenName gives the naming of types whose primary identifier hides it, by being an ARN
-// that holds the name or an id that the service makes up. Both results are lists of words.
+// that holds the name or an id that AWS makes up. Both results are lists of words.
 func chosenName(name string) (properties, qualifiers string) {
 	switch name = strings.TrimPrefix(name, "AWS::"); name {
 	case "CloudFront::Function", "CodeBuild::Project", "ElasticLoadBalancingV2::TargetGroup", "Glue::Workflow",

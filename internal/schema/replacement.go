@@ -7,7 +7,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// Replacement tells whether a change makes the service replace a resource. Values
+// Replacement tells whether a change makes CloudFormation replace a resource. Values
 // are ordered, so max gives the effect of several changes.
 type Replacement uint8
 

@@ -60,7 +60,7 @@ type Property struct {
 	Name     string
 	Shape    *Shape
 	Required bool
-	// ReadOnly marks a top-level property that the service sets.
+	// ReadOnly marks a top-level property that CloudFormation sets.
 	ReadOnly bool
 	// Recent marks a property that is newer than the Rules of its object.
 	Recent bool

@@ -78,7 +78,7 @@ func (t *Type) AddAttributes(more []Attribute) {
 // resources of a type, within one Scope, conflict when both give all of Properties
 // with equal values, and each of Qualifiers is equal or absent in both.
 type Naming struct {
-	// Properties are dotted paths within Properties. There are none when the service
+	// Properties are dotted paths within Properties. There are none when CloudFormation
 	// chooses the name, or allows duplicates, or the schemas leave it in doubt.
 	Properties []string
 	// Qualifiers are optional top-level properties that select a namespace,

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// badCodePoint is the library's reason for refusing a surrogate pair, which the service's parser may well read.
+	// badCodePoint is the library's reason for refusing a surrogate pair, which CloudFormation's parser may well read.
 	badCodePoint = "invalid Unicode character escape"
 
 	tagNeedsSpace = "a space is missing between the tag and its value"

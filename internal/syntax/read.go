@@ -33,7 +33,7 @@ const (
 	JSON Format = "json"
 )
 
-// Detect tells the format of a document by its first character, as the service does.
+// Detect tells the format of a document by its first character, as CloudFormation does.
 // A leading comment in JavaScript's style is wrong in both, and JSON's error says why.
 func Detect(text string) Format {
 	text = strings.TrimLeft(text, " \t\r\n")
@@ -47,7 +47,7 @@ func Detect(text string) Format {
 type Dialect uint8
 
 const (
-	// Template is read by the service: short tags work, and plain scalars are typed by YAML 1.1.
+	// Template is read by CloudFormation: short tags work, and plain scalars are typed by YAML 1.1.
 	Template Dialect = iota
 	// Snippet is read by AWS::Include, which takes aliases but not short tags.
 	Snippet
@@ -114,7 +114,7 @@ func tooDeep(span source.Span) *diag.Diagnostic {
 	return diag.Errorf(diag.LimitExceeded, span, "lists and maps nest deeper than the limit of %d levels", limit.Depth)
 }
 
-// addMember adds a written member to a map. Of two with one key the last wins, as in the service.
+// addMember adds a written member to a map. Of two with one key the last wins, as in CloudFormation.
 func addMember(members *tree.Builder, member tree.Member, diags *diag.Collector) {
 	if first, replaced := members.Set(member); replaced {
 		diags.Add(diag.Warningf(codeDuplicateKey, member.Key.Span(), "key %s appears twice in this map, and the last one wins", diag.Quote(member.Name())).

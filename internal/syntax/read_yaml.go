@@ -20,7 +20,7 @@ type yamlReader struct {
 	anchors     map[*yaml.Node]*tree.Node
 	aliasGrowth int
 	firstAlias  source.Span
-	// typedKeys has the number or boolean behind each key that is one, which the service takes only through a transform.
+	// typedKeys has the number or boolean behind each key that is one, which CloudFormation takes only through a transform.
 	typedKeys map[*tree.Node]*tree.Node
 }
 
@@ -39,7 +39,7 @@ func readYAML(file *source.File, dialect Dialect, diags *diag.Collector) (*tree.
 
 func (r *yamlReader) reportTemplateLimits(root *tree.Node) {
 	if r.firstAlias.File != nil {
-		r.diags.Add(diag.Notef(CodeYAMLAlias, r.firstAlias, "YAML aliases were expanded; the service takes them only after `aws cloudformation package` or cfnx has done so").
+		r.diags.Add(diag.Notef(CodeYAMLAlias, r.firstAlias, "YAML aliases were expanded; CloudFormation takes them only after `aws cloudformation package` or cfnx has done so").
 			AWSf("Template error: YAML aliases are not allowed in CloudFormation templates"))
 	}
 	if len(r.typedKeys) == 0 || root.Get("Transform") != nil || root.HasMacro() {
@@ -47,7 +47,7 @@ func (r *yamlReader) reportTemplateLimits(root *tree.Node) {
 	}
 	tree.Root(root).Walk(func(c tree.Cursor) bool {
 		if key := r.typedKeys[c.Key]; key != nil {
-			d := diag.Warningf(codeKeyNotString, key.Span(), "key %s is %s, and without a transform the service takes only strings as keys", key.Span().Text(), key.Kind())
+			d := diag.Warningf(codeKeyNotString, key.Span(), "key %s is %s, and without a transform CloudFormation takes only strings as keys", key.Span().Text(), key.Kind())
 			if key.Kind() == tree.Number {
 				d.AWSf("Template format error: [%s] map keys must be strings; received numeric [%s] instead", c.Path[:len(c.Path)-1].Pointer(), key.AsText())
 			}
@@ -243,7 +243,7 @@ func (r *yamlReader) applyTag(tag string, value *tree.Node) (*tree.Node, *diag.D
 		r.diags.Add(diag.Warningf(codeNoShortForm, tagAt.Span, "AWS::Include is documented not to read short forms such as %s in a snippet", tag).
 			Helpf("write the long form, as in {Ref: Name}"))
 	case name == "Length" || name == "ToJsonString":
-		r.diags.Add(diag.Warningf(codeNoShortForm, tagAt.Span, "the service has no short form %s; it works only after `aws cloudformation package` has rewritten it", tag).
+		r.diags.Add(diag.Warningf(codeNoShortForm, tagAt.Span, "CloudFormation has no short form %s; it works only after `aws cloudformation package` has rewritten it", tag).
 			Helpf("write Fn::%s:", name))
 	}
 	if name != "Ref" && name != "Condition" {

@@ -12,10 +12,10 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// longestNumber is the length past which the service's parser no longer tries to read a number.
+// longestNumber is the length past which CloudFormation's parser no longer tries to read a number.
 const longestNumber = 1024
 
-// plainScalar types an unquoted scalar as the service does: by SnakeYAML's reading of YAML 1.1,
+// plainScalar types an unquoted scalar as CloudFormation does: by SnakeYAML's reading of YAML 1.1,
 // with dates left as strings.
 func plainScalar(text string, at tree.Origin) *tree.Node {
 	switch text {
@@ -131,13 +131,13 @@ func retyped(text string, value *tree.Node) *diag.Diagnostic {
 		return readAs(text, value)
 	case value.Kind() == tree.String && text[0] == '0' && isDigits(text):
 		asFloat, _ := strconv.ParseFloat(text, 64)
-		return diag.Warningf(codeScalarRetyped, value.Span(), "the service has been seen to read unquoted %s as the number %s", text, tree.JavaFloat(asFloat)).
+		return diag.Warningf(codeScalarRetyped, value.Span(), "CloudFormation has been seen to read unquoted %s as the number %s", text, tree.JavaFloat(asFloat)).
 			Helpf("write %q to keep the text", text)
 	}
 	return nil
 }
 
 func readAs(text string, value *tree.Node) *diag.Diagnostic {
-	return diag.Warningf(codeScalarRetyped, value.Span(), "the service reads unquoted %s as %s", text, value.AsText()).
+	return diag.Warningf(codeScalarRetyped, value.Span(), "CloudFormation reads unquoted %s as %s", text, value.AsText()).
 		Helpf("write %q to keep the text", text)
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// AppendJSONString appends text in quotes, escaping only what JSON requires, as the service does.
+// AppendJSONString appends text in quotes, escaping only what JSON requires, as CloudFormation does.
 func AppendJSONString(buffer []byte, text string) []byte {
 	buffer, _ = jsontext.AppendQuote(buffer, text) // it replaces bad UTF-8, and says so in the error
 	return buffer
 }
 
-// AppendJSON appends a node as the service's compact JSON.
+// AppendJSON appends a node as CloudFormation's compact JSON.
 func AppendJSON(buffer []byte, n *tree.Node) []byte {
 	w := jsonWriter{output: output{buffer: buffer}, compact: true, exact: true}
 	w.value(n, 0)

@@ -89,7 +89,7 @@ func NewString(text string, at Origin) *Node { return newScalar(String, text, at
 // NewNumber returns a number. The digits are a JSON number, and are kept as they are.
 func NewNumber(digits string, at Origin) *Node { return newScalar(Number, digits, at) }
 
-// NewYAMLFloat returns a number that the service holds as a float, which matters to AsText.
+// NewYAMLFloat returns a number that CloudFormation holds as a float, which matters to AsText.
 func NewYAMLFloat(digits string, at Origin) *Node {
 	n := NewNumber(digits, at)
 	n.flags = isYAMLFloat
@@ -154,7 +154,7 @@ func (n *Node) Text() string {
 	return n.text
 }
 
-// AsText returns a scalar as the service spells it where it needs a string. That is Text, except
+// AsText returns a scalar as CloudFormation spells it where it needs a string. That is Text, except
 // that a float written in YAML has lost its spelling by then: 1.10 is "1.1".
 func (n *Node) AsText() string {
 	if n.has(isYAMLFloat) {
@@ -164,7 +164,7 @@ func (n *Node) AsText() string {
 	return n.Text()
 }
 
-// JavaFloat spells a float as the service does, which is as Java's Double.toString does.
+// JavaFloat spells a float as CloudFormation does, which is as Java's Double.toString does.
 func JavaFloat(value float64) string {
 	withPoint := func(digits string) string {
 		if strings.Contains(digits, ".") {

@@ -52,7 +52,7 @@ func (p Path) String() string {
 	return text.String()
 }
 
-// Pointer spells the path as the service's messages do: /Resources/Api/Tags/0.
+// Pointer spells the path as CloudFormation's messages do: /Resources/Api/Tags/0.
 func (p Path) Pointer() string {
 	text := ""
 	for _, step := range p {

@@ -146,6 +146,6 @@ func (s *stack) reportCycle(knot []*resource, cycle []link) {
 	for i, r := range knot {
 		ids[i] = r.id()
 	}
-	const mostListed = 500 // and the service lists no more, since it refuses a larger template first
+	const mostListed = 500 // and CloudFormation lists no more, since it refuses a larger template first
 	s.report(d.AWSf("Circular dependency between resources: [%s]", strings.Join(ids[:min(len(ids), mostListed)], ", ")))
 }

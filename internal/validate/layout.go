@@ -103,7 +103,7 @@ func lacks(n *tree.Node, key string) bool {
 	return n.Get(key) == nil && !isUnfinished(n) && diag.Closest(key, n.Keys()) == ""
 }
 
-// checkID checks the key of an entry, whose kind is capitalised as in the service's message.
+// checkID checks the key of an entry, whose kind is capitalised as in CloudFormation's message.
 func (s *stack) checkID(at tree.Cursor, kind string) {
 	id := at.Key.Text()
 	switch {

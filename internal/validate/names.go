@@ -124,7 +124,7 @@ func nestedValue(n *tree.Node, dotted string) *tree.Node {
 }
 
 // spellName returns a part of a name as text, and narrows the claim's meaning to fit it.
-// It fails for what is empty or may turn out to be absent, since the service then makes up a name.
+// It fails for what is empty or may turn out to be absent, since CloudFormation then makes up a name.
 func (s *stack) spellName(n *tree.Node, c *claim) (text string, ok bool) {
 	if !n.IsFunction() || n.HasFailure() || n.HasMacro() {
 		if strings.Contains(n.Text(), tree.DynamicPrefix) {

@@ -21,7 +21,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// mostNestedResources is the service's quota on one operation over nested stacks. Each nested stack
+// mostNestedResources is CloudFormation's quota on one operation over nested stacks. Each nested stack
 // is itself a resource, so this also bounds the work on templates that fan out.
 const mostNestedResources = 2500
 
@@ -93,7 +93,7 @@ func inS3Form(location string) string {
 	if err != nil || !strings.Contains(location, "://") || address.Scheme == "s3" || !strings.Contains(address.Host, ".amazonaws.") {
 		return location
 	}
-	// The bucket is in the host or else in the path, and may itself be named like the service.
+	// The bucket is in the host or else in the path, and may itself be named "s3".
 	host := "." + address.Host
 	end := max(strings.LastIndex(host, ".s3."), strings.LastIndex(host, ".s3-"))
 	if end < 0 {

@@ -72,7 +72,7 @@ func attributeFault(p *params.Parameter, name string, n *tree.Node) *diag.Diagno
 		}
 	}
 	if written == "String" && strings.HasSuffix(name, "Value") || written == "Number" && (strings.HasSuffix(name, "Length") || name == "AllowedPattern") {
-		return diag.Warningf(params.CodeDeclaration, p.Declaration.Value.Member(name).Key.Span(), "%s does not apply to the %s parameter %s, and the service may refuse it", name, written, p.Name)
+		return diag.Warningf(params.CodeDeclaration, p.Declaration.Value.Member(name).Key.Span(), "%s does not apply to the %s parameter %s, and CloudFormation may refuse it", name, written, p.Name)
 	}
 	return nil
 }

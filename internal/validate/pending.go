@@ -39,7 +39,7 @@ func pendingIn(result *engine.Result) (p pending) {
 }
 
 // weigh reports whether a diagnostic is still worth giving. Before a macro that may change anything,
-// a word that the service does not know may be the macro's, and no fault is certain.
+// a word that CloudFormation does not know may be the macro's, and no fault is certain.
 func (p pending) weigh(d *diag.Diagnostic) bool {
 	switch {
 	case p.macro == "" || d.Code == codeRuleFailed:

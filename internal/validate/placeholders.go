@@ -43,7 +43,7 @@ func hasOwnVariables(path tree.Path, user *resource) bool {
 }
 
 // refusesPlaceholder reports whether a deployment is sure to fail on a placeholder that follows the given
-// text: in a dynamic reference, or where an ARN that the service will parse has its partition, region or account.
+// text: in a dynamic reference, or where an ARN that AWS will parse has its partition, region or account.
 // Other text may be filled in later, as an environment variable or a policy variable is.
 func refusesPlaceholder(before string, path tree.Path, user *resource) bool {
 	if strings.HasPrefix(before, tree.DynamicPrefix) {

@@ -11,7 +11,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// The service's quotas on one template.
+// CloudFormation's quotas on one template.
 const (
 	mostResources = 500
 	mostEntries   = 200 // of outputs, parameters and mappings, and of the attributes of a mapping
@@ -39,7 +39,7 @@ func (s *stack) checkQuotas() {
 	s.checkSize(resources)
 }
 
-// checkCount checks how many entries a section has. The service's message, if known, is a format for the count and the quota.
+// checkCount checks how many entries a section has. CloudFormation's message, if known, is a format for the count and the quota.
 func (s *stack) checkCount(name string, most int, aws string) {
 	at := section(s.Template, name)
 	entries := at.Node.Members()

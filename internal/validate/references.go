@@ -19,7 +19,7 @@ const (
 	dependsOn = "DependsOn"
 )
 
-// checkAsWritten makes the checks that the service makes on all of the processed template,
+// checkAsWritten makes the checks that CloudFormation makes on all of the processed template,
 // whatever the conditions: in both branches of an Fn::If, and in entries that are switched off.
 func (s *stack) checkAsWritten() {
 	for top := range members(tree.Root(s.Processed)) {
@@ -64,11 +64,11 @@ func (s *stack) checkNull(at tree.Cursor) {
 	if s.pending.serverless && (len(at.Path) == 1 || block == "Globals" || block == "Resources" && s.isServerless(s.byID[at.Path[1].Key])) {
 		return
 	}
-	d := diag.Errorf(codeNull, at.Node.Span(), "the service refuses null values").At(at).
+	d := diag.Errorf(codeNull, at.Node.Span(), "CloudFormation refuses null values").At(at).
 		Helpf("remove it, or give it a value").AWSf("[%s] 'null' values are not allowed in templates", at.Path.Pointer())
 	if at.Key != nil {
 		d.Span = at.Key.Span()
-		d.Message = diag.Quote(at.Key.Text()) + " is null, which the service refuses"
+		d.Message = diag.Quote(at.Key.Text()) + " is null, which CloudFormation refuses"
 	}
 	if len(at.Path) > 3 && at.Path[2].Key == "Properties" {
 		d.Helpf("remove it, or write !Ref AWS::NoValue")
@@ -116,7 +116,7 @@ func (s *stack) checkDefined(at tree.Cursor, reference tree.Reference) {
 	s.report(s.suggestName(d, reference, needsResource))
 }
 
-// unresolved is the service's message for a name that it cannot find in Resources or Outputs.
+// unresolved is CloudFormation's message for a name that it cannot find in Resources or Outputs.
 func unresolved(name, block string) string {
 	message := "Unresolved resource dependencies [" + name + "] in the " + block + " block of the template"
 	if block == "Outputs" {

@@ -50,7 +50,7 @@ func Stack(ctx context.Context, document *engine.Document, settings engine.Setti
 }
 
 // Findings returns what has been collected, as validation sees it: a warning about something that
-// the service refuses is an error, and the notes about an expansion's output are left out.
+// CloudFormation refuses is an error, and the notes about an expansion's output are left out.
 func Findings(diags *diag.Collector) []*diag.Diagnostic {
 	return slices.DeleteFunc(diags.Diagnostics(), func(d *diag.Diagnostic) bool {
 		if d.StopsDeployment {
@@ -61,7 +61,7 @@ func Findings(diags *diag.Collector) []*diag.Diagnostic {
 	})
 }
 
-// isAboutDeployment reports whether a note tells of what was not checked, or of what the service may refuse.
+// isAboutDeployment reports whether a note tells of what was not checked, or of what CloudFormation may refuse.
 func isAboutDeployment(note *diag.Diagnostic) bool {
 	return note.Code == engine.CodeNoHandler || note.Code == syntax.CodeYAMLAlias
 }
@@ -210,7 +210,7 @@ func (s *stack) entryCondition(entry *tree.Node) (eval.Truth, *deduce.Guard) {
 }
 
 func (s *stack) checkProperties() {
-	// The service does not look into a resource that it will not create, though it wants a type that it knows.
+	// CloudFormation does not look into a resource that it will not create, though it wants a type that it knows.
 	// The values of such a resource may well be placeholders, but a misspelt name is wrong with any inputs.
 	dormant := check.Checker{Schemas: s.Schemas, Report: func(d *diag.Diagnostic) {
 		if d.Code == check.CodePropertyUnknown && d.Severity == diag.Error {

@@ -31,6 +31,6 @@ def handler(event: dict[str, Any], _context: object) -> dict[str, Any]:
     try:
         add_log_groups(template["Resources"], int(event["params"].get("RetentionInDays", 30)))
     except ValueError as error:
-        # The service shows this message, whereas it would hide an exception.
+        # CloudFormation shows this message, whereas it would hide an exception.
         return {"requestId": event["requestId"], "status": "failure", "errorMessage": str(error)}
     return {"requestId": event["requestId"], "status": "success", "fragment": template}

@@ -145,10 +145,10 @@ func (it *item) notes() (notes []note) {
 		notes = append(notes, note{"note", "this is " + it.ID})
 	}
 	if it.Action == diff.Rename {
-		notes = append(notes, note{"note", "the service creates a resource for the new id, and " + it.fateOfOld()})
+		notes = append(notes, note{"note", "CloudFormation creates a resource for the new id, and " + it.fateOfOld()})
 	}
 	if it.Type != "" && slices.ContainsFunc(it.Details, func(d diff.Detail) bool { return len(d.Path) == 1 && d.Path[0].Key == "Type" }) {
-		notes = append(notes, note{"note", "the service refuses to change a resource's type; a new type needs a new id"})
+		notes = append(notes, note{"note", "CloudFormation refuses to change a resource's type; a new type needs a new id"})
 	}
 	return notes
 }

@@ -144,7 +144,7 @@ func (r *reader) assignment(n *tree.Node) {
 	r.entry((&finder{n.Span()}).entry(w, w.written))
 }
 
-// Text returns a value as the text that the service would get, or false after reporting that it has none.
+// Text returns a value as the text that CloudFormation would get, or false after reporting that it has none.
 func Text(name string, value *tree.Node, check field.Checker) (string, bool) {
 	return (&reader{Checker: check}).text(name, value)
 }

@@ -20,7 +20,7 @@ const (
 	codeIncomplete diag.Code = "targets-incomplete"
 )
 
-// mostInstances is the service's own quota for one stack set.
+// mostInstances is CloudFormation's own quota for one stack set.
 const mostInstances = 100_000
 
 // A Target is one stack instance. Its account or its region may be "", but not both.
@@ -108,7 +108,7 @@ func (r *reader) unwrap(n, inner *tree.Node) {
 	r.any(inner)
 }
 
-// isFromAPI reports whether a map is the service's account of an instance, whose other keys do not matter.
+// isFromAPI reports whether a map is CloudFormation's account of an instance, whose other keys do not matter.
 func isFromAPI(n *tree.Node) bool {
 	keys := []string{"StackSetId", "StackId", "Status", "StatusReason", "StackInstanceStatus", "OrganizationalUnitId", "DriftStatus", "LastOperationId"}
 	return n.Get("Account").IsScalar() && n.Get("Region").IsScalar() &&

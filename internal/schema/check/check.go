@@ -1,5 +1,5 @@
-// Package check judges a resource's type and Properties against its schema, as the
-// service does before it deploys. It reports only what is certain from the template:
+// Package check judges a resource's type and Properties against its schema, as
+// CloudFormation does before it deploys. It reports only what is certain from the template:
 // a value that is known only at deployment passes.
 package check
 

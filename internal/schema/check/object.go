@@ -23,7 +23,7 @@ func (c *Checker) object(at tree.Cursor, s *schema.Shape) {
 		case p == absent:
 		case i >= 0 && s.Properties[i].ReadOnly:
 			c.Report(diag.Warningf(codePropertyReadOnly, member.Key.Span(), "%s is a read-only property of %s", member.Name(), c.typeName).
-				Helpf("the service sets it; remove it, and read it with Fn::GetAtt").At(at.Into(member)))
+				Helpf("CloudFormation sets it; remove it, and read it with Fn::GetAtt").At(at.Into(member)))
 		case i >= 0:
 			hasNewer = hasNewer || s.Properties[i].Recent
 			c.optional = !s.Properties[i].Required

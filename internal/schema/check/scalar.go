@@ -18,7 +18,7 @@ const (
 	scalars = schema.String | numbers | schema.Boolean
 )
 
-// scalar goes by a value's text alone, as the service turns every scalar into a
+// scalar goes by a value's text alone, as CloudFormation turns every scalar into a
 // string and then into the type that the schema asks for.
 func (c *Checker) scalar(at tree.Cursor, s *schema.Shape) {
 	text := at.Node.AsText()

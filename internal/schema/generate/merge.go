@@ -64,7 +64,7 @@ func declares(s *schema.Shape, path string) bool {
 }
 
 // everyKind is what cfn-lint puts for the values of some maps of strings, such as a
-// function's environment, in place of the service's own type.
+// function's environment, in place of CloudFormation's own type.
 const everyKind = schema.String | schema.Integer | schema.Number | schema.Boolean | schema.List | schema.Object
 
 // merger remembers the merged shape of each pair, since shapes can be recursive.
