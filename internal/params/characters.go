@@ -4,24 +4,27 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"github.com/cfnx/cfnx/internal/schema/pattern"
 )
 
 // MayHold reports whether a value that the parameter accepts can hold the given character, which is
-// punctuation or a control character. It errs toward yes.
+// punctuation or a control character. When in doubt, it returns true.
 func (p *Parameter) MayHold(character rune) bool {
 	isIdentifier := strings.Contains(p.Type, "AWS::") && !strings.Contains(p.Type, "KeyPair")
 	switch {
 	case p.IsPseudo() || p.isNumeric() || isIdentifier:
 		return false
-	case p.IsSSM: // the constraints are on the key
+	case p.IsSSM: // The constraints apply to the key, not to the value.
 		return true
 	case len(p.allowed) > 0:
 		return strings.ContainsRune(strings.Join(p.allowed, ""), character)
-	case p.wholePattern() == "" || nestsClasses(p.wholePattern()):
+	case p.wholePattern() == "":
 		return true
 	}
-	parsed, err := syntax.Parse(p.wholePattern(), syntax.Perl)
-	return err != nil || canMatch(parsed, character)
+	source, ok := pattern.Translate(p.wholePattern(), nil)
+	parsed, err := syntax.Parse(source, syntax.Perl)
+	return !ok || err != nil || canMatch(parsed, character)
 }
 
 func canMatch(expression *syntax.Regexp, character rune) bool {
@@ -40,21 +43,4 @@ func canMatch(expression *syntax.Regexp, character rune) bool {
 		}
 	}
 	return slices.ContainsFunc(expression.Sub, func(part *syntax.Regexp) bool { return canMatch(part, character) })
-}
-
-// nestsClasses reports whether Go would read a pattern differently from Java, which has intersections
-// and nesting in character classes.
-func nestsClasses(text string) bool {
-	inClass := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case inClass && (c == '[' || strings.HasPrefix(text[i:], "&&")):
-			return true
-		case c == '[' || c == ']':
-			inClass = c == '['
-		}
-	}
-	return false
 }

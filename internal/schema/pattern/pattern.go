@@ -1,82 +1,93 @@
-// Package pattern matches the regular expressions of resource schemas, which are
-// written for Java.
+// Package pattern matches the regular expressions of resource schemas and of AllowedPattern, which are written
+// for Java.
 //
-// A run meets dozens of patterns and matches each a few times, so compiling is the
-// main cost, and package regexp unrolls a count such as {1,256} when it compiles.
-// This package matches on the parsed expression instead, which also lets it follow
-// lookahead and lookbehind. It turns to regexp when backtracking takes too long.
+// It uses two engines. Go's regexp matches in linear time, but has no lookaround or back references, and is slow
+// to compile a count such as {1,256}. regexp2 has neither problem, but it backtracks and so needs a time limit.
 package pattern
 
 import (
+	"errors"
 	"regexp"
-	"regexp/syntax"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
 )
 
-// Rejects reports whether text is certain to hold no match of pattern. It is false
-// for a pattern that cannot be understood. It is safe for concurrent use, and
-// parses each pattern once.
+const (
+	timeLimit = 100 * time.Millisecond
+	// Users write patterns too, so the cache is emptied when it grows past maxCacheSize.
+	// An entry counts as the length of its pattern plus entryOverhead.
+	maxCacheSize  = 1 << 20
+	entryOverhead = 256
+)
+
+// Rejects reports whether text certainly has no match of pattern. It returns false if the pattern is not
+// supported, or if no engine can answer in time. It is safe for concurrent use.
 func Rejects(pattern, text string) bool {
-	p := parsed(pattern)
-	if p.root == nil {
-		return false
+	e := cached(pattern)
+	// Braces mark what Go compiles slowly. Java's $ also matches before a final line break, and only regexp2
+	// can do that exactly.
+	useBacktracking := strings.Contains(pattern, "{") || strings.HasSuffix(text, "\n") || e.linear() == nil
+	if useBacktracking && e.backtracking() != nil && !e.timedOut.Load() {
+		found, err := e.backtracking().MatchString(text)
+		if err == nil {
+			return !found
+		} else if errors.Is(err, regexp2.ErrMatchTimeout) {
+			e.timedOut.Store(true)
+		}
 	}
-	m := matcher{text: text, steps: maxSteps}
-	if m.search(p.root) {
-		return false
-	}
-	if m.steps > 0 {
-		return true
-	}
-	linear := p.linear()
-	// Java's $ also matches before a final line break.
-	return linear != nil && !linear.MatchString(text) && !linear.MatchString(strings.TrimSuffix(text, "\n"))
+	return e.linear() != nil && !e.linear().MatchString(text)
 }
 
+// An expression compiles its pattern for each engine on first use, and gives nil if the engine does not support it.
 type expression struct {
-	root   *syntax.Regexp        // nil if the pattern is not understood
-	linear func() *regexp.Regexp // gives nil if the pattern looks around
+	linear       func() *regexp.Regexp
+	backtracking func() *regexp2.Regexp
+	// timedOut turns backtracking off, so that a slow pattern costs timeLimit once and not for every value.
+	timedOut atomic.Bool
 }
 
 var cache struct {
-	sync.RWMutex
-	expressions map[string]expression
+	sync.Mutex
+	expressions map[string]*expression
+	size        int
 }
 
-func parsed(pattern string) expression {
-	cache.RLock()
-	p, known := cache.expressions[pattern]
-	cache.RUnlock()
-	if known {
-		return p
-	}
-	p = parse(pattern)
+func cached(pattern string) *expression {
 	cache.Lock()
 	defer cache.Unlock()
-	if cache.expressions == nil {
-		cache.expressions = map[string]expression{}
+	if cache.expressions[pattern] == nil {
+		if cache.expressions == nil || cache.size > maxCacheSize {
+			cache.expressions, cache.size = map[string]*expression{}, 0
+		}
+		cache.size += len(pattern) + entryOverhead
+		cache.expressions[pattern] = &expression{
+			linear:       sync.OnceValue(func() *regexp.Regexp { return compileLinear(pattern) }),
+			backtracking: sync.OnceValue(func() *regexp2.Regexp { return compileBacktracking(pattern) }),
+		}
 	}
-	cache.expressions[pattern] = p
-	return p
+	return cache.expressions[pattern]
 }
 
-func parse(pattern string) expression {
-	t := translate(pattern)
-	if t.unclear {
-		return expression{}
+func compileLinear(pattern string) (re *regexp.Regexp) {
+	if source, ok := Translate(pattern, map[string]string{"$": `(?:\n?$)`}); ok {
+		re, _ = regexp.Compile(source)
 	}
-	source := t.out.String()
-	root, err := syntax.Parse(source, syntax.Perl)
-	if err != nil {
-		return expression{}
+	return re
+}
+
+func compileBacktracking(pattern string) *regexp2.Regexp {
+	// regexp2's own word boundary counts letters outside ASCII, and Go's does not.
+	const boundary = `(?<=\w)(?!\w)|(?<!\w)(?=\w)`
+	anchors := map[string]string{"$": `(?:$|(?=\n\z))`, `\b`: "(?:" + boundary + ")", `\B`: "(?!" + boundary + ")"}
+	source, ok := Translate(pattern, anchors)
+	re, err := regexp2.Compile(source, regexp2.RE2, regexp2.OptionDisableCharClassASCIIBitmap())
+	if !ok || err != nil {
+		return nil
 	}
-	looksAround := t.looksAround
-	return expression{root, sync.OnceValue(func() *regexp.Regexp {
-		if looksAround {
-			return nil
-		}
-		linear, _ := regexp.Compile(source) // nil, for one too large to compile
-		return linear
-	})}
+	re.MatchTimeout = timeLimit
+	return re
 }

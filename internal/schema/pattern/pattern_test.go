@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -33,9 +34,17 @@ func TestRejects(t *testing.T) {
 		{`^(?i)abc\Z`, []string{"aBC"}, []string{"abcd"}},
 		{`^([a-z]+-?)*$`, []string{"ab-cd"}, []string{long[:60] + "!"}},
 		{`^(a|bc)*$`, []string{long, long + "\n"}, []string{long + "b"}},
-		// These are not understood, or take too long, so nothing is rejected.
+		{`^(a)\1$`, []string{"aa"}, []string{"b", "ab"}},
+		{`^a++b$`, []string{"aab"}, []string{"aa"}},
+		{`^(?=.{1,4096}$)a+$`, []string{long[:4096]}, []string{long[:4097]}},
+		{`^[\--/]{2}$`, []string{"./"}, []string{"a/"}},
+		{`^\<a\>{1}\Q[$\E$`, []string{"<a>[$"}, []string{"<a>["}},
+		{`^(?:^a$)\z`, []string{"a"}, []string{"a\n"}},
+		// Backtracking takes too long on this one, so the linear engine answers.
+		{`^([a-z]+-?){1,9}$`, []string{"ab-cd"}, []string{long[:200] + "!", "!"}},
+		// These are not supported, or take too long, so nothing is rejected.
 		{`^[a-z&&[^b]]$`, []string{"1"}, nil},
-		{`^(a)\1$`, []string{"b"}, nil},
+		{`^a\h{1}$`, []string{"a "}, nil},
 		{`^a{,3}$`, []string{"a"}, nil},
 		{`(\`, []string{"a"}, nil},
 		{`^(?!x)(a+)+$`, []string{long[:60] + "!"}, nil},
@@ -55,10 +64,12 @@ func TestRejects(t *testing.T) {
 
 func drawPattern(t *rapid.T, depth int) string {
 	if depth == 0 {
-		return rapid.SampledFrom([]string{"a", "b", "é", "ab", ".", "[ab]", "[^a]", "^", "$", `\b`, ""}).Draw(t, "atom")
+		atoms := []string{"a", "b", "é", "ab", ".", "[ab]", "[^a]", "^", "$", `\b`, `\B`, ""}
+		return rapid.SampledFrom(atoms).Draw(t, "atom")
 	}
 	left := drawPattern(t, depth-1)
-	switch join := rapid.SampledFrom([]string{"", "", "|", "*", "+", "?", "*?", "{2}", "{1,2}", "{2,}"}).Draw(t, "operator"); join {
+	operators := []string{"", "", "|", "*", "+", "?", "*?", "{2}", "{1,2}", "{2,}"}
+	switch join := rapid.SampledFrom(operators).Draw(t, "operator"); join {
 	case "", "|":
 		return "(?:" + left + join + drawPattern(t, depth-1) + ")"
 	default:
@@ -69,7 +80,7 @@ func drawPattern(t *rapid.T, depth int) string {
 func TestAgreesWithRegexp(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		body := drawPattern(t, rapid.IntRange(0, 4).Draw(t, "depth"))
-		for _, pattern := range []string{body, "^" + body + "$"} {
+		for _, pattern := range []string{body, "^" + body + "$", "^(" + body + "){1}$"} {
 			reference := regexp.MustCompile(pattern)
 			for range 10 {
 				text := rapid.StringOfN(rapid.RuneFrom([]rune("aabé ")), 0, 6, -1).Draw(t, "text")
@@ -81,17 +92,26 @@ func TestAgreesWithRegexp(t *testing.T) {
 	})
 }
 
+func TestCacheIsBounded(t *testing.T) {
+	const maxEntries = maxCacheSize/entryOverhead + 1
+	for i := range 2 * maxEntries {
+		if number := strconv.Itoa(i); Rejects(number, number) || len(cache.expressions) > maxEntries {
+			t.Fatalf("pattern %d fails, with %d patterns in the cache", i, len(cache.expressions))
+		}
+	}
+}
+
 const tagKey = `^[\p{L}\p{Z}\p{N}_.:/=+\-@]{1,128}$`
 
 func BenchmarkFirstUse(b *testing.B) {
-	b.Run("parse", func(b *testing.B) {
+	b.Run("regexp2", func(b *testing.B) {
 		for b.Loop() {
-			parse(tagKey)
+			compileBacktracking(tagKey)
 		}
 	})
 	b.Run("regexp", func(b *testing.B) {
 		for b.Loop() {
-			regexp.MustCompile(tagKey)
+			compileLinear(tagKey)
 		}
 	})
 }

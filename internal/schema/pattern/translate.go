@@ -1,98 +1,86 @@
 package pattern
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 )
 
-// Go's parser has no lookaround, so each kind travels through it as a named group.
-const (
-	ahead     = "__ahead"
-	notAhead  = "__notAhead"
-	behind    = "__behind"
-	notBehind = "__notBehind"
-)
-
-// maxCount is the largest repeat count that Go's parser takes.
-const maxCount = 1000
-
-// A translation is a pattern rewritten from Java's syntax to Go's.
-type translation struct {
-	out strings.Builder
-	// unclear is set where Go would parse the pattern but might mean something else.
-	unclear                        bool
-	looksAround, loosened, inClass bool
+// posixClasses are written \p{Alnum} in Java, and [:alnum:] in Go.
+var posixClasses = []string{
+	"Alnum", "Alpha", "ASCII", "Blank", "Cntrl", "Digit", "Graph",
+	"Lower", "Print", "Punct", "Space", "Upper", "XDigit",
 }
 
-func translate(pattern string) *translation {
-	t := &translation{}
+// Translate rewrites a pattern from Java's syntax to Go's, and replaces the given anchors. It leaves lookaround
+// and back references as they are. It returns false if the result might not mean the same as the pattern.
+func Translate(pattern string, anchors map[string]string) (string, bool) {
+	var out strings.Builder
+	inClass := false
 	for rest := pattern; rest != ""; {
-		text, n := t.next(rest)
-		t.out.WriteString(text)
-		rest = rest[n:]
-	}
-	// Within a negative lookaround, a looser count would reject more.
-	t.unclear = t.unclear || t.loosened && t.looksAround
-	return t
-}
-
-// next returns the Go form of what s starts with, and that piece's length in s.
-func (t *translation) next(s string) (string, int) {
-	switch {
-	case s[0] == '\\' && len(s) > 1:
-		return t.escape(s)
-	case t.inClass:
-		// Java nests and intersects classes.
-		t.unclear = t.unclear || s[0] == '[' || strings.HasPrefix(s, "&&")
-		t.inClass = s[0] != ']'
-	case s[0] == '[':
-		t.inClass = true
-		t.unclear = t.unclear || strings.HasPrefix(s, "[]") || strings.HasPrefix(s, "[^]")
-	case s[0] == '{':
-		return t.count(s)
-	case s[0] == '(':
-		for _, look := range [...][2]string{{"(?=", ahead}, {"(?!", notAhead}, {"(?<=", behind}, {"(?<!", notBehind}} {
-			if strings.HasPrefix(s, look[0]) {
-				t.looksAround = true
-				return "(?P<" + look[1] + ">", len(look[0])
-			}
+		text, length := rest[:1], 1
+		switch {
+		case text == `\` && len(rest) > 1:
+			text, length = translateEscape(rest, inClass)
+		case inClass && (text == "[" || strings.HasPrefix(rest, "&&")), // Java nests and intersects classes.
+			!inClass && (strings.HasPrefix(rest, "[]") || strings.HasPrefix(rest, "[^]")),
+			!inClass && text == "{" && !startsWithCount(rest): // Go reads a literal brace, and Java refuses it.
+			return "", false
+		case text == "[" || text == "]":
+			inClass = text == "["
 		}
+		if length == 0 {
+			return "", false
+		} else if !inClass {
+			text = cmp.Or(anchors[text], text)
+		}
+		out.WriteString(text)
+		rest = rest[length:]
 	}
-	return s[:1], 1
+	return out.String(), true
 }
 
-func (t *translation) escape(s string) (string, int) {
+// translateEscape returns Go's form of the escape that s starts with, and its length in s.
+// The length is 0 if Go has no such escape.
+func translateEscape(s string, inClass bool) (string, int) {
 	if r, ok := codeUnit(s); ok {
-		n := len(`\u0000`)
-		if low, ok := codeUnit(s[n:]); ok && utf16.DecodeRune(r, low) != unicode.ReplacementChar {
-			r, n = utf16.DecodeRune(r, low), 2*n
+		length := len(`\u0000`)
+		if low, ok := codeUnit(s[length:]); ok && utf16.DecodeRune(r, low) != unicode.ReplacementChar {
+			r, length = utf16.DecodeRune(r, low), 2*length
 		}
-		return fmt.Sprintf(`\x{%x}`, r), n
+		return fmt.Sprintf(`\x{%x}`, r), length
 	}
-	if s[1] == 'Z' {
+	switch letter, end := s[1], strings.IndexByte(s, '}'); {
+	case strings.IndexByte("hHNRVX", letter) >= 0: // regexp2 would match the plain letter.
+		return "", 0
+	case strings.IndexByte("-<'", letter) >= 0: // regexp2 gives these a meaning of its own.
+		return fmt.Sprintf(`\x%x`, letter), 2
+	case letter == 'Z':
 		return "$", 2
-	}
-	end := strings.IndexByte(s, '}')
-	if !strings.ContainsRune("pPx", rune(s[1])) || !strings.HasPrefix(s[2:], "{") || end < 0 {
+	case letter == 'Q':
+		quoted, _, _ := strings.Cut(s, `\E`)
+		return quoted + `\E`, min(len(quoted)+2, len(s))
+	case strings.IndexByte("pPx", letter) < 0 || !strings.HasPrefix(s[2:], "{") || end < 0:
 		return s[:2], 2
-	}
-	switch name := s[3:end]; name {
-	case "Alnum", "Alpha", "Blank", "Cntrl", "Digit", "Graph", "Lower", "Print", "Punct", "Space", "Upper", "XDigit":
-		if s[1] == 'P' {
+	case !slices.Contains(posixClasses, s[3:end]):
+		return s[:end+1], end + 1
+	default:
+		name := strings.ToLower(s[3:end])
+		if letter == 'P' {
 			name = "^" + name
 		}
-		class := "[:" + strings.ToLower(name) + ":]"
-		if !t.inClass {
-			class = "[" + class + "]"
+		if inClass {
+			return "[:" + name + ":]", end + 1
 		}
-		return class, end + 1
+		return "[[:" + name + ":]]", end + 1
 	}
-	return s[:end+1], end + 1
 }
 
+// codeUnit reads a \uXXXX escape at the start of s.
 func codeUnit(s string) (rune, bool) {
 	if len(s) < len(`\u0000`) || !strings.HasPrefix(s, `\u`) {
 		return 0, false
@@ -101,16 +89,8 @@ func codeUnit(s string) (rune, bool) {
 	return rune(n), err == nil
 }
 
-// count drops an upper count that is too large for Go. Schemas limit a string's
-// length separately.
-func (t *translation) count(s string) (string, int) {
-	inner, _, closed := strings.Cut(s[1:], "}")
-	low, high, _ := strings.Cut(inner, ",")
-	if _, err := strconv.Atoi(low); err != nil || !closed || strings.Contains(high, " ") {
-		t.unclear = true // Go reads a literal brace, and Java nothing at all.
-	} else if n, err := strconv.Atoi(high); err == nil && n > maxCount {
-		t.loosened = true
-		return "{" + low + ",}", len(inner) + 2
-	}
-	return s[:1], 1
+// startsWithCount reports whether s starts with a repeat count, such as {2} or {1,64}.
+func startsWithCount(s string) bool {
+	count, _, closed := strings.Cut(s[1:], "}")
+	return closed && count != "" && count[0] != ',' && strings.Trim(count, "0123456789,") == ""
 }
