@@ -45,7 +45,7 @@ func (c *Command) Invoke(ctx context.Context, call Call) (Result, error) {
 		_, _ = events.Write(call.Event) // a program need not read its input
 	}()
 
-	ctx, cancel := within(ctx, call.Limit, "reply")
+	ctx, cancel := withTimeLimit(ctx, call.Limit, "reply")
 	defer cancel()
 	reply, err := await(ctx, func() (string, error) {
 		reply, err := readReply(replies)
@@ -82,6 +82,6 @@ func await(ctx context.Context, wait func() (string, error)) (string, error) {
 	case o := <-done:
 		return o.text, o.err
 	case <-ctx.Done():
-		return "", ended(ctx)
+		return "", contextError(ctx)
 	}
 }

@@ -4,6 +4,7 @@ package lambda
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -89,14 +90,15 @@ func (e Exception) failure(prefix string) *Failure {
 	return &Failure{Cause: Broken, Message: prefix + text, Trace: strings.Join(e.Stack, "\n")}
 }
 
-// within returns a context that ends after limit, with a Failure as its cause.
-func within(ctx context.Context, limit time.Duration, what string) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, limit, failf(TimedOut, "the handler timed out: it did not %s within %g s", what, limit.Seconds()))
+// withTimeLimit returns a context that ends after limit, with a Failure as its cause.
+func withTimeLimit(ctx context.Context, limit time.Duration, what string) (context.Context, context.CancelFunc) {
+	failure := failf(TimedOut, "the handler timed out: it did not %s within %g s", what, limit.Seconds())
+	return context.WithTimeoutCause(ctx, limit, failure)
 }
 
-// ended returns why a context from within has ended.
-func ended(ctx context.Context) error {
-	if failure, ok := context.Cause(ctx).(*Failure); ok { //nolint:errorlint // within sets it unwrapped
+// contextError returns why a context from withTimeLimit has ended.
+func contextError(ctx context.Context) error {
+	if failure, ok := errors.AsType[*Failure](context.Cause(ctx)); ok {
 		return failure
 	}
 	return ctx.Err()

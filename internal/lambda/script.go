@@ -71,7 +71,7 @@ func (s *Script) Invoke(ctx context.Context, call Call) (Result, error) {
 		if err := s.start(call); err != nil {
 			return Result{}, err
 		}
-		loading, cancel := within(ctx, call.StartLimit, "load")
+		loading, cancel := withTimeLimit(ctx, call.StartLimit, "load")
 		defer cancel()
 		if word, text, err := s.running.exchange(loading, nil); word != "ready" {
 			return Result{Output: s.stop()}, cmp.Or(err, raised("cannot load the handler: ", text))
@@ -83,7 +83,7 @@ func (s *Script) Invoke(ctx context.Context, call Call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	ctx, cancel := within(ctx, call.Limit, "reply")
+	ctx, cancel := withTimeLimit(ctx, call.Limit, "reply")
 	defer cancel()
 	switch word, text, err := s.running.exchange(ctx, slices.Concat(facts, []byte("\n"), call.Event)); word {
 	case "returned":
