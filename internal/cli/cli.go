@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -57,15 +56,11 @@ type app struct {
 
 // Main runs the command with the given arguments, and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	growStack()
-	delayFirstCollection()
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, diagnosticsTo: stderr, ctx: context.Background(), stopSignals: func() {}}
 	root := a.rootCommand()
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		a.addCompletions(root)
 	}
-	// Setting up the completion command is a measurable part of a small run.
-	root.CompletionOptions.DisableDefaultCmd = len(args) > 0 && slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == args[0] })
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
