@@ -18,7 +18,7 @@ type Command struct {
 
 // Invoke runs the program once.
 func (c *Command) Invoke(ctx context.Context, call Call) (Result, error) {
-	if err := checkFolder(c.Dir); err != nil {
+	if err := checkCanRun(c.Dir); err != nil {
 		return Result{}, err
 	}
 	cmd := exec.Command(c.Words[0], c.Words[1:]...)

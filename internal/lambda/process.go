@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"runtime"
 )
 
 // A process is a running program, together with all that it starts.
@@ -64,8 +65,12 @@ func cannotStart(cmd *exec.Cmd, err error) *Failure {
 	return failf(Unreachable, "cannot run %s: %v", cmd.Args[0], err)
 }
 
-// checkFolder is needed because a process that cannot enter its folder blames the program.
-func checkFolder(dir string) error {
+// checkCanRun finds the problems that starting a process would report badly. For a missing folder, it would
+// say that the program is missing.
+func checkCanRun(dir string) error {
+	if !canStartProcesses {
+		return failf(Unreachable, "cannot run the handler: cfnx cannot start processes on %s", runtime.GOOS)
+	}
 	if info, err := os.Stat(dir); dir != "" && (err != nil || !info.IsDir()) {
 		return failf(Unreachable, "cannot run the handler: there is no folder %s", dir)
 	}

@@ -11,6 +11,8 @@ import (
 	"syscall"
 )
 
+const canStartProcesses = true
+
 // startGroup starts cmd in a process group of its own, and returns the function that kills the group.
 func startGroup(cmd *exec.Cmd) (kill func(), err error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -11,6 +11,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+const canStartProcesses = true
+
 // startGroup starts cmd in a job of its own, and returns the function that kills the job.
 func startGroup(cmd *exec.Cmd) (kill func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)

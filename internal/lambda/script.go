@@ -108,6 +108,12 @@ func (s *Script) Close() error {
 }
 
 func (s *Script) start(call Call) error {
+	if s.Code != "" {
+		s.Dir = ""
+	}
+	if err := checkCanRun(s.Dir); err != nil {
+		return err
+	}
 	cmd, file := exec.Command("python3", "-u", "-c", pythonShim, s.Module, s.Function), "index.py"
 	if s.Language == Node {
 		cmd = exec.Command("node", "-e", nodeShim, "--", s.Module, s.Function)
@@ -117,9 +123,6 @@ func (s *Script) start(call Call) error {
 		return cannotStart(cmd, err)
 	}
 	cmd.Dir, cmd.Env = cmp.Or(s.scratch, s.Dir), environment(call, s.Env)
-	if err := checkFolder(cmd.Dir); err != nil {
-		return err
-	}
 	defer func() {
 		for _, theirs := range cmd.ExtraFiles {
 			theirs.Close()
