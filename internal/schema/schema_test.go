@@ -39,6 +39,15 @@ func TestEveryTypeOpens(t *testing.T) {
 	}
 }
 
+func TestOnlyEmbeddedTypesAreCached(t *testing.T) {
+	before := len(opened.types)
+	for _, name := range []string{"Custom::New", "AWS::Serverless::New", "Acme::A::B::MODULE", "AWS::S3::Buckte"} {
+		if Lookup(name); len(opened.types) != before {
+			t.Fatalf("%s was cached", name)
+		}
+	}
+}
+
 func parsePath(t *testing.T, text string) tree.Path {
 	t.Helper()
 	path, err := tree.ParsePath(text)

@@ -19,31 +19,28 @@ var embedded string
 // Lookup returns the resource type called name, or nil if there is none. Custom
 // resources, modules and SAM resources get a [Type] that is FreeForm.
 func Lookup(name string) *Type {
-	opened.Lock()
-	defer opened.Unlock()
-	if t := opened.types[name]; t != nil {
+	// Users make up the names of free-form types, so caching them would have no limit.
+	if t := freeFormType(name); t != nil {
 		return t
 	}
-	t := freeFormType(name)
+	opened.Lock()
+	defer opened.Unlock()
+	t := opened.types[name]
 	if t == nil {
-		t = table(embedded).open(name, &opened.inflater)
-		if t == nil {
-			return nil
+		if t = table(embedded).open(name, &opened.inflater); t != nil {
+			addFacts(t)
+			opened.types[t.Name] = t
 		}
 	}
-	addFacts(t)
-	if opened.types == nil {
-		opened.types = map[string]*Type{}
-	}
-	opened.types[name] = t
 	return t
 }
 
-var opened struct {
+// opened caches the types of the embedded table.
+var opened = struct {
 	sync.Mutex
 	types    map[string]*Type
 	inflater inflater
-}
+}{types: map[string]*Type{}}
 
 // Names returns the names of the embedded types, sorted. It opens none of them.
 func Names() []string { return table(embedded).names() }
