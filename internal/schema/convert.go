@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -47,8 +48,8 @@ func (o object) texts(key string) []string {
 	return texts
 }
 
-// narrow tightens b by the limits under the two keys.
-func (o object) narrow(b *Bounds, minKey, maxKey string) {
+// readBounds sets the ends of b that o has under the two keys.
+func (o object) readBounds(b *Bounds, minKey, maxKey string) {
 	if v, ok := o[minKey].(float64); ok {
 		b.Min, b.HasMin = v, true
 	}
@@ -57,16 +58,11 @@ func (o object) narrow(b *Bounds, minKey, maxKey string) {
 	}
 }
 
-// converter turns JSON Schema into Shapes. What it does not understand restricts
-// nothing.
+// converter turns JSON Schema into Shapes. It ignores the keywords that it does not support.
 type converter struct {
 	doc  object
 	refs map[string]*Shape
-	uniter
-}
-
-func newConverter(doc object) *converter {
-	return &converter{doc: doc, refs: map[string]*Shape{}, uniter: uniter{unfinished: map[*Shape]bool{}}}
+	*unionBuilder
 }
 
 func (c *converter) ref(pointer string) *Shape {
@@ -91,7 +87,7 @@ func (c *converter) ref(pointer string) *Shape {
 
 func (c *converter) shape(o object) *Shape {
 	if pointer := o.text("$ref"); pointer != "" {
-		return c.ref(pointer) // Draft 7 ignores whatever stands beside a reference.
+		return c.ref(pointer) // Draft 7 ignores the keywords next to a reference.
 	}
 	s := &Shape{Pattern: o.text("pattern"), Rules: rulesOf(o)}
 	for _, name := range o.texts("type") {
@@ -100,11 +96,11 @@ func (c *converter) shape(o object) *Shape {
 	anyCase := o.texts("enumCaseInsensitive")
 	s.Enum = SortedUnion(slices.Concat(o.texts("enum"), o.texts("const")), anyCase)
 	s.IgnoreCase = len(anyCase) > 0
-	o.narrow(&s.Length, "minLength", "maxLength")
-	o.narrow(&s.Range, "exclusiveMinimum", "exclusiveMaximum")
-	o.narrow(&s.Range, "minimum", "maximum")
-	o.narrow(&s.Count, "minProperties", "maxProperties")
-	o.narrow(&s.Count, "minItems", "maxItems")
+	o.readBounds(&s.Length, "minLength", "maxLength")
+	o.readBounds(&s.Range, "exclusiveMinimum", "exclusiveMaximum")
+	o.readBounds(&s.Range, "minimum", "maximum")
+	o.readBounds(&s.Count, "minProperties", "maxProperties")
+	o.readBounds(&s.Count, "minItems", "maxItems")
 	if items := asObject(o["items"]); items != nil && o["prefixItems"] == nil {
 		s.Items = c.shape(items)
 	}
@@ -118,7 +114,7 @@ func (c *converter) shape(o object) *Shape {
 		for _, part := range o.list(keyword) {
 			alternatives = append(alternatives, c.shape(asObject(part)))
 		}
-		s.fillFrom(c.all(alternatives))
+		s.fillFrom(c.union(alternatives))
 	}
 	for _, name := range o.texts("required") {
 		if i := s.Index(name); i >= 0 {
@@ -142,7 +138,7 @@ func (c *converter) members(s *Shape, o object) {
 		values = append(values, c.shape(others))
 	}
 	if len(values) > 0 {
-		s.Values = c.all(values)
+		s.Values = c.union(values)
 	}
 	if o["additionalProperties"] == false {
 		s.KeyPattern = strings.Join(patterns.keys(), "|")
@@ -150,7 +146,7 @@ func (c *converter) members(s *Shape, o object) {
 	}
 }
 
-// fillFrom takes from part, which a value must satisfy as well, what s leaves open.
+// fillFrom copies the restrictions that s lacks from part, which a value must also satisfy.
 func (s *Shape) fillFrom(part *Shape) {
 	if len(s.Properties) == 0 && s.Values == nil {
 		s.Closed, s.Values, s.KeyPattern = part.Closed, part.Values, part.KeyPattern
@@ -162,19 +158,12 @@ func (s *Shape) fillFrom(part *Shape) {
 	if len(s.Enum) == 0 {
 		s.Enum, s.IgnoreCase = part.Enum, part.IgnoreCase
 	}
-	fill(&s.Kinds, part.Kinds)
-	fill(&s.Items, part.Items)
-	fill(&s.Pattern, part.Pattern)
-	fill(&s.Length, part.Length)
-	fill(&s.Count, part.Count)
-	fill(&s.Range, part.Range)
-}
-
-func fill[T comparable](field *T, value T) {
-	var zero T
-	if *field == zero {
-		*field = value
-	}
+	s.Kinds = cmp.Or(s.Kinds, part.Kinds)
+	s.Items = cmp.Or(s.Items, part.Items)
+	s.Pattern = cmp.Or(s.Pattern, part.Pattern)
+	s.Length = cmp.Or(s.Length, part.Length)
+	s.Count = cmp.Or(s.Count, part.Count)
+	s.Range = cmp.Or(s.Range, part.Range)
 }
 
 func kindNamed(name string) Kinds {
@@ -184,18 +173,18 @@ func kindNamed(name string) Kinds {
 	return Any
 }
 
-// rulesOf reads the relations between properties, in JSON Schema's keywords and in
-// those that cfn-lint adds.
+// rulesOf reads the relations between properties, from the keywords of JSON Schema and of cfn-lint.
 func rulesOf(o object) []Rule {
 	var rules []Rule
+	excluded := map[[2]string]bool{}
 	exclude := func(a, b string) {
-		pair := []string{min(a, b), max(a, b)}
-		if a != b && !slices.ContainsFunc(rules, func(r Rule) bool { return r.Kind == Excludes && slices.Equal(r.Names, pair) }) {
-			rules = append(rules, Rule{Excludes, pair})
+		if pair := [2]string{min(a, b), max(a, b)}; a != b && !excluded[pair] {
+			excluded[pair] = true
+			rules = append(rules, Rule{Excludes, pair[:]})
 		}
 	}
-	exactlyOne := [][]string{o.texts("requiredXor"), soleRequirements(o.list("oneOf"))}
-	for _, names := range append(exactlyOne, o.texts("requiredOr"), soleRequirements(o.list("anyOf"))) {
+	exactlyOne := [][]string{o.texts("requiredXor"), requiredNames(o.list("oneOf"))}
+	for _, names := range append(exactlyOne, o.texts("requiredOr"), requiredNames(o.list("anyOf"))) {
 		if len(names) > 0 {
 			rules = append(rules, Rule{AtLeastOne, names})
 		}
@@ -207,9 +196,9 @@ func rulesOf(o object) []Rule {
 			}
 		}
 	}
-	excluded := asObject(o["dependentExcluded"])
-	for _, a := range excluded.keys() {
-		for _, b := range excluded.texts(a) {
+	exclusions := asObject(o["dependentExcluded"])
+	for _, a := range exclusions.keys() {
+		for _, b := range exclusions.texts(a) {
 			exclude(a, b)
 		}
 	}
@@ -224,9 +213,8 @@ func rulesOf(o object) []Rule {
 	return rules
 }
 
-// soleRequirements returns the names when every alternative says no more than that
-// one property is required.
-func soleRequirements(alternatives []any) []string {
+// requiredNames returns the names if each alternative only requires one property, and else nil.
+func requiredNames(alternatives []any) []string {
 	var names []string
 	for _, alternative := range alternatives {
 		o := asObject(alternative)

@@ -1,12 +1,13 @@
 package schema
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/sam"
 )
 
-// This file holds what the published schemas do not say.
+// This file has facts that the published schemas lack.
 
 // freeFormType returns the Type of a resource that no schema describes, or nil.
 func freeFormType(name string) *Type {
@@ -39,9 +40,13 @@ func hasStackOutputs(name string) bool {
 }
 
 func addFacts(t *Type) {
-	t.Stateful = t.Stateful || alsoStateful(t.Name)
-	if properties, qualifiers := chosenName(t.Name); properties != "" {
-		t.Naming = Naming{Properties: strings.Fields(properties), Qualifiers: strings.Fields(qualifiers)}
+	name := strings.TrimPrefix(t.Name, "AWS::")
+	t.Stateful = t.Stateful || slices.Contains(moreStatefulTypes, name)
+	for _, rule := range namingRules {
+		if strings.Contains(rule.types, name) && slices.Contains(strings.Fields(rule.types), name) {
+			properties := strings.ReplaceAll(rule.properties, "*", name[strings.LastIndex(name, ":")+1:])
+			t.Naming = Naming{Properties: strings.Fields(properties), Qualifiers: strings.Fields(rule.qualifiers)}
+		}
 	}
 	switch {
 	case t.Name == "AWS::DynamoDB::Table", t.Name == "AWS::DynamoDB::GlobalTable":
@@ -49,21 +54,18 @@ func addFacts(t *Type) {
 		t.CreateOnly = append(t.CreateOnly, CreateOnly{"KeySchema", ReplaceYes})
 	case t.Name == "AWS::S3::Bucket":
 		t.Naming.Scope = ScopeGlobal
-	case strings.HasPrefix(t.Name, "AWS::IAM::"), strings.HasPrefix(t.Name, "AWS::CloudFront::"), t.Name == "AWS::CloudWatch::Dashboard":
+	case strings.HasPrefix(t.Name, "AWS::IAM::"), strings.HasPrefix(t.Name, "AWS::CloudFront::"),
+		t.Name == "AWS::CloudWatch::Dashboard":
 		t.Naming.Scope = ScopeAccount
 	}
 }
 
-// alsoStateful names the stores that the published list of stateful types omits.
-func alsoStateful(name string) bool {
-	switch strings.TrimPrefix(name, "AWS::") {
-	case "Cassandra::Table", "CodeArtifact::Repository", "CodeCommit::Repository", "DSQL::Cluster",
-		"DocDBElastic::Cluster", "ECR::PublicRepository", "ECR::Repository", "ElastiCache::ServerlessCache",
-		"FSx::Volume", "MSK::Cluster", "MSK::ServerlessCluster", "MemoryDB::Cluster", "NeptuneGraph::Graph",
-		"OpenSearchServerless::Collection", "RedshiftServerless::Namespace", "S3Express::DirectoryBucket",
-		"S3Tables::Table", "S3Tables::TableBucket", "S3Vectors::Index", "S3Vectors::VectorBucket",
-		"Timestream::InfluxDBInstance", "Timestream::Table":
-		return true
-	}
-	return false
+// moreStatefulTypes store data, but are not in the published list of stateful types.
+var moreStatefulTypes = []string{
+	"Cassandra::Table", "CodeArtifact::Repository", "CodeCommit::Repository", "DSQL::Cluster",
+	"DocDBElastic::Cluster", "ECR::PublicRepository", "ECR::Repository", "ElastiCache::ServerlessCache",
+	"FSx::Volume", "MSK::Cluster", "MSK::ServerlessCluster", "MemoryDB::Cluster", "NeptuneGraph::Graph",
+	"OpenSearchServerless::Collection", "RedshiftServerless::Namespace", "S3Express::DirectoryBucket",
+	"S3Tables::Table", "S3Tables::TableBucket", "S3Vectors::Index", "S3Vectors::VectorBucket",
+	"Timestream::InfluxDBInstance", "Timestream::Table",
 }

@@ -5,19 +5,17 @@ import (
 	"strings"
 )
 
-// This file holds what the published schemas do not say of updating and deleting a resource.
+// This file has facts about updating and deleting resources that the published schemas lack.
 
-func snapshotTypes() []string {
-	return []string{
-		"AWS::DocDB::DBCluster", "AWS::EC2::Volume", "AWS::ElastiCache::CacheCluster", "AWS::ElastiCache::ReplicationGroup",
-		"AWS::Neptune::DBCluster", "AWS::RDS::DBCluster", "AWS::RDS::DBInstance", "AWS::Redshift::Cluster",
-	}
+var snapshotTypes = []string{
+	"AWS::DocDB::DBCluster", "AWS::EC2::Volume", "AWS::ElastiCache::CacheCluster", "AWS::ElastiCache::ReplicationGroup",
+	"AWS::Neptune::DBCluster", "AWS::RDS::DBCluster", "AWS::RDS::DBInstance", "AWS::Redshift::Cluster",
 }
 
 // HasSnapshots reports whether a policy of Snapshot is known to save a resource's data.
-func (t *Type) HasSnapshots() bool { return slices.Contains(snapshotTypes(), t.Name) }
+func (t *Type) HasSnapshots() bool { return slices.Contains(snapshotTypes, t.Name) }
 
-// MayHaveSnapshots is also true of a module, and of the services in which AWS may yet add types with snapshots.
+// MayHaveSnapshots is also true for a module, and for AWS services that may get more types with snapshots.
 func (t *Type) MayHaveSnapshots() bool {
 	services := []string{"AWS::DocDB", "AWS::ElastiCache::", "AWS::MemoryDB::", "AWS::Neptune", "AWS::Redshift"}
 	return t.HasSnapshots() || strings.HasSuffix(t.Name, "::MODULE") ||
@@ -25,12 +23,12 @@ func (t *Type) MayHaveSnapshots() bool {
 }
 
 // AttributesChangedBy returns the attributes that may get another value when a top-level property is updated
-// in place: those that are named like it, and the numbers of the versions that the update makes.
+// in place: those with the same name, and version numbers that the update increases.
 func (t *Type) AttributesChangedBy(property string) []string {
-	if property == "Arn" || property == "Id" { // which last as long as the resource
+	if property == "Arn" || property == "Id" { // These never change during the life of a resource.
 		return nil
 	}
-	names := versionAttributes(t.Name, property)
+	names := strings.Fields(versionAttributes[strings.TrimPrefix(t.Name, "AWS::")+"."+property])
 	if t.FreeForm {
 		return append(names, property)
 	}
@@ -42,21 +40,16 @@ func (t *Type) AttributesChangedBy(property string) []string {
 	return names
 }
 
-func versionAttributes(typeName, property string) []string {
-	switch strings.TrimPrefix(typeName, "AWS::") + "." + property {
-	case "AmazonMQ::Configuration.Data":
-		return []string{"Revision"}
-	case "EC2::LaunchTemplate.LaunchTemplateData", "EC2::LaunchTemplate.VersionDescription":
-		return []string{"DefaultVersionNumber", "LatestVersionNumber"}
-	case "EC2::PrefixList.Entries":
-		return []string{"Version"}
-	case "IAM::ManagedPolicy.PolicyDocument":
-		return []string{"DefaultVersionId"}
-	case "MSK::Configuration.ServerProperties":
-		return []string{"LatestRevision.Revision"}
-	case "StepFunctions::StateMachine.Definition", "StepFunctions::StateMachine.DefinitionS3Location",
-		"StepFunctions::StateMachine.DefinitionString", "StepFunctions::StateMachine.DefinitionSubstitutions":
-		return []string{"StateMachineRevisionId"}
-	}
-	return nil
+// versionAttributes maps a property to the attributes that number its versions.
+var versionAttributes = map[string]string{
+	"AmazonMQ::Configuration.Data":                        "Revision",
+	"EC2::LaunchTemplate.LaunchTemplateData":              "DefaultVersionNumber LatestVersionNumber",
+	"EC2::LaunchTemplate.VersionDescription":              "DefaultVersionNumber LatestVersionNumber",
+	"EC2::PrefixList.Entries":                             "Version",
+	"IAM::ManagedPolicy.PolicyDocument":                   "DefaultVersionId",
+	"MSK::Configuration.ServerProperties":                 "LatestRevision.Revision",
+	"StepFunctions::StateMachine.Definition":              "StateMachineRevisionId",
+	"StepFunctions::StateMachine.DefinitionS3Location":    "StateMachineRevisionId",
+	"StepFunctions::StateMachine.DefinitionString":        "StateMachineRevisionId",
+	"StepFunctions::StateMachine.DefinitionSubstitutions": "StateMachineRevisionId",
 }

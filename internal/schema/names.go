@@ -1,55 +1,29 @@
 package schema
 
-import "strings"
-
-// chosenName gives the naming of types whose primary identifier hides it, by being an ARN
-// that holds the name or an id that AWS makes up. Both results are lists of words.
-func chosenName(name string) (properties, qualifiers string) {
-	switch name = strings.TrimPrefix(name, "AWS::"); name {
-	case "CloudFront::Function", "CodeBuild::Project", "ElasticLoadBalancingV2::TargetGroup", "Glue::Workflow",
-		"IAM::SAMLProvider", "SecretsManager::Secret":
-		return "Name", ""
-	case "AmazonMQ::Broker", "AppRunner::Service", "Batch::ComputeEnvironment", "Batch::JobQueue", "CodeCommit::Repository",
-		"EC2::LaunchTemplate", "Elasticsearch::Domain", "IAM::ManagedPolicy", "MSK::Cluster", "OpenSearchService::Domain",
-		"SNS::Topic", "SQS::Queue", "StepFunctions::StateMachine":
-		return lastPart(name) + "Name", ""
-	case "CloudFront::CachePolicy", "CloudFront::KeyGroup", "CloudFront::OriginAccessControl",
-		"CloudFront::OriginRequestPolicy", "CloudFront::PublicKey", "CloudFront::ResponseHeadersPolicy":
-		return lastPart(name) + "Config.Name", ""
-	case "WAFv2::IPSet", "WAFv2::RegexPatternSet", "WAFv2::RuleGroup", "WAFv2::WebACL":
-		return "Name", "Scope"
-	case "Glue::Connection", "Glue::Database":
-		return lastPart(name) + "Input.Name", "CatalogId"
-	case "Glue::Table":
-		return "DatabaseName TableInput.Name", "CatalogId"
-	case "ApiGatewayV2::Stage":
-		return "ApiId StageName", ""
-	case "EC2::SecurityGroup":
-		return "GroupName", "VpcId"
-	case "ECS::Service":
-		return "ServiceName", "Cluster"
-	case "EKS::Nodegroup":
-		return "ClusterName NodegroupName", ""
-	case "ElastiCache::CacheCluster":
-		return "ClusterName", ""
-	case "ElasticLoadBalancingV2::LoadBalancer":
-		return "Name", "Type"
-	case "Events::Rule":
-		return "Name", "EventBusName"
-	case "IAM::OIDCProvider":
-		return "Url", ""
-	case "IAM::ServiceLinkedRole":
-		return "AWSServiceName", "CustomSuffix"
-	case "Lambda::Alias":
-		return "FunctionName Name", ""
-	case "Organizations::OrganizationalUnit":
-		return "ParentId Name", ""
-	case "SSO::PermissionSet":
-		return "InstanceArn Name", ""
-	case "Scheduler::Schedule":
-		return "Name", "GroupName"
-	}
-	return "", ""
+// namingRules cover the types whose primary identifier does not show the name, because it is an ARN or an id that
+// AWS generates. Each field is a list of words. In properties, * stands for the last part of the type's name.
+var namingRules = []struct{ types, properties, qualifiers string }{
+	{`CloudFront::Function CodeBuild::Project ElasticLoadBalancingV2::TargetGroup Glue::Workflow IAM::SAMLProvider
+		SecretsManager::Secret`, "Name", ""},
+	{`AmazonMQ::Broker AppRunner::Service Batch::ComputeEnvironment Batch::JobQueue CodeCommit::Repository
+		EC2::LaunchTemplate Elasticsearch::Domain IAM::ManagedPolicy MSK::Cluster OpenSearchService::Domain
+		SNS::Topic SQS::Queue StepFunctions::StateMachine`, "*Name", ""},
+	{`CloudFront::CachePolicy CloudFront::KeyGroup CloudFront::OriginAccessControl CloudFront::OriginRequestPolicy
+		CloudFront::PublicKey CloudFront::ResponseHeadersPolicy`, "*Config.Name", ""},
+	{"WAFv2::IPSet WAFv2::RegexPatternSet WAFv2::RuleGroup WAFv2::WebACL", "Name", "Scope"},
+	{"Glue::Connection Glue::Database", "*Input.Name", "CatalogId"},
+	{"Glue::Table", "DatabaseName TableInput.Name", "CatalogId"},
+	{"ApiGatewayV2::Stage", "ApiId StageName", ""},
+	{"EC2::SecurityGroup", "GroupName", "VpcId"},
+	{"ECS::Service", "ServiceName", "Cluster"},
+	{"EKS::Nodegroup", "ClusterName NodegroupName", ""},
+	{"ElastiCache::CacheCluster", "ClusterName", ""},
+	{"ElasticLoadBalancingV2::LoadBalancer", "Name", "Type"},
+	{"Events::Rule", "Name", "EventBusName"},
+	{"IAM::OIDCProvider", "Url", ""},
+	{"IAM::ServiceLinkedRole", "AWSServiceName", "CustomSuffix"},
+	{"Lambda::Alias", "FunctionName Name", ""},
+	{"Organizations::OrganizationalUnit", "ParentId Name", ""},
+	{"SSO::PermissionSet", "InstanceArn Name", ""},
+	{"Scheduler::Schedule", "Name", "GroupName"},
 }
-
-func lastPart(typeName string) string { return typeName[strings.LastIndex(typeName, ":")+1:] }

@@ -27,7 +27,8 @@ func ParseProvider(data []byte) (*Type, error) {
 	if doc.text("typeName") == "" {
 		return nil, errNoTypeName
 	}
-	t := &Type{Name: doc.text("typeName"), Properties: newConverter(doc).ref("#")}
+	c := converter{doc, map[string]*Shape{}, newUnionBuilder()}
+	t := &Type{Name: doc.text("typeName"), Properties: c.ref("#")}
 	t.Properties.Kinds = Object
 
 	var attributes []Attribute
@@ -49,8 +50,8 @@ func ParseProvider(data []byte) (*Type, error) {
 	return t, nil
 }
 
-// NameByIdentifier makes the primary identifier t's physical name, provided that
-// the author sets all its parts, once and for all. It is for building a Type.
+// NameByIdentifier makes the primary identifier t's physical name, if the template sets all its parts and
+// they are create-only. Use it only while building a Type.
 func (t *Type) NameByIdentifier(identifier []string) {
 	for _, name := range identifier {
 		i := t.Properties.Index(name)
@@ -90,7 +91,7 @@ func appendAttributes(to []Attribute, root *Shape, path string) []Attribute {
 	return to
 }
 
-// withItemSteps puts in the * steps that some schemas leave out of their pointers.
+// withItemSteps adds the * steps that some schemas leave out of their pointers.
 func (s *Shape) withItemSteps(path string) string {
 	var steps []string
 	for step := range strings.SplitSeq(path, "/") {
@@ -104,7 +105,7 @@ func (s *Shape) withItemSteps(path string) string {
 	return strings.Join(steps, "/")
 }
 
-// child returns the shape one step down, which admits anything if s has none.
+// child returns the shape one step down, or one that allows anything if s declares none.
 func (s *Shape) child(step string) *Shape {
 	if i := s.Index(step); i >= 0 {
 		return s.Properties[i].Shape

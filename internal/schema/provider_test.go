@@ -3,6 +3,7 @@ package schema
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -72,14 +73,19 @@ func TestConvert(t *testing.T) {
 		{`{"type": ["string", "object"]}`, Shape{Kinds: String | Object}},
 		{`{"type": "integer", "enum": [1, 365]}`, Shape{Kinds: Integer, Enum: []string{"1", "365"}}},
 		{`{"allOf": [{"type": "string"}, {"pattern": "a"}]}`, Shape{Kinds: String, Pattern: "a"}},
-		{`{"anyOf": [{"pattern": "a", "maxLength": 1}, {"pattern": "b", "maxLength": 2}]}`, Shape{Pattern: "a|b", Length: Bounds{Max: 2, HasMax: true}}},
+		{`{"anyOf": [{"pattern": "a", "maxLength": 1}, {"pattern": "b", "maxLength": 2}]}`,
+			Shape{Pattern: "a|b", Length: Bounds{Max: 2, HasMax: true}}},
 		{`{"anyOf": [{"enum": ["a"]}, {"type": "string"}]}`, Shape{}},
-		{`{"oneOf": [{"type": "string", "enum": ["a"]}, {"type": "array"}]}`, Shape{Kinds: String | List, Enum: []string{"a"}}},
-		{`{"oneOf": [{"required": ["A"]}, {"required": ["B"]}]}`, Shape{Rules: []Rule{{AtLeastOne, []string{"A", "B"}}, {Excludes, []string{"A", "B"}}}}},
+		{`{"oneOf": [{"type": "string", "enum": ["a"]}, {"type": "array"}]}`,
+			Shape{Kinds: String | List, Enum: []string{"a"}}},
+		{`{"oneOf": [{"required": ["A"]}, {"required": ["B"]}]}`,
+			Shape{Rules: []Rule{{AtLeastOne, []string{"A", "B"}}, {Excludes, []string{"A", "B"}}}}},
 		{
 			`{"oneOf": [{"properties": {"A": {}, "B": {}}, "required": ["A", "B"], "additionalProperties": false},
 			            {"properties": {"A": {}}, "required": ["A"], "additionalProperties": false}]}`,
-			Shape{Closed: true, Properties: []Property{{Name: "A", Shape: anything, Required: true}, {Name: "B", Shape: anything}}},
+			Shape{Closed: true, Properties: []Property{
+				{Name: "A", Shape: anything, Required: true}, {Name: "B", Shape: anything},
+			}},
 		},
 		{`{"$ref": "#/properties/X"}`, Shape{}},
 		{`{"$ref": "other.json#/X"}`, Shape{}},
@@ -94,8 +100,8 @@ func TestConvert(t *testing.T) {
 	}
 }
 
-// saved writes files as a folder and as a zip, and returns both.
-func saved(t *testing.T, files map[string]string) []string {
+// writeSchemas writes files as a folder and as a zip, and returns both.
+func writeSchemas(t *testing.T, files map[string]string) []string {
 	t.Helper()
 	fsys := fstest.MapFS{}
 	for name, text := range files {
@@ -104,16 +110,15 @@ func saved(t *testing.T, files map[string]string) []string {
 	dir, archive := t.TempDir(), filepath.Join(t.TempDir(), "schemas.zip")
 	var data bytes.Buffer
 	w := zip.NewWriter(&data)
-	for _, err := range []error{os.CopyFS(dir, fsys), w.AddFS(fsys), w.Close(), os.WriteFile(archive, data.Bytes(), 0o644)} {
-		if err != nil {
-			t.Fatal(err)
-		}
+	err := errors.Join(os.CopyFS(dir, fsys), w.AddFS(fsys), w.Close(), os.WriteFile(archive, data.Bytes(), 0o644))
+	if err != nil {
+		t.Fatal(err)
 	}
 	return []string{dir, archive}
 }
 
 func TestLoad(t *testing.T) {
-	for _, location := range saved(t, map[string]string{
+	for _, location := range writeSchemas(t, map[string]string{
 		"private/widget.json": "\uFEFF" + widgetSchema,
 		"package.json":        `{"name": "schemas"}`,
 		"aws-sqs-queue.json":  `{"typeName": "AWS::SQS::Queue", "properties": {"Novelty": {}}}`,
@@ -138,19 +143,20 @@ func TestLoad(t *testing.T) {
 		if typ, _ := set.Lookup("AWS::SQS::queue"); typ != nil {
 			t.Error("type names are not case-sensitive")
 		}
-		if _, err := set.Lookup("AWS::SNS::Topic"); err == nil || !strings.Contains(err.Error(), "aws-sns-topic.json: not valid JSON") {
+		_, err = set.Lookup("AWS::SNS::Topic")
+		if err == nil || !strings.Contains(err.Error(), "aws-sns-topic.json: not valid JSON") {
 			t.Errorf("the broken file gives %v", err)
 		}
 	}
 }
 
 func TestLoadErrors(t *testing.T) {
-	empty := saved(t, map[string]string{"notes.txt": "none"})
+	empty := writeSchemas(t, map[string]string{"notes.txt": "none"})
 	for location, want := range map[string]string{
-		empty[1]:                                           "holds no resource provider schemas",
-		filepath.Join(empty[0], "notes.txt"):               "neither a folder nor a zip",
-		filepath.Join(empty[0], "absent"):                  "absent",
-		saved(t, map[string]string{"widget.json": "{"})[0]: "widget.json: not valid JSON",
+		empty[1]:                             "holds no resource provider schemas",
+		filepath.Join(empty[0], "notes.txt"): "neither a folder nor a zip",
+		filepath.Join(empty[0], "absent"):    "absent",
+		writeSchemas(t, map[string]string{"widget.json": "{"})[0]: "widget.json: not valid JSON",
 	} {
 		if _, err := Load(location); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -19,13 +19,11 @@ const (
 )
 
 // String returns "no", "maybe" or "yes".
-func (r Replacement) String() string {
-	return [...]string{"no", "maybe", "yes"}[r]
-}
+func (r Replacement) String() string { return [...]string{"no", "maybe", "yes"}[r] }
 
 // CreateOnly is a property whose change can replace its resource.
 type CreateOnly struct {
-	// Path leads from Properties, joined by slashes, with * for every list item.
+	// Path starts below Properties. Its steps are joined by slashes, and * stands for every list item.
 	Path   string
 	Effect Replacement
 }
@@ -33,10 +31,9 @@ type CreateOnly struct {
 // Steps returns Path as a tree.Path, in which each * is a key.
 func (c CreateOnly) Steps() tree.Path { return tree.PathOf(strings.Split(c.Path, "/")...) }
 
-// Replacement tells what a change at path, which leads from Properties, does. A
-// change at or inside a create-only property has that property's effect. A change
-// to something that holds one further down is ReplaceMaybe; [Type.ReplacementOf]
-// can do better, given the values.
+// Replacement returns the effect of a change at path, which starts below Properties. A change at or inside a
+// create-only property has that property's effect. A change to a value that contains such a property is
+// ReplaceMaybe; [Type.ReplacementOf] is more exact, because it has the values.
 func (t *Type) Replacement(path tree.Path) Replacement {
 	return t.replacement(path, func(CreateOnly, string) Replacement { return ReplaceMaybe })
 }
@@ -58,7 +55,7 @@ func (t *Type) ReplacementOf(path tree.Path, before, after *tree.Node) Replaceme
 	})
 }
 
-func (t *Type) replacement(path tree.Path, holding func(c CreateOnly, below string) Replacement) Replacement {
+func (t *Type) replacement(path tree.Path, ifContains func(c CreateOnly, below string) Replacement) Replacement {
 	effect := ReplaceNo
 	for _, c := range t.CreateOnly {
 		switch below, related := c.below(path); {
@@ -66,14 +63,13 @@ func (t *Type) replacement(path tree.Path, holding func(c CreateOnly, below stri
 		case below == "":
 			effect = max(effect, c.Effect)
 		default:
-			effect = max(effect, holding(c, below))
+			effect = max(effect, ifContains(c, below))
 		}
 	}
 	return effect
 }
 
-// below returns the part of c.Path that is left after following path, and whether
-// either of the two leads to the other.
+// below returns the part of c.Path that is left after following path, and whether one path starts with the other.
 func (c CreateOnly) below(path tree.Path) (rest string, related bool) {
 	rest = c.Path
 	for _, step := range path {
@@ -89,7 +85,7 @@ func (c CreateOnly) below(path tree.Path) (rest string, related bool) {
 	return rest, true
 }
 
-// valuesAt returns the values that path leads to, and whether a function is in the way.
+// valuesAt returns the values at path, and whether a function hides any of them.
 func valuesAt(n *tree.Node, path string) (values []*tree.Node, hidden bool) {
 	switch {
 	case n == nil || n.IsNoValue():

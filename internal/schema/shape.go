@@ -2,6 +2,7 @@ package schema
 
 import (
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -21,12 +22,11 @@ const (
 	Any Kinds = 0
 )
 
-// Allows reports whether k admits one of the types in other.
+// Allows reports whether k includes one of the types in other.
 func (k Kinds) Allows(other Kinds) bool { return k == Any || k&other != 0 }
 
-// Shape is what a value may look like. The zero Shape admits everything. Shapes
-// can be recursive. Where a schema offers alternatives, the Shape admits whatever
-// any of them does.
+// Shape describes the values that are allowed. The zero Shape allows everything. Shapes can be recursive.
+// Where a schema has alternatives, the Shape allows whatever any of them allows.
 type Shape struct {
 	Kinds Kinds
 	// Closed reports that an object can have no keys besides Properties.
@@ -47,7 +47,7 @@ type Shape struct {
 
 	// Enum lists the allowed scalars as text; it is empty when all are allowed.
 	Enum []string
-	// Pattern is a regular expression, in Java's syntax, to be found in a string.
+	// Pattern is a regular expression, in Java's syntax, that must match somewhere in a string.
 	Pattern string
 
 	Length Bounds // characters of a string
@@ -83,10 +83,10 @@ type Rule struct {
 	Names []string
 }
 
-// RuleKind is what a Rule demands.
+// RuleKind is what a Rule requires.
 type RuleKind uint8
 
-// The demands.
+// The kinds of Rule.
 const (
 	AtLeastOne RuleKind = iota // one or more of Names must be given
 	Excludes                   // Names[0] and Names[1] cannot both be given
@@ -95,28 +95,19 @@ const (
 
 // Index returns the position of name in s.Properties, or -1.
 func (s *Shape) Index(name string) int {
-	low, high := 0, len(s.Properties)
-	for low < high {
-		middle := (low + high) / 2
-		switch order := strings.Compare(s.Properties[middle].Name, name); {
-		case order == 0:
-			return middle
-		case order < 0:
-			low = middle + 1
-		default:
-			high = middle
-		}
+	if i, found := s.search(name); found {
+		return i
 	}
 	return -1
 }
 
-// AddProperty adds p, unless s has a property of that name. It is for building a
-// Shape.
+// AddProperty adds p, unless s has a property of that name. Use it only while building a Shape.
 func (s *Shape) AddProperty(p Property) {
-	i, found := slices.BinarySearchFunc(s.Properties, p.Name, func(q Property, name string) int {
-		return strings.Compare(q.Name, name)
-	})
-	if !found {
+	if i, found := s.search(p.Name); !found {
 		s.Properties = slices.Insert(s.Properties, i, p)
 	}
+}
+
+func (s *Shape) search(name string) (int, bool) {
+	return sort.Find(len(s.Properties), func(i int) int { return strings.Compare(name, s.Properties[i].Name) })
 }

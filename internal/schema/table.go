@@ -5,6 +5,7 @@ import (
 	"compress/flate"
 	_ "embed" // for the table
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -89,8 +90,7 @@ func (t table) open(name string, z *inflater) *Type {
 	return decodeRecord(t.name(i), record)
 }
 
-// inflater keeps flate's window and tables, which cost more to allocate than most
-// records do to inflate.
+// inflater reuses flate's buffers, because allocating them takes longer than inflating most records.
 type inflater struct {
 	source strings.Reader
 	flate  io.Reader
@@ -109,8 +109,8 @@ func (z *inflater) inflate(deflated string, size int) (string, error) {
 	return string(z.buffer), err
 }
 
-// EncodeTable returns the contents of table.bin for the given types. Equal types
-// give equal bytes, in whatever order they come.
+// EncodeTable returns the contents of table.bin for the given types. The same types give the same bytes,
+// in any order.
 func EncodeTable(types []*Type) ([]byte, error) {
 	types = slices.SortedFunc(slices.Values(types), func(a, b *Type) int { return strings.Compare(a.Name, b.Name) })
 	namesAt := 4 * (1 + len(types)*entryFields)
@@ -132,10 +132,8 @@ func EncodeTable(types []*Type) ([]byte, error) {
 		}
 		names.WriteString(t.Name)
 		deflater.Reset(&records)
-		if _, err := deflater.Write(record); err != nil {
-			return nil, err
-		}
-		if err := deflater.Close(); err != nil {
+		_, err := deflater.Write(record)
+		if err = errors.Join(err, deflater.Close()); err != nil {
 			return nil, err
 		}
 	}

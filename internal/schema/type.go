@@ -2,13 +2,13 @@
 // properties, which changes replace a resource, their Fn::GetAtt attributes and
 // their physical names.
 //
-// [Lookup] reads the embedded table. [Load] lays a folder or zip of provider
-// schemas over it. A type is opened on first use and then shared, so callers must
-// not change what they are given. Everything is safe for concurrent use.
+// [Lookup] reads the embedded table. [Load] adds a folder or zip of provider schemas, which take priority.
+// A type is opened on first use and then shared, so callers must not change it. Everything is safe for concurrent use.
 package schema
 
 import (
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -19,7 +19,7 @@ type Type struct {
 	// Properties is the shape of a resource's Properties.
 	Properties *Shape
 	// Attributes is what Fn::GetAtt can read, sorted by name. Use [Type.Attribute]
-	// to judge a name, since some types have free-form attributes too.
+	// to check a name, since some types have free-form attributes too.
 	Attributes []Attribute
 	// CreateOnly lists the properties whose change can replace the resource.
 	// [Type.Replacement] interprets it.
@@ -42,11 +42,9 @@ type Attribute struct {
 }
 
 // Attribute returns the attribute called name, if the type has or may have it.
-// Any name is good on a free-form type, and any Outputs.NAME on a nested stack.
+// A free-form type may have any attribute, and a nested stack any Outputs.NAME.
 func (t *Type) Attribute(name string) (Attribute, bool) {
-	i, found := slices.BinarySearchFunc(t.Attributes, name, func(a Attribute, name string) int {
-		return strings.Compare(a.Name, name)
-	})
+	i, found := sort.Find(len(t.Attributes), func(i int) int { return strings.Compare(name, t.Attributes[i].Name) })
 	switch {
 	case found:
 		return t.Attributes[i], true
@@ -67,7 +65,7 @@ func (t *Type) AttributeNames() []string {
 	return names
 }
 
-// AddAttributes adds the attributes that t lacks. It is for building a Type.
+// AddAttributes adds the attributes that t lacks. Use it only while building a Type.
 func (t *Type) AddAttributes(more []Attribute) {
 	t.Attributes = append(t.Attributes, more...)
 	slices.SortStableFunc(t.Attributes, func(a, b Attribute) int { return strings.Compare(a.Name, b.Name) })
@@ -79,7 +77,7 @@ func (t *Type) AddAttributes(more []Attribute) {
 // with equal values, and each of Qualifiers is equal or absent in both.
 type Naming struct {
 	// Properties are dotted paths within Properties. There are none when CloudFormation
-	// chooses the name, or allows duplicates, or the schemas leave it in doubt.
+	// chooses the name, or allows duplicates, or the schemas do not say.
 	Properties []string
 	// Qualifiers are optional top-level properties that select a namespace,
 	// such as the event bus of a rule.
@@ -87,7 +85,7 @@ type Naming struct {
 	Scope      Scope
 }
 
-// Scope is the extent within which a physical name must be unique.
+// Scope is where a physical name must be unique.
 type Scope uint8
 
 // The scopes, from narrow to wide.

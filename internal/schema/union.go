@@ -2,19 +2,20 @@ package schema
 
 import "slices"
 
-// Union returns a Shape that admits whatever one of the alternatives does. It may
-// admit more: a mix of two alternatives' properties, for instance.
-func Union(alternatives ...*Shape) *Shape {
-	return (&uniter{}).all(alternatives)
-}
+// Union returns a Shape that allows whatever one of the alternatives allows. It may allow more, such as a mix of
+// the properties of two alternatives.
+func Union(alternatives ...*Shape) *Shape { return newUnionBuilder().union(alternatives) }
 
-type uniter struct {
+type unionBuilder struct {
+	// done has the union of each pair so far, because shapes can be recursive.
 	done map[[2]*Shape]*Shape
 	// unfinished shapes belong to a recursive definition that is still being read.
 	unfinished map[*Shape]bool
 }
 
-func (u *uniter) all(alternatives []*Shape) *Shape {
+func newUnionBuilder() *unionBuilder { return &unionBuilder{map[[2]*Shape]*Shape{}, map[*Shape]bool{}} }
+
+func (u *unionBuilder) union(alternatives []*Shape) *Shape {
 	if len(alternatives) == 0 {
 		return &Shape{}
 	}
@@ -25,7 +26,7 @@ func (u *uniter) all(alternatives []*Shape) *Shape {
 	return result
 }
 
-func (u *uniter) pair(a, b *Shape) *Shape {
+func (u *unionBuilder) pair(a, b *Shape) *Shape {
 	switch {
 	case a == b:
 		return a
@@ -36,15 +37,12 @@ func (u *uniter) pair(a, b *Shape) *Shape {
 		return s
 	}
 	s := &Shape{}
-	if u.done == nil {
-		u.done = map[[2]*Shape]*Shape{}
-	}
 	u.done[[2]*Shape{a, b}] = s
 	if a.Kinds != Any && b.Kinds != Any {
 		s.Kinds = a.Kinds | b.Kinds
 	}
-	// An alternative that rules a kind out has no say in the limits of that kind.
-	speakers := func(kinds Kinds) (*Shape, *Shape) {
+	// The limits of a kind come only from the alternatives that allow that kind.
+	relevant := func(kinds Kinds) (*Shape, *Shape) {
 		switch {
 		case !a.Kinds.Allows(kinds):
 			return b, b
@@ -54,23 +52,23 @@ func (u *uniter) pair(a, b *Shape) *Shape {
 		return a, b
 	}
 
-	x, y := speakers(String | Integer | Number | Boolean)
+	x, y := relevant(String | Integer | Number | Boolean)
 	if len(x.Enum) > 0 && len(y.Enum) > 0 {
 		s.Enum, s.IgnoreCase = SortedUnion(x.Enum, y.Enum), x.IgnoreCase || y.IgnoreCase
 	}
 	s.Pattern = eitherPattern(x.Pattern, y.Pattern)
 	s.Length, s.Range = x.Length.widen(y.Length), x.Range.widen(y.Range)
 
-	x, y = speakers(List | Object)
+	x, y = relevant(List | Object)
 	s.Count = x.Count.widen(y.Count)
-	x, y = speakers(List)
+	x, y = relevant(List)
 	s.Items = u.pair(x.Items, y.Items)
-	x, y = speakers(Object)
+	x, y = relevant(Object)
 	u.objects(s, x, y)
 	return s
 }
 
-func (u *uniter) objects(s, a, b *Shape) {
+func (u *unionBuilder) objects(s, a, b *Shape) {
 	s.Closed = a.Closed && b.Closed
 	s.Values = u.pair(a.Values, b.Values)
 	s.KeyPattern = eitherPattern(a.KeyPattern, b.KeyPattern)

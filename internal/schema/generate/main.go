@@ -3,9 +3,9 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 
@@ -27,6 +27,7 @@ cfn-lint %s
 `
 
 func main() {
+	log.SetFlags(0)
 	spec := flag.String("spec", "", "`folder` of the unpacked @aws-cdk/aws-service-spec package")
 	lint := flag.String("cfn-lint", "", "`folder` of the cfnlint Python package")
 	out := flag.String("out", "internal/schema", "`folder` to write to")
@@ -35,36 +36,32 @@ func main() {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := run(*spec, *lint, *out); err != nil {
-		fmt.Fprintln(os.Stderr, "generate:", err)
-		os.Exit(1)
+	run(*spec, *lint, *out)
+}
+
+func run(specDir, lintDir, out string) {
+	spec, lint := readServiceSpec(specDir), readCfnLint(lintDir)
+	if len(spec.types) == 0 || len(lint.types) == 0 {
+		log.Fatalf("found %d resource types in %s, and %d in %s", len(spec.types), specDir, len(lint.types), lintDir)
+	}
+	types := mergeAll(spec.types, lint.types)
+	for name, data := range map[string][]byte{
+		"table.bin":                must(schema.EncodeTable(types)),
+		"NOTICE":                   fmt.Appendf(nil, notice, len(types), spec.version, lint.version),
+		"LICENSE.aws-service-spec": read(specDir, "LICENSE"),
+	} {
+		must(0, os.WriteFile(filepath.Join(out, name), data, 0o644))
 	}
 }
 
-func run(specDir, lintDir, out string) error {
-	spec, err := readServiceSpec(specDir)
+func must[T any](value T, err error) T {
 	if err != nil {
-		return err
+		log.Fatal(err)
 	}
-	lint, err := readCfnLint(lintDir)
-	if err != nil {
-		return err
-	}
-	licence, err := os.ReadFile(filepath.Join(specDir, "LICENSE"))
-	if err != nil {
-		return err
-	}
-	types := mergeAll(spec.types, lint.types)
-	table, err := schema.EncodeTable(types)
-	if err != nil {
-		return err
-	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(out, "table.bin"), table, 0o644),
-		os.WriteFile(filepath.Join(out, "NOTICE"), fmt.Appendf(nil, notice, len(types), spec.version, lint.version), 0o644),
-		os.WriteFile(filepath.Join(out, "LICENSE.aws-service-spec"), licence, 0o644),
-	)
+	return value
 }
+
+func read(path ...string) []byte { return must(os.ReadFile(filepath.Join(path...))) }
 
 // dataset is the resource types of one package, by name.
 type dataset struct {

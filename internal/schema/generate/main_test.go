@@ -27,7 +27,8 @@ const database = `{"schema": {
     {"$id": "2", "cloudFormationType": "AWS::Serverless::Api", "cloudFormationTransform": "SAM"}]}}}`
 
 const provider = `{"typeName": "AWS::Shop::Widget", "additionalProperties": false, "required": ["Name"],
-  "properties": {"Name": {"type": "string", "maxLength": 9}, "Size": {"type": "string", "enum": ["m", "s"], "maxLength": 1}},
+  "properties": {"Name": {"type": "string", "maxLength": 9},
+    "Size": {"type": "string", "enum": ["m", "s"], "maxLength": 1}},
   "createOnlyProperties": ["/properties/Name"], "primaryIdentifier": ["/properties/Name"]}`
 
 func packages(t *testing.T) (spec, lint string) {
@@ -53,28 +54,29 @@ func packages(t *testing.T) (spec, lint string) {
 
 func TestMerge(t *testing.T) {
 	specDir, lintDir := packages(t)
-	spec, specErr := readServiceSpec(specDir)
-	lint, lintErr := readCfnLint(lintDir)
-	types := mergeAll(spec.types, lint.types)
-	if specErr != nil || lintErr != nil || len(types) != 1 {
-		t.Fatal(specErr, lintErr, types)
+	types := mergeAll(readServiceSpec(specDir).types, readCfnLint(lintDir).types)
+	if len(types) != 1 {
+		t.Fatal(types)
 	}
 	widget := types[0]
-	property := func(name string) schema.Property { return widget.Properties.Properties[widget.Properties.Index(name)] }
+	property := func(name string) schema.Property {
+		return widget.Properties.Properties[widget.Properties.Index(name)]
+	}
 	name, size := property("Name"), property("Size")
+	diskKey := tree.Path{tree.Key("Disks"), tree.Item(0), tree.Key("Key")}
 	for claim, holds := range map[string]bool{
 		"limits come from the provider schema":  name.Shape.Length.Max == 9,
 		"required only where both say so":       name.Required && !size.Required,
 		"enums are joined":                      slices.Equal(size.Shape.Enum, []string{"m", "s", "xl"}),
-		"old limits do not bind a newer enum":   !size.Shape.Length.HasMax,
+		"old limits do not limit a newer enum":  !size.Shape.Length.HasMax,
 		"newer properties are marked":           property("Disks").Recent && !name.Recent,
 		"a stale replacement mark is dropped":   widget.Replacement(tree.PathOf("Size")) == schema.ReplaceNo,
-		"a newer property keeps its mark":       widget.Replacement(tree.Path{tree.Key("Disks"), tree.Item(0), tree.Key("Key")}) == schema.ReplaceYes,
+		"a newer property keeps its mark":       widget.Replacement(diskKey) == schema.ReplaceYes,
 		"the identifier is the physical name":   slices.Equal(widget.Naming.Properties, []string{"Name"}),
 		"state and attributes come from either": widget.Stateful && len(widget.Attributes) == 1,
 	} {
 		if !holds {
-			t.Error("not so:", claim)
+			t.Error("this is not true:", claim)
 		}
 	}
 }
@@ -83,9 +85,7 @@ func TestRunIsRepeatable(t *testing.T) {
 	spec, lint := packages(t)
 	generated := func(name string) []byte {
 		out := t.TempDir()
-		if err := run(spec, lint, out); err != nil {
-			t.Fatal(err)
-		}
+		run(spec, lint, out)
 		data, err := os.ReadFile(filepath.Join(out, name))
 		if err != nil {
 			t.Fatal(err)
@@ -95,7 +95,8 @@ func TestRunIsRepeatable(t *testing.T) {
 	if first, second := generated("table.bin"), generated("table.bin"); !bytes.Equal(first, second) {
 		t.Error("two runs gave different tables")
 	}
-	if notice := generated("NOTICE"); !bytes.Contains(notice, []byte("spec 1.2.3")) || !bytes.Contains(notice, []byte("cfn-lint 4.5.6")) {
+	notice := generated("NOTICE")
+	if !bytes.Contains(notice, []byte("spec 1.2.3")) || !bytes.Contains(notice, []byte("cfn-lint 4.5.6")) {
 		t.Errorf("NOTICE lacks the versions:\n%s", notice)
 	}
 }

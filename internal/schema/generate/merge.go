@@ -8,9 +8,8 @@ import (
 	"github.com/cfnx/cfnx/internal/schema"
 )
 
-// mergeAll combines the two sources. The service spec is the newer and has more
-// types, but has no limits and remembers what was true once. cfn-lint has whole
-// provider schemas. Where they disagree on what is valid, the laxer one wins.
+// mergeAll combines the two sources. The service spec is newer and has more types, but it has no limits and keeps
+// outdated facts. cfn-lint has whole provider schemas. Where they disagree on what is valid, the less strict one wins.
 func mergeAll(spec, lint map[string]*schema.Type) []*schema.Type {
 	all := maps.Clone(lint)
 	for name, t := range spec {
@@ -32,7 +31,7 @@ func mergeType(spec, lint *schema.Type) *schema.Type {
 	t.AddAttributes(slices.Concat(spec.Attributes, lint.Attributes))
 	for i, c := range t.CreateOnly {
 		// The sources disagree, and either may be the one that is out of date.
-		if !strings.Contains(c.Path, "/") && declares(spec.Properties, c.Path) && spec.Replacement(c.Steps()) == schema.ReplaceNo {
+		if spec.Properties.Index(c.Path) >= 0 && spec.Replacement(c.Steps()) == schema.ReplaceNo {
 			t.CreateOnly[i].Effect = schema.ReplaceMaybe
 		}
 	}
@@ -43,8 +42,7 @@ func mergeType(spec, lint *schema.Type) *schema.Type {
 			t.CreateOnly = append(t.CreateOnly, c)
 		}
 	}
-	// A type that had no provider yet has a made-up identifier, and the spec's
-	// stand-in for it is often just what Ref returns.
+	// The spec's identifier is not used. For a type that had no provider yet, it is often just what Ref returns.
 	t.NameByIdentifier(lint.Naming.Properties)
 	return t
 }
@@ -63,8 +61,7 @@ func declares(s *schema.Shape, path string) bool {
 	return true
 }
 
-// everyKind is what cfn-lint puts for the values of some maps of strings, such as a
-// function's environment, in place of CloudFormation's own type.
+// everyKind is the type that cfn-lint gives to the values of some maps of strings, such as a function's environment.
 const everyKind = schema.String | schema.Integer | schema.Number | schema.Boolean | schema.List | schema.Object
 
 // merger remembers the merged shape of each pair, since shapes can be recursive.
@@ -95,7 +92,7 @@ func (m merger) shape(spec, lint *schema.Shape) *schema.Shape {
 	s.Items = m.shape(spec.Items, lint.Items)
 	s.Values = m.shape(spec.Values, lint.Values)
 	s.Closed = lint.Closed && spec.Values == nil
-	s.Rules = slices.DeleteFunc(slices.Clone(lint.Rules), doubtful)
+	s.Rules = slices.DeleteFunc(slices.Clone(lint.Rules), isUnreliable)
 
 	s.Properties = nil
 	for _, p := range spec.Properties {
@@ -114,9 +111,9 @@ func (m merger) shape(spec, lint *schema.Shape) *schema.Shape {
 	return s
 }
 
-// doubtful reports whether a rule of cfn-lint's is advice, or holds only for some
-// values, so that a template which breaks it may still deploy.
-func doubtful(r schema.Rule) bool {
+// isUnreliable reports whether a rule of cfn-lint's is only advice, or applies only to some values.
+// A template that breaks such a rule may still deploy.
+func isUnreliable(r schema.Rule) bool {
 	return slices.ContainsFunc(r.Names, func(name string) bool {
 		switch name {
 		case "NoDevice", "VirtualName", "SourceDBInstanceIdentifier":

@@ -1,12 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
+	"log"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/schema"
@@ -39,51 +39,33 @@ type specType struct {
 	}
 }
 
-func readServiceSpec(dir string) (dataset, error) {
-	d := dataset{types: map[string]*schema.Type{}}
-	manifest, err := os.ReadFile(filepath.Join(dir, "package.json"))
-	if err != nil {
-		return d, err
-	}
-	var pkg struct{ Version string }
-	if err := json.Unmarshal(manifest, &pkg); err != nil {
-		return d, fmt.Errorf("package.json: %w", err)
-	}
-	d.version = pkg.Version
-
-	file, err := os.Open(filepath.Join(dir, "db.json.gz"))
-	if err != nil {
-		return d, err
-	}
-	defer file.Close()
-	text, err := gzip.NewReader(file)
-	if err != nil {
-		return d, fmt.Errorf("db.json.gz: %w", err)
+func readServiceSpec(dir string) dataset {
+	var manifest struct{ Version string }
+	if err := json.Unmarshal(read(dir, "package.json"), &manifest); err != nil {
+		log.Fatalf("package.json: %v", err)
 	}
 	var db struct {
 		Schema struct {
 			Resource, TypeDefinition struct{ Entities []specEntity }
 		}
 	}
-	decoder := json.NewDecoder(text)
+	decoder := json.NewDecoder(must(gzip.NewReader(bytes.NewReader(read(dir, "db.json.gz")))))
 	decoder.UseNumber()
 	if err := decoder.Decode(&db); err != nil {
-		return d, fmt.Errorf("db.json.gz: %w", err)
+		log.Fatalf("db.json.gz: %v", err)
 	}
+	d := dataset{manifest.Version, map[string]*schema.Type{}}
 	c := specConverter{definitions: map[string]specEntity{}, shapes: map[string]*schema.Shape{}}
 	for _, e := range db.Schema.TypeDefinition.Entities {
 		c.definitions[e.ID] = e
 	}
 	for _, e := range db.Schema.Resource.Entities {
-		// The spec's SAM types lag far behind SAM.
+		// The spec's SAM types are far out of date.
 		if e.CloudFormationTransform == "" {
 			d.types[e.CloudFormationType] = c.resource(e)
 		}
 	}
-	if len(d.types) == 0 {
-		return d, fmt.Errorf("%s lists no resource types", file.Name())
-	}
-	return d, nil
+	return d
 }
 
 type specConverter struct {
@@ -120,7 +102,8 @@ func (c specConverter) createOnly(e specEntity, prefix string, enclosing []strin
 				inner, path = *inner.Element, path+"/*"
 			}
 			if inner.Type == "ref" {
-				found = append(found, c.createOnly(c.definitions[inner.Reference.ID], path+"/", append(enclosing, e.ID))...)
+				definition := c.definitions[inner.Reference.ID]
+				found = append(found, c.createOnly(definition, path+"/", append(enclosing, e.ID))...)
 			}
 		}
 	}
@@ -137,36 +120,34 @@ func (c specConverter) object(e specEntity) *schema.Shape {
 		p := e.Properties[name]
 		shape := c.shape(p.Type)
 		// A property that was once plain JSON may still be given as JSON text.
-		if shape.Kinds == schema.Object && slices.ContainsFunc(p.PreviousTypes, func(t specType) bool { return t.Type == "json" }) {
+		wasJSON := slices.ContainsFunc(p.PreviousTypes, func(t specType) bool { return t.Type == "json" })
+		if shape.Kinds == schema.Object && wasJSON {
 			shape = schema.Union(shape, &schema.Shape{Kinds: schema.String})
 		}
 		s.AddProperty(schema.Property{Name: name, Shape: shape, Required: p.Required})
 	}
-	// Closing it last keeps a union with the half-built shape permissive.
+	// This comes last, so that a union with the unfinished shape does not reject the missing properties.
 	s.Closed = len(s.Properties) > 0
 	return s
 }
 
+var specKinds = map[string]schema.Kinds{
+	"string": schema.String, "date-time": schema.String, "integer": schema.Integer, "number": schema.Number,
+	"boolean": schema.Boolean, "array": schema.List, "map": schema.Object, "tag": schema.Object,
+}
+
 func (c specConverter) shape(t specType) *schema.Shape {
-	s := &schema.Shape{}
+	s := &schema.Shape{Kinds: specKinds[t.Type]}
 	for _, v := range t.AllowedValues {
 		s.Enum = schema.SortedUnion(s.Enum, []string{fmt.Sprint(v)})
 	}
 	switch t.Type {
-	case "string", "date-time":
-		s.Kinds = schema.String
-	case "integer":
-		s.Kinds = schema.Integer
-	case "number":
-		s.Kinds = schema.Number
-	case "boolean":
-		s.Kinds = schema.Boolean
 	case "array":
-		s.Kinds, s.Items = schema.List, c.shape(*t.Element)
+		s.Items = c.shape(*t.Element)
 	case "map":
-		s.Kinds, s.Values = schema.Object, c.shape(*t.Element)
+		s.Values = c.shape(*t.Element)
 	case "tag":
-		s.Kinds, s.Closed = schema.Object, true
+		s.Closed = true
 		s.AddProperty(schema.Property{Name: "Key", Shape: &schema.Shape{Kinds: schema.String}, Required: true})
 		s.AddProperty(schema.Property{Name: "Value", Shape: &schema.Shape{Kinds: schema.String}})
 	case "ref":
