@@ -26,7 +26,7 @@ func ValueOf(data any) (*Value, error) {
 // Get returns a map's value at key, or nil.
 func (v *Value) Get(key string) *Value { return (*Value)((*tree.Node)(v).Get(key)) }
 
-// Text returns a string's content or the spelling of another scalar, and "" for a list, a map or nil.
+// Text returns a string's content or the text of another scalar, and "" for a list, a map or nil.
 func (v *Value) Text() string { return (*tree.Node)(v).Text() }
 
 // Decode stores the value in what target points to, as [json.Unmarshal] would.
@@ -37,3 +37,13 @@ func (v *Value) String() string { return syntax.CompactJSON((*tree.Node)(v)) }
 
 // MarshalJSON returns the value as compact JSON.
 func (v *Value) MarshalJSON() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalJSON sets v from JSON, and keeps the order of keys and the digits of numbers.
+// Decode only into a Value of your own: the values in a macro's request are shared with the template.
+func (v *Value) UnmarshalJSON(text []byte) error {
+	node, err := syntax.ParseJSON(string(text), tree.Origin{})
+	if err == nil {
+		*v = Value(*node)
+	}
+	return err
+}
