@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,25 +45,39 @@ type Handler struct {
 	Timeout time.Duration
 }
 
-// Open returns the macro that h describes. It checks only the spelling of h.Spec: nothing starts before
-// the first call. Calls take turns. The macro is an [io.Closer]; close it to end its processes.
+// Open returns the macro that h describes. It checks only the syntax of h.Spec: nothing starts before
+// the first call. Calls run one at a time. The macro is an [io.Closer]; close it to end its processes.
 func Open(h Handler) (Macro, error) {
 	function, err := h.function()
 	if err != nil {
 		return nil, err
 	}
-	m := &outside{function: function, timeout: h.Timeout, turn: make(chan struct{}, 1)}
-	m.life, m.end = context.WithCancel(context.Background())
+	m := &lambdaMacro{function: function, timeout: h.Timeout, lock: make(chan struct{}, 1)}
+	m.open, m.markClosed = context.WithCancel(context.Background())
 	switch function := function.(type) {
 	case *lambda.Script:
 		m.language = function.Language
 	case *lambda.Translator:
-		m.language, m.shuffles = function.Language, true
-		return serverless{m}, nil
+		m.language, m.reordersKeys = function.Language, true
+		return samMacro{m}, nil
 	}
 	return m, nil
 }
 
+// CodePaths returns the parts of h.Spec that may name the handler's code: the folder of a python: or node: handler,
+// or the words of an exec: command. They are not joined to h.Dir. It returns nil if [Open] would refuse h.Spec.
+func (h Handler) CodePaths() []string {
+	function, _ := Handler{Spec: h.Spec}.function()
+	switch function := function.(type) {
+	case *lambda.Script:
+		return []string{filepath.Clean(function.Dir)}
+	case *lambda.Command:
+		return function.Words
+	}
+	return nil
+}
+
+// function is the only place that splits h.Spec.
 func (h Handler) function() (lambda.Function, error) {
 	if h.Spec == "sam" {
 		return lambda.NewTranslator(h.Env), nil
@@ -76,25 +91,28 @@ func (h Handler) function() (lambda.Function, error) {
 		return h.script(lambda.Node, rest)
 	case "exec":
 		words, err := lambda.SplitWords(rest)
-		if err == nil && (len(words) == 0 || words[0] == "") {
-			err = errors.New("exec: needs a command")
+		if len(words) == 0 || words[0] == "" {
+			return nil, cmp.Or(err, errors.New("exec: needs a command"))
 		}
-		return &lambda.Command{Words: words, Dir: h.Dir, Env: h.Env}, err
+		return &lambda.Command{Words: words, Dir: h.Dir, Env: h.Env}, nil
 	}
-	return nil, fmt.Errorf("%q is not python:DIR/MODULE.FUNCTION, node:DIR/MODULE.FUNCTION, exec:COMMAND, http://HOST:PORT or sam", h.Spec)
+	return nil, fmt.Errorf("%q is not python:DIR/MODULE.FUNCTION, node:DIR/MODULE.FUNCTION, exec:COMMAND, "+
+		"http://HOST:PORT or sam", h.Spec)
 }
 
 func (h Handler) script(language lambda.Language, path string) (lambda.Function, error) {
 	dir, name := filepath.Split(path)
-	// In Python dots lead through packages, and in Node.js through what the module exports.
+	// Extra dots name packages in Python, and nested exports in Node.js.
 	dot := strings.LastIndexByte(name, '.')
 	if language == lambda.Node {
 		dot = strings.IndexByte(name, '.')
 	}
-	if dot <= 0 || dot == len(name)-1 || isSourceFile(name) {
+	isFileName := slices.Contains([]string{".py", ".js", ".mjs", ".cjs"}, filepath.Ext(name))
+	if dot <= 0 || dot == len(name)-1 || isFileName {
 		return nil, fmt.Errorf("%q must end in MODULE.FUNCTION, such as index.handler, with no file extension", h.Spec)
 	}
-	script := &lambda.Script{Language: language, Dir: h.Dir, Code: h.Code, Module: name[:dot], Function: name[dot+1:], Env: h.Env}
+	script := &lambda.Script{Language: language, Dir: h.Dir, Code: h.Code, Env: h.Env}
+	script.Module, script.Function = name[:dot], name[dot+1:]
 	switch {
 	case h.Packaged && language == lambda.Python:
 		script.Module = strings.ReplaceAll(filepath.ToSlash(filepath.Join(dir, script.Module)), "/", ".")
@@ -108,32 +126,24 @@ func (h Handler) script(language lambda.Language, path string) (lambda.Function,
 	return script, nil
 }
 
-func isSourceFile(name string) bool {
-	switch filepath.Ext(name) {
-	case ".py", ".js", ".mjs", ".cjs":
-		return true
-	}
-	return false
-}
-
-// An outside is a macro that a Lambda function implements.
-type outside struct {
+// A lambdaMacro is a macro that a Lambda function implements.
+type lambdaMacro struct {
 	function lambda.Function
-	quirks
+	jsonChanges
 	timeout time.Duration
-	// turn is full while the function is in use. Unlike a mutex, it can be given up on.
-	turn chan struct{}
-	// life ends when the macro is closed.
-	life context.Context
-	end  context.CancelFunc
+	// lock is full while the function is in use. Unlike with a mutex, the wait for it can be cancelled.
+	lock chan struct{}
+	// open ends when the macro is closed.
+	open       context.Context
+	markClosed context.CancelFunc
 }
 
-func (m *outside) Transform(ctx context.Context, request *Request) (*Value, error) {
+func (m *lambdaMacro) Transform(ctx context.Context, request *Request) (*Value, error) {
 	call, err := m.call(request)
 	if err != nil {
 		return nil, err
 	}
-	sent, err := rememberSpellings(m.quirks, request)
+	sent, err := recordSpellings(m.jsonChanges, request)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +155,7 @@ func (m *outside) Transform(ctx context.Context, request *Request) (*Value, erro
 	return sent.restore(fragment)
 }
 
-func (m *outside) call(request *Request) (lambda.Call, error) {
+func (m *lambdaMacro) call(request *Request) (lambda.Call, error) {
 	call := lambda.Call{
 		Name:   strings.TrimPrefix(request.TransformID, request.AccountID+"::"),
 		Region: request.Region, AccountID: request.AccountID, RequestID: request.RequestID,
@@ -157,11 +167,11 @@ func (m *outside) call(request *Request) (lambda.Call, error) {
 			limit, err = time.ParseDuration(text + "s")
 		}
 		if err != nil || limit <= 0 {
-			return call, &Error{Message: fmt.Sprintf("%s is %q, which is not a number of seconds above zero", timeoutVariable, text)}
+			return call, errorf("%s is %q, which is not a number of seconds above zero", timeoutVariable, text)
 		}
 		call.StartLimit, call.Limit = limit, limit
 	}
-	// A secret with "&" in it, escaped, would not be recognised in what a handler prints.
+	// If the "&" in a secret were escaped, the secret would not be masked in what a handler prints.
 	var event bytes.Buffer
 	encoder := json.NewEncoder(&event)
 	encoder.SetEscapeHTML(false)
@@ -170,16 +180,16 @@ func (m *outside) call(request *Request) (lambda.Call, error) {
 	return call, err
 }
 
-func (m *outside) invoke(ctx context.Context, call lambda.Call) (lambda.Result, error) {
+func (m *lambdaMacro) invoke(ctx context.Context, call lambda.Call) (lambda.Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(m.life, cancel)()
+	defer context.AfterFunc(m.open, cancel)()
 	select {
-	case m.turn <- struct{}{}:
-		defer func() { <-m.turn }()
+	case m.lock <- struct{}{}:
+		defer func() { <-m.lock }()
 	case <-ctx.Done():
 	}
-	if m.life.Err() != nil {
+	if m.open.Err() != nil {
 		return lambda.Result{}, errors.New("the macro has been closed")
 	}
 	if err := ctx.Err(); err != nil {
@@ -188,10 +198,10 @@ func (m *outside) invoke(ctx context.Context, call lambda.Call) (lambda.Result, 
 	return m.function.Invoke(ctx, call)
 }
 
-// Close interrupts the call that is running, if one is, and ends the handler's processes.
-func (m *outside) Close() error {
-	m.end()
-	m.turn <- struct{}{}
-	defer func() { <-m.turn }()
+// Close interrupts the call that is running, if there is one, and ends the handler's processes.
+func (m *lambdaMacro) Close() error {
+	m.markClosed()
+	m.lock <- struct{}{}
+	defer func() { <-m.lock }()
 	return m.function.Close()
 }

@@ -13,14 +13,15 @@ import (
 
 const responseShape = `a response is {"requestId": the event's, "status": "success", "fragment": the result}`
 
-// readResponse returns the fragment from the outcome of an invocation, or an *Error with all that came back.
+// readResponse returns the fragment from the outcome of an invocation, or an *Error with the reply and output.
 func readResponse(request *Request, result lambda.Result, err error) (*Value, error) {
-	problem := &Error{Output: result.Output, AWSMessage: "Received malformed response from transform " + request.TransformID}
+	problem := &Error{Output: result.Output}
+	problem.AWSMessage = "Received malformed response from transform " + request.TransformID
 	reply, syntaxErr := syntax.ParseJSON(strings.TrimPrefix(result.Reply, "\ufeff"), tree.Origin{})
 	failure, failed := errors.AsType[*lambda.Failure](err)
 	switch {
 	case failed:
-		problem.blame(failure)
+		problem.setFailure(failure)
 	case err != nil:
 		return nil, err
 	case strings.TrimSpace(result.Reply) == "":
@@ -29,15 +30,15 @@ func readResponse(request *Request, result lambda.Result, err error) (*Value, er
 		problem.Message = fmt.Sprintf("the handler's reply is not JSON: %v", syntaxErr)
 		problem.Help = "the reply must be the response and nothing else; a program can print to standard error"
 	default:
-		if fragment := problem.judge(request, reply); fragment != nil {
+		if fragment := problem.checkResponse(request, reply); fragment != nil {
 			return (*Value)(fragment), nil
 		}
 	}
-	problem.Reply = showReply(result.Reply, reply)
+	problem.Reply = formatReply(result.Reply, reply)
 	return nil, problem
 }
 
-func (e *Error) blame(failure *lambda.Failure) {
+func (e *Error) setFailure(failure *lambda.Failure) {
 	e.Message, e.Trace, e.Help = failure.Message, failure.Trace, failure.Help
 	switch failure.Cause {
 	case lambda.Unreachable:
@@ -47,19 +48,20 @@ func (e *Error) blame(failure *lambda.Failure) {
 	}
 }
 
-// judge returns the fragment of a good response. For any other it returns nil, and says in e what is wrong.
-func (e *Error) judge(request *Request, reply *tree.Node) *tree.Node {
-	status, id, fragment, message := reply.Get("status"), reply.Get("requestId"), reply.Get("fragment"), reply.Get("errorMessage")
+// checkResponse returns the fragment of a valid response. Otherwise it returns nil, and describes the problem in e.
+func (e *Error) checkResponse(request *Request, reply *tree.Node) *tree.Node {
+	status, id := reply.Get("status"), reply.Get("requestId")
+	fragment, message := reply.Get("fragment"), reply.Get("errorMessage")
 	switch {
 	case reply.Kind() != tree.Map:
 		e.Message = fmt.Sprintf("the handler returned %s instead of a response", reply.Kind())
 	case status == nil && message != nil && (reply.Get("errorType") != nil || reply.Get("stackTrace") != nil):
-		e.blame(lambda.Raised(exceptionIn(reply)))
+		e.setFailure(lambda.Raised(exceptionIn(reply)))
 		return nil
 	case status.Kind() == tree.Null:
 		e.Message = `the handler's reply has no "status"`
-	case !strings.EqualFold(status.Text(), "success") && message.Kind() != tree.Null && plain(message) != "":
-		e.Message = plain(message)
+	case !strings.EqualFold(status.Text(), "success") && message.Kind() != tree.Null && textOf(message) != "":
+		e.Message = textOf(message)
 		e.AWSMessage = fmt.Sprintf("Transform %s failed with: %s", request.TransformID, e.Message)
 		return nil
 	case !strings.EqualFold(status.Text(), "success"):
@@ -69,7 +71,8 @@ func (e *Error) judge(request *Request, reply *tree.Node) *tree.Node {
 	case id == nil:
 		e.Message = `the handler's reply has no "requestId"`
 	case id.Text() != request.RequestID:
-		e.Message = fmt.Sprintf(`the reply's "requestId" is %s, but the event's is %q`, syntax.CompactJSON(id), request.RequestID)
+		e.Message = fmt.Sprintf(`the reply's "requestId" is %s, but the event's is %q`,
+			syntax.CompactJSON(id), request.RequestID)
 	case fragment.Kind() == tree.Null:
 		e.Message = `the handler's reply has no "fragment"`
 	default:
@@ -81,23 +84,23 @@ func (e *Error) judge(request *Request, reply *tree.Node) *tree.Node {
 
 // exceptionIn reads a reply in which Lambda describes an exception. Runtimes differ in how they give the stack.
 func exceptionIn(reply *tree.Node) lambda.Exception {
-	exception := lambda.Exception{Type: reply.Get("errorType").Text(), Message: plain(reply.Get("errorMessage"))}
+	exception := lambda.Exception{Type: reply.Get("errorType").Text(), Message: textOf(reply.Get("errorMessage"))}
 	for _, frame := range cmp.Or(reply.Get("stackTrace"), reply.Get("trace")).Items() {
-		exception.Stack = append(exception.Stack, strings.TrimRight(plain(frame), "\n"))
+		exception.Stack = append(exception.Stack, strings.TrimRight(textOf(frame), "\n"))
 	}
 	return exception
 }
 
-func plain(n *tree.Node) string {
+func textOf(n *tree.Node) string {
 	if n.Kind() == tree.String {
 		return n.Text()
 	}
 	return syntax.CompactJSON(n)
 }
 
-// showReply writes JSON afresh, so that a secret in it has one spelling. A long reply gets a line for each value,
-// so that it can be cut between lines, and its fragment goes last, being the least likely to explain a failure.
-func showReply(text string, reply *tree.Node) string {
+// formatReply writes the JSON again, so that a secret in it is escaped in a known way. A long reply gets a line for
+// each value, so that it can be cut between lines. Its fragment goes last, because it rarely explains a failure.
+func formatReply(text string, reply *tree.Node) string {
 	if reply == nil {
 		return text
 	}

@@ -3,7 +3,6 @@ package macros
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -14,29 +13,27 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// serverless is the translator, behind the part of `sam package` that can be done offline.
-type serverless struct{ *outside }
+// samMacro does the part of `sam package` that can be done offline, and then runs the translator.
+type samMacro struct{ *lambdaMacro }
 
-func (s serverless) Transform(ctx context.Context, request *Request) (*Value, error) {
+func (s samMacro) Transform(ctx context.Context, request *Request) (*Value, error) {
 	if request.Region == "" {
-		return nil, &Error{
-			Message: "the SAM translator needs a region, which decides the partition in the ARNs that it writes",
-			Help:    "give one with --region",
-		}
+		return nil, errorf("the SAM translator needs a region, which decides the partition in the ARNs that it writes").
+			withHelp("give one with --region")
 	}
 	template := (*tree.Node)(request.Fragment)
 	for _, resource := range template.Get("Resources").Members() {
 		if resource.Value.Get("Type").Text() == "AWS::Serverless::Application" &&
 			resource.Value.Get("Properties").Get("Location").Get("ApplicationId") != nil {
-			return nil, &Error{
-				Message: fmt.Sprintf("application %s is in the Serverless Application Repository, which the translator cannot read offline", diag.Quote(resource.Name())),
-				Help:    "give its Location as a path or a URL, or leave the transform to CloudFormation with --skip-macro " + sam.Transform,
-			}
+			return nil, errorf("application %s is in the Serverless Application Repository, "+
+				"which the translator cannot read offline", diag.Quote(resource.Name())).
+				withHelp("give its Location as a path or a URL, " +
+					"or leave the transform to CloudFormation with --skip-macro " + sam.Transform)
 		}
 	}
 	packaged := *request
 	packaged.Fragment = (*Value)(withPlaceholders(withoutDefaults(template)))
-	value, err := s.outside.Transform(ctx, &packaged)
+	value, err := s.lambdaMacro.Transform(ctx, &packaged)
 	if err != nil {
 		return nil, err
 	}
@@ -45,64 +42,55 @@ func (s serverless) Transform(ctx context.Context, request *Request) (*Value, er
 	return (*Value)(translated.With("Parameters", template.Get("Parameters")).With("Resources", resources)), nil
 }
 
-// inWrittenOrder puts each translated resource at the place of the written one whose logical id starts
-// its own, as Api does ApiDeployment. Those that belong to none go last.
+// inWrittenOrder puts each translated resource at the position of the written resource whose logical id is a
+// prefix of its own: ApiDeployment goes where Api was. The other resources go last.
 func inWrittenOrder(translated, written *tree.Node) *tree.Node {
-	places := map[string]int{}
+	positions := map[string]int{}
 	for i, resource := range written.Members() {
-		places[resource.Name()] = i
+		positions[resource.Name()] = i
 	}
-	place := func(id string) int {
+	position := func(id string) int {
 		for end := len(id); end > 0; end-- {
-			if i, ok := places[id[:end]]; ok {
+			if i, ok := positions[id[:end]]; ok {
 				return i
 			}
 		}
 		return written.Len()
 	}
 	return tree.NewMap(slices.SortedFunc(slices.Values(translated.Members()), func(a, b tree.Member) int {
-		return cmp.Or(cmp.Compare(place(a.Name()), place(b.Name())), cmp.Compare(a.Name(), b.Name()))
+		return cmp.Or(cmp.Compare(position(a.Name()), position(b.Name())), cmp.Compare(a.Name(), b.Name()))
 	}), translated.Origin())
 }
 
-// withoutDefaults leaves the translator only the request's values. For a parameter that has none there, it
-// would take the Default, which is then a Parameter Store key or not what the stack has.
+// withoutDefaults makes the translator use only the request's values. For a parameter without a value, it would
+// use the Default, which in that case is a Parameter Store key or differs from the stack's value.
 func withoutDefaults(template *tree.Node) *tree.Node {
-	return template.With("Parameters", tree.Rewrite(template.Get("Parameters"), func(_ tree.Step, declaration *tree.Node) *tree.Node {
-		return declaration.With("Default", nil)
-	}))
+	dropDefault := func(_ tree.Step, declaration *tree.Node) *tree.Node { return declaration.With("Default", nil) }
+	return template.With("Parameters", tree.Rewrite(template.Get("Parameters"), dropDefault))
 }
 
-// withPlaceholders puts a marked address where `sam package` would put that of an upload.
+// withPlaceholders puts a placeholder address where `sam package` would put the address of an upload.
 func withPlaceholders(template *tree.Node) *tree.Node {
-	globals := template.Get("Globals").Get("Function")
-	return tree.Rewrite(template, func(section tree.Step, entries *tree.Node) *tree.Node {
-		switch section.Key {
-		case "Globals":
-			return tree.Rewrite(entries, func(_ tree.Step, properties *tree.Node) *tree.Node { return uploaded(properties) })
-		case "Resources":
-			return tree.Rewrite(entries, func(id tree.Step, resource *tree.Node) *tree.Node {
-				kind, ok := strings.CutPrefix(resource.Get("Type").Text(), sam.TypePrefix)
-				if !ok {
-					return resource
-				}
-				properties := resource.Get("Properties")
-				if kind == "Function" {
-					properties = withCode(id.Key, properties, globals)
-				}
-				return resource.With("Properties", uploaded(properties))
-			})
+	globals := template.Get("Globals")
+	resources := tree.Rewrite(template.Get("Resources"), func(id tree.Step, resource *tree.Node) *tree.Node {
+		kind, ok := strings.CutPrefix(resource.Get("Type").Text(), sam.TypePrefix)
+		if !ok {
+			return resource
 		}
-		return entries
+		properties := resource.Get("Properties")
+		if kind == "Function" {
+			properties = withCode(id.Key, properties, globals.Get("Function"))
+		}
+		return resource.With("Properties", withS3URLs(properties))
 	})
+	packaged := tree.Rewrite(globals, func(_ tree.Step, defaults *tree.Node) *tree.Node { return withS3URLs(defaults) })
+	return template.With("Globals", packaged).With("Resources", resources)
 }
 
-// withCode gives a function that names no code what the SAM CLI would: the image that it builds,
-// or the template's own folder.
+// withCode gives a function that names no code the same default as the SAM CLI: the image that it builds,
+// or the folder of the template.
 func withCode(id string, properties, globals *tree.Node) *tree.Node {
-	if properties == nil {
-		properties = tree.NewMap(nil, tree.Origin{})
-	}
+	properties = cmp.Or(properties, tree.NewMap(nil, tree.Origin{}))
 	switch {
 	case !properties.IsData() || properties.Get("ImageUri") != nil:
 	case properties.Get("PackageType").Text() == "Image":
@@ -113,13 +101,11 @@ func withCode(id string, properties, globals *tree.Node) *tree.Node {
 	return properties
 }
 
-func uploaded(properties *tree.Node) *tree.Node {
+func withS3URLs(properties *tree.Node) *tree.Node {
 	return tree.Rewrite(properties, func(name tree.Step, value *tree.Node) *tree.Node {
-		switch name.Key {
-		case "CodeUri", "ContentUri", "DefinitionUri", "SchemaUri":
-			if local := value.Text(); value.Kind() == tree.String && value.IsFinal() && !strings.Contains(local, "://") {
-				return tree.NewString("s3://"+lambda.Placeholder+"/"+path.Join(".", local), value.Origin())
-			}
+		isUpload := slices.Contains([]string{"CodeUri", "ContentUri", "DefinitionUri", "SchemaUri"}, name.Key)
+		if isUpload && value.Kind() == tree.String && value.IsFinal() && !strings.Contains(value.Text(), "://") {
+			return tree.NewString("s3://"+lambda.Placeholder+"/"+path.Join(".", value.Text()), value.Origin())
 		}
 		return value
 	})

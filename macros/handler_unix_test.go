@@ -14,7 +14,7 @@ import (
 	"github.com/cfnx/cfnx/macros"
 )
 
-// A grandchild holds a named pipe open, so the end of that pipe proves its death. If it lives, the test hangs.
+// A grandchild holds a named pipe open, so the pipe closes only when it ends. Otherwise the test hangs.
 func TestNoProcessOutlivesItsMacro(t *testing.T) {
 	const hold = `sleep 3600 > "$PIPE"`
 	handlers := map[string]macros.Handler{

@@ -32,8 +32,8 @@ func JMESPath() Macro { return &jmesPath{documents: map[documentKey]documentRead
 type jmesPath struct {
 	mutex     sync.Mutex
 	documents map[documentKey]documentReader
-	// held is the size of the documents.
-	held int
+	// totalSize is the size of the documents.
+	totalSize int
 	// The latest document is found without hashing its text.
 	latestKey documentKey
 	latest    documentReader
@@ -62,9 +62,9 @@ func (m *jmesPath) Transform(ctx context.Context, request *Request) (*Value, err
 	}
 	path := params.Get(pathParameter).Text()
 	result, err := document.Search(path)
-	if fault, ok := errors.AsType[*jmespath.Error](err); ok {
-		message := fmt.Sprintf("in Path%s: %s", position(path, fault.Offset), fault.Reason)
-		return nil, &Error{Parameter: pathParameter, Message: message, Help: fault.Help}
+	if problem, ok := errors.AsType[*jmespath.Error](err); ok {
+		message := fmt.Sprintf("in Path%s: %s", position(path, problem.Offset), problem.Reason)
+		return nil, &Error{Parameter: pathParameter, Message: message, Help: problem.Help}
 	}
 	return (*Value)(result), err
 }
@@ -106,10 +106,10 @@ func (m *jmesPath) reader(document *tree.Node) documentReader {
 		return m.latest
 	}
 	if m.documents[key] == nil {
-		m.held += document.Size()
-		if m.held > limit.FileSize {
+		m.totalSize += document.Size()
+		if m.totalSize > limit.FileSize {
 			clear(m.documents)
-			m.held = document.Size()
+			m.totalSize = document.Size()
 		}
 		m.documents[key] = sync.OnceValues(key.read)
 	}
@@ -133,17 +133,17 @@ func (k documentKey) read() (*jmespath.Document, error) {
 		problem.Help = `write "{}" for a document with nothing in it`
 	default:
 		root, err := syntax.ParseJSON(text, tree.Origin{})
-		fault, failed := errors.AsType[*syntax.JSONError](err)
+		bad, failed := errors.AsType[*syntax.JSONError](err)
 		if !failed {
 			return jmespath.NewDocument(root), err
 		}
-		problem.Message = fmt.Sprintf("in Document%s: not valid JSON: %s", position(text, fault.Offset), fault.Reason)
+		problem.Message = fmt.Sprintf("in Document%s: not valid JSON: %s", position(text, bad.Offset), bad.Reason)
 		problem.Help = "a Document that is a string is read as JSON text; a list or a map can be given as it is"
 	}
 	return nil, problem
 }
 
-// hasTooManyValues counts the places in JSON text where a value can start, which needs no memory.
+// hasTooManyValues counts the places in JSON text where a value can start, without allocating memory.
 func hasTooManyValues(text string) bool {
 	values, inString := 0, false
 	for i := 0; i < len(text); i++ {
@@ -159,7 +159,7 @@ func hasTooManyValues(text string) bool {
 	return values > limit.Nodes
 }
 
-// position names a byte of a parameter's text as a reader would count to it; a negative offset has no name.
+// position describes a byte offset in a parameter's text for a message. It returns "" for a negative offset.
 func position(text string, offset int) string {
 	if offset < 0 {
 		return ""

@@ -53,27 +53,35 @@ func TestJMESPathErrors(t *testing.T) {
 	}{
 		{&Request{}, "Path", "the parameter Path is missing", "give Path"},
 		{jmesPathRequest(t, `{"Path": "a"}`), "Document", "the parameter Document is missing", "give Path"},
-		{jmesPathRequest(t, `{"Path": "a", "document": {}}`), "document", `there is no parameter "document"`, `"Document"?`},
+		{jmesPathRequest(t, `{"Path": "a", "document": {}}`), "document",
+			`there is no parameter "document"`, `"Document"?`},
 		{jmesPathRequest(t, `{"Path": ["a"], "Document": {}}`), "Path", "Path must be a string, not a list", "quotes"},
 		{jmesPathOverText(`"é".my-key`, "{}"), "Path", `in Path, at character 7: unexpected "-"`, "double quotes"},
-		{jmesPathOverText("a\n| keys(@)\n", "{}"), "Path", "in Path, at line 2, column 3: keys() takes a map as argument 1, not null", ""},
-		{jmesPathOverText("@"+strings.Repeat("|[@,@]", 40), "1"), "Path", "in Path: the expression generates more than the limit of 64 MB", ""},
+		{jmesPathOverText("a\n| keys(@)\n", "{}"), "Path",
+			"in Path, at line 2, column 3: keys() takes a map as argument 1, not null", ""},
+		{jmesPathOverText("@"+strings.Repeat("|[@,@]", 40), "1"), "Path",
+			"in Path: the expression generates more than the limit of 64 MB", ""},
 		{jmesPathOverText("a", ""), "Document", "Document is empty", "{}"},
 		{jmesPathOverText("a", `{"é": x}`), "Document", "in Document, at character 7: not valid JSON: ", "JSON text"},
-		{jmesPathOverText("a", "{\n  \"a\": 1\n"), "Document", "in Document, at line 2, column 9: not valid JSON: the text ends", ""},
-		{jmesPathOverText("a", strings.Repeat(" ", limit.FileSize+1)), "Document", "Document is longer than the limit of 16 MB", ""},
-		{jmesPathOverText("a", "["+strings.Repeat("0,", limit.Nodes)+"0]"), "Document", "Document has more than the limit of 1000000 values", ""},
+		{jmesPathOverText("a", "{\n  \"a\": 1\n"), "Document",
+			"in Document, at line 2, column 9: not valid JSON: the text ends", ""},
+		{jmesPathOverText("a", strings.Repeat(" ", limit.FileSize+1)), "Document",
+			"Document is longer than the limit of 16 MB", ""},
+		{jmesPathOverText("a", "["+strings.Repeat("0,", limit.Nodes)+"0]"), "Document",
+			"Document has more than the limit of 1000000 values", ""},
 	} {
 		_, err := JMESPath().Transform(t.Context(), c.request)
 		got, ok := errors.AsType[*Error](err)
-		if !ok || got.Parameter != c.parameter || !strings.HasPrefix(got.Message, c.message) || !strings.Contains(got.Help, c.help) {
+		if !ok || got.Parameter != c.parameter || !strings.HasPrefix(got.Message, c.message) ||
+			!strings.Contains(got.Help, c.help) {
 			t.Errorf("got %#v, want %q", err, c.message)
 		}
 	}
 }
 
 func TestJMESPathDoesNotCountPunctuationInStrings(t *testing.T) {
-	got, err := JMESPath().Transform(t.Context(), jmesPathOverText("length(@)", `["\"`+strings.Repeat(",", limit.Nodes)+`"]`))
+	document := `["\"` + strings.Repeat(",", limit.Nodes) + `"]`
+	got, err := JMESPath().Transform(t.Context(), jmesPathOverText("length(@)", document))
 	if err != nil || got.Text() != "1" {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -130,7 +138,8 @@ func BenchmarkJMESPathCalls(b *testing.B) {
 			for b.Loop() {
 				macro := JMESPath()
 				for i := range calls {
-					if _, err := macro.Transform(b.Context(), jmesPathOverText(fmt.Sprintf("k%d.name", keys-1-i), document)); err != nil {
+					request := jmesPathOverText(fmt.Sprintf("k%d.name", keys-1-i), document)
+					if _, err := macro.Transform(b.Context(), request); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -1,4 +1,4 @@
-// Package macros defines what a CloudFormation macro is to cfnx, and provides the ones that cfnx brings.
+// Package macros defines what a CloudFormation macro is to cfnx, and provides the built-in ones.
 //
 // A macro gets a part of a template and returns what replaces it. Put macros in a [Registry] under
 // the names that templates call them by, and give that to the transform package.
@@ -7,6 +7,7 @@ package macros
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -47,16 +48,16 @@ type Request struct {
 	TemplateParameterValues *Value `json:"templateParameterValues"`
 }
 
-// An Error is a macro's failure, with all that is known of it. Its texts may be long and may hold NoEcho
-// values; the diagnostic that is made of it shortens and masks them.
+// An Error is a macro's failure, with its details. Its texts may be long and may hold NoEcho
+// values; the diagnostic for it shortens and masks them.
 type Error struct {
 	// Message is the cause. A diagnostic shows its first line.
 	Message string
-	// Parameter names the entry of the call's Parameters that is at fault, if one is.
+	// Parameter names the entry of the call's Parameters that is wrong, if there is one.
 	Parameter string
-	// Reply is what the handler answered, Trace its traceback, and Output the last that it printed.
+	// Reply is what the handler answered, Trace its traceback, and Output the last lines that it printed.
 	Reply, Trace, Output string
-	// Help says how to put it right.
+	// Help says how to fix it.
 	Help string
 	// AWSMessage is what CloudFormation would say, if that is known.
 	AWSMessage string
@@ -64,10 +65,17 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+func errorf(format string, args ...any) *Error { return &Error{Message: fmt.Sprintf(format, args...)} }
+
+func (e *Error) withHelp(help string) *Error {
+	e.Help = help
+	return e
+}
+
 // A Registry holds macros by name. JMESPath and AWS::Include are always there, unless an entry replaces them.
 type Registry map[string]Macro
 
-// Close ends the processes behind the registry's macros: it closes each that is an [io.Closer].
+// Close ends the processes of the registry's macros: it closes each macro that is an [io.Closer].
 func (r Registry) Close() error {
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(r)) {
