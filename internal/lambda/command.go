@@ -7,11 +7,11 @@ import (
 )
 
 // A Command is a program that reads the event on standard input and replies on standard output.
-// The event ends where the input does, so each call has a process of its own.
+// The end of the input marks the end of the event, so each call needs a new process.
 type Command struct {
 	// Words are the program and its arguments. A program with no folder in its name is looked for on PATH.
 	Words []string
-	// Dir is the working folder, or "" for ours.
+	// Dir is the working folder, or "" for that of cfnx.
 	Dir string
 	Env map[string]string
 }
@@ -42,7 +42,7 @@ func (c *Command) Invoke(ctx context.Context, call Call) (Result, error) {
 	stdout.Close()
 	go func() {
 		defer events.Close()
-		_, _ = events.Write(call.Event) // a program need not read its input
+		_, _ = events.Write(call.Event) // A program does not have to read its input.
 	}()
 
 	ctx, cancel := withTimeLimit(ctx, call.Limit, "reply")
@@ -64,23 +64,21 @@ func (c *Command) Invoke(ctx context.Context, call Call) (Result, error) {
 	return result, failf(Broken, "the handler ended with %s", p.state)
 }
 
-// Close does nothing: no process outlives its call.
+// Close does nothing, because each call ends its process.
 func (c *Command) Close() error { return nil }
 
-// await returns what wait does, unless ctx ends first. The caller must then see to it that wait returns.
+// await returns the result of wait, unless ctx ends first. The caller must then make wait return.
 func await(ctx context.Context, wait func() (string, error)) (string, error) {
-	type outcome struct {
-		text string
-		err  error
-	}
-	done := make(chan outcome, 1)
+	var text string
+	done := make(chan error, 1)
 	go func() {
-		text, err := wait()
-		done <- outcome{text, err}
+		var err error
+		text, err = wait()
+		done <- err
 	}()
 	select {
-	case o := <-done:
-		return o.text, o.err
+	case err := <-done:
+		return text, err
 	case <-ctx.Done():
 		return "", contextError(ctx)
 	}

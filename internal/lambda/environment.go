@@ -6,17 +6,17 @@ import (
 	"strings"
 )
 
-// environment returns the variables of a handler's process: ours without anything that leads to AWS
-// credentials, then what Lambda would set, then the function's own. Of two with one name, the later counts.
+// environment returns the variables of a handler's process: those of cfnx without any that give AWS credentials,
+// then those that Lambda sets, then the function's own. If a name repeats, the last value is used.
 func environment(call Call, own map[string]string) []string {
-	env := slices.DeleteFunc(os.Environ(), leadsToCredentials)
+	env := slices.DeleteFunc(os.Environ(), givesCredentials)
 	env = append(env,
 		"AWS_LAMBDA_FUNCTION_NAME="+call.Name,
 		"AWS_LAMBDA_FUNCTION_VERSION=$LATEST",
 		"TZ=UTC",
 		"PYTHONDONTWRITEBYTECODE=1",
 		"PYTHONUTF8=1",
-		"PYTHONHASHSEED=0", // sets come out in the same order in every run
+		"PYTHONHASHSEED=0", // Sets then have the same order in every run.
 	)
 	if call.Region != "" {
 		env = append(env, "AWS_REGION="+call.Region, "AWS_DEFAULT_REGION="+call.Region)
@@ -24,7 +24,7 @@ func environment(call Call, own map[string]string) []string {
 	for name, value := range own {
 		env = append(env, name+"="+value)
 	}
-	// With no variables to go by, the SDKs would turn to files in the home folder and to instance metadata.
+	// Without these, the SDKs would look for credentials in the home folder and in instance metadata.
 	return append(env,
 		"AWS_SHARED_CREDENTIALS_FILE="+os.DevNull,
 		"AWS_CONFIG_FILE="+os.DevNull,
@@ -33,9 +33,9 @@ func environment(call Call, own map[string]string) []string {
 	)
 }
 
-// leadsToCredentials goes by prefix, since the SDKs keep gaining sources of credentials.
-// GitHub's ID token counts because it can be traded for a role.
-func leadsToCredentials(variable string) bool {
+// givesCredentials compares prefixes, because the SDKs often add new sources of credentials.
+// GitHub's ID token is included because it can be exchanged for a role.
+func givesCredentials(variable string) bool {
 	variable = strings.ToUpper(variable)
 	return slices.ContainsFunc([]string{"AWS_", "AMAZON_", "BOTO_", "ACTIONS_ID_TOKEN_"}, func(prefix string) bool {
 		return strings.HasPrefix(variable, prefix)

@@ -1,5 +1,5 @@
 // Package lambda runs functions as AWS Lambda would: a JSON event goes in, and a reply comes out.
-// It knows processes and connections, and nothing of what events and replies mean.
+// It handles processes and connections, and does not interpret events or replies.
 package lambda
 
 import (
@@ -19,7 +19,7 @@ const Placeholder = "cfnx-placeholder"
 // A Function can be invoked, by one caller at a time. Nothing starts before the first call.
 type Function interface {
 	// Invoke sends an event. An error is a *Failure, or ctx.Err() if ctx ended first.
-	// The Result says what is known even then.
+	// The Result can have a reply and output even then.
 	Invoke(ctx context.Context, call Call) (Result, error)
 	// Close ends every process that the function started.
 	Close() error
@@ -35,7 +35,7 @@ type Call struct {
 	StartLimit, Limit time.Duration
 }
 
-// A Result is what came back.
+// A Result is what an invocation gave.
 type Result struct {
 	Reply string
 	// Output is the end of what the handler printed during the call.
@@ -47,9 +47,9 @@ type Cause uint8
 
 // The causes.
 const (
-	// Unreachable means that the handler's code never ran, so the fault is this machine's.
+	// Unreachable means that the handler's code never ran, so the problem is in the local setup.
 	Unreachable Cause = iota
-	// Broken means that the handler raised an exception, crashed or answered with too much.
+	// Broken means that the handler raised an exception, crashed or sent too large a reply.
 	Broken
 	// TimedOut means that the handler was stopped at its time limit.
 	TimedOut
@@ -91,8 +91,8 @@ func (e Exception) failure(prefix string) *Failure {
 }
 
 // withTimeLimit returns a context that ends after limit, with a Failure as its cause.
-func withTimeLimit(ctx context.Context, limit time.Duration, what string) (context.Context, context.CancelFunc) {
-	failure := failf(TimedOut, "the handler timed out: it did not %s within %g s", what, limit.Seconds())
+func withTimeLimit(ctx context.Context, limit time.Duration, verb string) (context.Context, context.CancelFunc) {
+	failure := failf(TimedOut, "the handler timed out: it did not %s within %g s", verb, limit.Seconds())
 	return context.WithTimeoutCause(ctx, limit, failure)
 }
 

@@ -9,18 +9,18 @@ import (
 )
 
 const (
-	// keptBytes is how much of a handler's output is kept at least.
-	keptBytes = 1 << 20
-	// dropped stands for the output before that.
-	dropped = "...\n"
+	// minKeptBytes is how much of a handler's output is kept at least.
+	minKeptBytes = 1 << 20
+	// droppedNote replaces the output before that.
+	droppedNote = "...\n"
 )
 
 // An output is the pipe to which a process prints. It keeps only the end of what it gets.
 type output struct {
 	reader, writer *os.File
-	// We write the mark to the pipe ourselves. Once it comes out, so has all that was printed before.
-	mark   []byte
-	marked chan string
+	// take writes the marker to the pipe. When drain reads it, drain has read everything that was printed before.
+	marker []byte
+	taken  chan string
 }
 
 func newOutput() (*output, error) {
@@ -28,13 +28,14 @@ func newOutput() (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &output{reader: reader, writer: writer, mark: fmt.Appendf(nil, "\x00%016x\x00", rand.Uint64()), marked: make(chan string, 1)}
+	marker := fmt.Appendf(nil, "\x00%016x\x00", rand.Uint64())
+	o := &output{reader: reader, writer: writer, marker: marker, taken: make(chan string, 1)}
 	go o.drain()
 	return o, nil
 }
 
 func (o *output) drain() {
-	defer close(o.marked)
+	defer close(o.taken)
 	var kept []byte
 	midLine := false
 	for chunk := make([]byte, 32<<10); ; {
@@ -42,20 +43,20 @@ func (o *output) drain() {
 		if err != nil {
 			return
 		}
-		from := max(0, len(kept)-len(o.mark))
+		from := max(0, len(kept)-len(o.marker))
 		kept = append(kept, chunk[:n]...)
-		if at := bytes.Index(kept[from:], o.mark); at >= 0 {
+		if at := bytes.Index(kept[from:], o.marker); at >= 0 {
 			printed := string(kept[:from+at])
-			if midLine { // the rest of that line goes too, since the tail of a secret might not be recognised as one
+			if midLine { // Drop the rest of the cut line too, because the end of a secret would not be masked.
 				_, rest, _ := strings.Cut(printed, "\n")
-				printed = dropped + rest
+				printed = droppedNote + rest
 			}
-			o.marked <- printed
-			kept = append(kept[:0], kept[from+at+len(o.mark):]...)
+			o.taken <- printed
+			kept = append(kept[:0], kept[from+at+len(o.marker):]...)
 			midLine = false
 		}
-		if len(kept) > 2*keptBytes {
-			kept = append(kept[:0], kept[len(kept)-keptBytes:]...)
+		if len(kept) > 2*minKeptBytes {
+			kept = append(kept[:0], kept[len(kept)-minKeptBytes:]...)
 			midLine = true
 		}
 	}
@@ -63,10 +64,10 @@ func (o *output) drain() {
 
 // take returns the last lines that were printed since it was last called.
 func (o *output) take() string {
-	if _, err := o.writer.Write(o.mark); err != nil {
+	if _, err := o.writer.Write(o.marker); err != nil {
 		return ""
 	}
-	return strings.TrimRight(<-o.marked, "\r\n")
+	return strings.TrimRight(<-o.taken, "\r\n")
 }
 
 func (o *output) close() {

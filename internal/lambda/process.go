@@ -8,7 +8,7 @@ import (
 	"runtime"
 )
 
-// A process is a running program, together with all that it starts.
+// A process is a running program, together with the processes that it starts.
 type process struct {
 	output *output
 	kill   func()
@@ -17,7 +17,7 @@ type process struct {
 	state  *os.ProcessState
 }
 
-// start runs cmd. What it prints is collected, unless cmd.Stdout leads elsewhere.
+// start runs cmd. What it prints is collected, except standard output if cmd.Stdout is set.
 func start(cmd *exec.Cmd) (*process, error) {
 	printed, err := newOutput()
 	if err != nil {
@@ -35,14 +35,14 @@ func start(cmd *exec.Cmd) (*process, error) {
 	p := &process{output: printed, kill: kill, exited: make(chan struct{})}
 	go func() {
 		defer close(p.exited)
-		_ = cmd.Wait() // the state says it all
+		_ = cmd.Wait() // ProcessState has the result.
 		p.state = cmd.ProcessState
 		kill()
 	}()
 	return p, nil
 }
 
-// stop kills whatever still runs, and returns the last that was printed.
+// stop kills whatever still runs, and returns the last lines of output.
 func (p *process) stop() string {
 	p.kill()
 	<-p.exited
@@ -68,8 +68,8 @@ func cannotStart(cmd *exec.Cmd, err error) *Failure {
 // checkCanRun finds the problems that starting a process would report badly. For a missing folder, it would
 // say that the program is missing.
 func checkCanRun(dir string) error {
-	if !canStartProcesses {
-		return failf(Unreachable, "cannot run the handler: cfnx cannot start processes on %s", runtime.GOOS)
+	if runtime.GOARCH == "wasm" {
+		return failf(Unreachable, "cannot run the handler: cfnx cannot start processes in WebAssembly")
 	}
 	if info, err := os.Stat(dir); dir != "" && (err != nil || !info.IsDir()) {
 		return failf(Unreachable, "cannot run the handler: there is no folder %s", dir)

@@ -8,8 +8,7 @@ import (
 	"os/exec"
 )
 
-// canStartProcesses is false here, as in WebAssembly, so checkCanRun stops a call before it reaches these functions.
-const canStartProcesses = false
+// This platform cannot start processes. In WebAssembly, checkCanRun reports that before these functions are called.
 
 func startGroup(*exec.Cmd) (kill func(), err error)       { return nil, errors.ErrUnsupported }
 func addPipe(*exec.Cmd, bool) (io.ReadWriteCloser, error) { return nil, errors.ErrUnsupported }

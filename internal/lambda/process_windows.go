@@ -11,8 +11,6 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-const canStartProcesses = true
-
 // startGroup starts cmd in a job of its own, and returns the function that kills the job.
 func startGroup(cmd *exec.Cmd) (kill func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)
@@ -24,7 +22,7 @@ func startGroup(cmd *exec.Cmd) (kill func(), err error) {
 		return nil, err
 	}
 	// This fails if the program has already ended, and then there is nothing to kill.
-	_ = cmd.Process.WithHandle(func(handle uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
+	_ = cmd.Process.WithHandle(func(h uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(h)) })
 	return sync.OnceFunc(func() {
 		_ = windows.TerminateJobObject(job, 1)
 		_ = windows.CloseHandle(job)
@@ -32,12 +30,13 @@ func startGroup(cmd *exec.Cmd) (kill func(), err error) {
 	}), nil
 }
 
-// addPipe gives cmd the name of a new pipe as its next argument, since Windows passes on no numbered
-// descriptors. It returns our end.
+// addPipe gives cmd the name of a new pipe as its next argument, because a Windows process does not inherit
+// numbered descriptors. It returns our end.
 func addPipe(cmd *exec.Cmd, _ bool) (io.ReadWriteCloser, error) {
 	name := fmt.Sprintf(`\\.\pipe\cfnx-%016x%016x`, rand.Uint64(), rand.Uint64())
 	handle, err := windows.CreateNamedPipe(windows.StringToUTF16Ptr(name),
-		windows.PIPE_ACCESS_DUPLEX|windows.FILE_FLAG_FIRST_PIPE_INSTANCE, windows.PIPE_REJECT_REMOTE_CLIENTS, 1, 64<<10, 64<<10, 0, nil)
+		windows.PIPE_ACCESS_DUPLEX|windows.FILE_FLAG_FIRST_PIPE_INSTANCE,
+		windows.PIPE_REJECT_REMOTE_CLIENTS, 1, 64<<10, 64<<10, 0, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +63,7 @@ func (p *namedPipe) Write(data []byte) (int, error) {
 }
 
 func (p *namedPipe) Close() error {
-	// If the child never opened the pipe, doing so ends the wait for it.
+	// If the child never opened the pipe, opening it here ends the wait.
 	if client, err := os.Open(p.file.Name()); err == nil {
 		client.Close()
 	}

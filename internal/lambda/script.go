@@ -20,9 +20,9 @@ import (
 // A shim loads a handler and serves calls to it over two pipes, which leaves the standard streams to
 // the handler. Its arguments are the module, the function, the pipe of calls and the pipe of answers.
 //
-// A call is two lines of JSON: the facts for the context, and the event. An answer is one line, a word
+// A call is two lines of JSON: the data for the context, and the event. An answer is one line, a word
 // and some JSON: "ready" or "unloadable" at the start, and then "returned", "raised", "unwritable" or
-// "silent" for each call, or "crashed" as its last word.
+// "silent" for each call, or "crashed" just before it exits.
 var (
 	//go:embed shims/python.py
 	pythonShim string
@@ -51,8 +51,8 @@ type Script struct {
 	Env              map[string]string
 
 	running *interpreter
-	// scratch is the folder that holds Code.
-	scratch string
+	// tempDir is the folder that holds Code.
+	tempDir string
 }
 
 type interpreter struct {
@@ -62,7 +62,7 @@ type interpreter struct {
 	region         string
 }
 
-// Invoke calls the handler, after starting the interpreter if need be.
+// Invoke calls the handler, after starting the interpreter if necessary.
 func (s *Script) Invoke(ctx context.Context, call Call) (Result, error) {
 	if s.running != nil && (s.running.region != call.Region || s.running.hasExited()) {
 		s.stop()
@@ -78,14 +78,16 @@ func (s *Script) Invoke(ctx context.Context, call Call) (Result, error) {
 		}
 	}
 
-	facts, err := json.Marshal(map[string]any{"name": call.Name, "requestId": call.RequestID, "milliseconds": call.Limit.Milliseconds(),
-		"arn": "arn:aws:lambda:" + call.Region + ":" + call.AccountID + ":function:" + call.Name})
+	contextData, err := json.Marshal(map[string]any{
+		"name": call.Name, "requestId": call.RequestID, "milliseconds": call.Limit.Milliseconds(),
+		"arn": "arn:aws:lambda:" + call.Region + ":" + call.AccountID + ":function:" + call.Name,
+	})
 	if err != nil {
 		return Result{}, err
 	}
 	ctx, cancel := withTimeLimit(ctx, call.Limit, "reply")
 	defer cancel()
-	switch word, text, err := s.running.exchange(ctx, slices.Concat(facts, []byte("\n"), call.Event)); word {
+	switch word, text, err := s.running.exchange(ctx, slices.Concat(contextData, []byte("\n"), call.Event)); word {
 	case "returned":
 		return Result{Reply: text, Output: s.running.output.take()}, nil
 	case "raised":
@@ -102,9 +104,9 @@ func (s *Script) Invoke(ctx context.Context, call Call) (Result, error) {
 // Close ends the interpreter.
 func (s *Script) Close() error {
 	s.stop()
-	scratch := s.scratch
-	s.scratch = ""
-	return os.RemoveAll(scratch)
+	tempDir := s.tempDir
+	s.tempDir = ""
+	return os.RemoveAll(tempDir)
 }
 
 func (s *Script) start(call Call) error {
@@ -116,13 +118,12 @@ func (s *Script) start(call Call) error {
 	}
 	cmd, file := exec.Command("python3", "-u", "-c", pythonShim, s.Module, s.Function), "index.py"
 	if s.Language == Node {
-		cmd = exec.Command("node", "-e", nodeShim, "--", s.Module, s.Function)
-		file = "index.js"
+		cmd, file = exec.Command("node", "-e", nodeShim, "--", s.Module, s.Function), "index.js"
 	}
 	if err := s.writeCode(file); err != nil {
 		return cannotStart(cmd, err)
 	}
-	cmd.Dir, cmd.Env = cmp.Or(s.scratch, s.Dir), environment(call, s.Env)
+	cmd.Dir, cmd.Env = cmp.Or(s.tempDir, s.Dir), environment(call, s.Env)
 	defer func() {
 		for _, theirs := range cmd.ExtraFiles {
 			theirs.Close()
@@ -143,22 +144,22 @@ func (s *Script) start(call Call) error {
 		answers.Close()
 		return err
 	}
-	s.running = &interpreter{process: p, calls: calls, answers: answers, lines: bufio.NewScanner(answers), region: call.Region}
+	s.running = &interpreter{p, calls, answers, bufio.NewScanner(answers), call.Region}
 	s.running.lines.Buffer(nil, len("returned \n")+limit.MacroReply)
 	return nil
 }
 
 func (s *Script) writeCode(file string) (err error) {
-	if s.Code == "" || s.scratch != "" {
+	if s.Code == "" || s.tempDir != "" {
 		return nil
 	}
-	if s.scratch, err = os.MkdirTemp("", "cfnx-"); err != nil {
+	if s.tempDir, err = os.MkdirTemp("", "cfnx-"); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(s.scratch, file), []byte(s.Code), 0o600)
+	return os.WriteFile(filepath.Join(s.tempDir, file), []byte(s.Code), 0o600)
 }
 
-// stop ends the interpreter, if there is one, and returns the last that it printed.
+// stop ends the interpreter, if there is one, and returns its last lines of output.
 func (s *Script) stop() string {
 	running := s.running
 	if running == nil {
@@ -183,7 +184,7 @@ func (i *interpreter) hasExited() bool {
 func (i *interpreter) exchange(ctx context.Context, lines []byte) (word, text string, err error) {
 	answer, err := await(ctx, func() (string, error) {
 		if len(lines) > 0 {
-			_, _ = i.calls.Write(lines) // if it has died, reading says so
+			_, _ = i.calls.Write(lines) // If the process has ended, the read below reports it.
 		}
 		scanned := i.lines.Scan()
 		switch {
@@ -199,6 +200,7 @@ func (i *interpreter) exchange(ctx context.Context, lines []byte) (word, text st
 	return word, text, err
 }
 
+// raised turns the JSON of a failed answer into a Failure.
 func raised(prefix, text string) error {
 	var report struct {
 		Exception

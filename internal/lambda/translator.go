@@ -3,14 +3,13 @@ package lambda
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"strings"
 )
 
 //go:embed shims/sam.py
 var samHandler string
 
-// A Translator is AWS's aws-sam-translator, as python3 has it installed.
+// A Translator is AWS's aws-sam-translator, in the version that is installed for python3.
 type Translator struct{ Script }
 
 // NewTranslator returns a Translator with additions to its environment.
@@ -21,7 +20,7 @@ func NewTranslator(env map[string]string) *Translator {
 // Invoke translates the event's fragment. The call must have a region.
 func (t *Translator) Invoke(ctx context.Context, call Call) (Result, error) {
 	result, err := t.Script.Invoke(ctx, call)
-	if failure, ok := errors.AsType[*Failure](err); ok && strings.HasSuffix(failure.Message, "No module named 'samtranslator'") {
+	if err != nil && strings.HasSuffix(err.Error(), "No module named 'samtranslator'") {
 		err = failf(Unreachable, "aws-sam-translator is not installed for the python3 on PATH").
 			helpf("install it with `python3 -m pip install aws-sam-translator`")
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // SplitWords splits a command line at white space. Quotes of either kind keep a word together. Outside
-// single quotes a backslash escapes a quote, a space or a backslash; any other stays, as Windows paths need.
+// single quotes a backslash escapes a quote, a space or a backslash; other backslashes stay, for Windows paths.
 func SplitWords(line string) ([]string, error) {
 	var words []string
 	var word strings.Builder

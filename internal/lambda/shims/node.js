@@ -1,5 +1,5 @@
 // Serves a Node.js Lambda handler to cfnx. script.go describes the protocol.
-// Under `node -e`, names at the top level would be visible to the handler, hence the block.
+// Under `node -e`, names at the top level would be visible to the handler, so this file is one block.
 {
   const { spawnSync } = require("node:child_process");
   const fs = require("node:fs");
@@ -12,7 +12,7 @@
   /** @typedef {(event: unknown, context: object, callback: Callback) => unknown} Handler */
 
   const [moduleName, functionName, callsName, answersName] = process.argv.splice(1);
-  process.execArgv = []; // or child_process.fork would run this file again
+  process.execArgv = []; // Otherwise child_process.fork would run this file again.
   const root = (process.env.LAMBDA_TASK_ROOT = process.cwd());
   const { parse, stringify } = JSON;
 
@@ -59,7 +59,7 @@
     const file = [".js", ".mjs", ".cjs"].map((ending) => path.resolve(moduleName + ending)).find(fs.existsSync);
     if (!file) throw `there is no ${moduleName}.js, .mjs or .cjs in ${root}`;
     const loaded = await import(pathToFileURL(file).href).catch((error) => {
-      // The syntax error of an ES module does not carry its place, which only node's own report has.
+      // The syntax error of an ES module has no position. Only node's own report shows it.
       if (error instanceof SyntaxError && String(error.stack).startsWith("SyntaxError")) {
         const report = spawnSync(process.execPath, ["--check", file], { encoding: "utf8" }).stderr;
         error.stack = report?.replace(/\s*Node\.js v.*\s*$/, "") || error.stack;
@@ -112,7 +112,7 @@
         succeed: resolve,
         fail: reject,
       };
-      // Without the extra turn of the event loop, node would exit the next time instead of saying so again.
+      // Without the extra turn of the event loop, node would exit the next time and not report this again.
       idle = () => setImmediate(resolve, silence);
       process.once("beforeExit", idle);
       const returned = handler(event, context, callback);
@@ -131,7 +131,7 @@
 
   // What the handler prints must be in the pipe before its reply is.
   for (const stream of [process.stdout, process.stderr]) stream._handle?.setBlocking?.(true);
-  // Nor may ES modules find the names that `node -e` makes global: in Lambda they would not.
+  // ES modules must not see the names that `node -e` makes global, because Lambda has no such names.
   for (const name of ["require", "module", "exports", "__filename", "__dirname"]) delete globalThis[name];
   process.on("uncaughtException", (error) => {
     answer("crashed", describe(error));

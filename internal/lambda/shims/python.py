@@ -49,7 +49,7 @@ def open_pipe(name: str, mode: str) -> BinaryIO:
 def load(module_name: str, function: str) -> Callable[[Any, Context], Any]:
     root = os.environ["LAMBDA_TASK_ROOT"] = os.getcwd()
     sys.path.insert(0, root)
-    # Lambda gives the root logger a handler, and handlers that only set its level count on that.
+    # Lambda gives the root logger a handler, and handlers that only set its level depend on that.
     logging.basicConfig(format="[%(levelname)s] %(message)s")
     if os.path.isfile(module_name + ".py"):
         sys.modules.pop(module_name, None)
@@ -70,7 +70,7 @@ def describe(error: BaseException) -> dict[str, Any]:
 
 
 def to_json(value: object) -> float | str:
-    """Converts what Lambda's encoder takes beyond the standard one."""
+    """Converts the types that Lambda's encoder accepts and the standard one does not."""
     if isinstance(value, bytes):
         return value.decode()
     if isinstance(value, decimal.Decimal):

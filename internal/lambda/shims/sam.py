@@ -11,7 +11,7 @@ from samtranslator.translator.transform import transform
 
 
 class NoPolicies:
-    """Stands in for IAM. The translator has a list of AWS's managed policies of its own."""
+    """Replaces the call to IAM. The translator has its own list of AWS's managed policies."""
 
     def load(self) -> dict[str, str]:
         return {}
