@@ -1,6 +1,8 @@
 package jmespath
 
 import (
+	"cmp"
+
 	"github.com/cfnx/cfnx/internal/limit"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -14,29 +16,33 @@ const (
 	stepsPerMember = 8
 )
 
-// A budget counts what one search uses, and holds its first fault. After a fault nothing more can
-// be spent, so evaluation unwinds at once; the values that it returns on the way mean nothing.
+// firstError keeps the first error that it is given.
+type firstError struct{ err *Error }
+
+func (f *firstError) fail(err *Error) { f.err = cmp.Or(f.err, err) }
+
+// A budget counts the work and memory of one search. After an error nothing more can be spent, so
+// evaluation stops at once, and the values that it returns have no meaning.
 type budget struct {
 	steps, nodes, text int
-	err                *Error
+	firstError
 }
 
-func (b *budget) fail(err *Error) {
-	if b.err == nil {
-		b.err = err
+// check fails the search if it has exceeded a limit, and reports whether the search may go on.
+func (b *budget) check(exceeded bool, format string, maximum int) bool {
+	if exceeded && b.err == nil {
+		b.err = errorAt(nowhere, "the expression "+format, maximum)
 	}
+	return b.err == nil
 }
 
 // spend reports whether the search may take that many more steps.
 func (b *budget) spend(steps int) bool {
 	b.steps += steps
-	if b.steps > maxSteps && b.err == nil {
-		b.err = errorAt(nowhere, "the expression takes more than the limit of %d steps", maxSteps)
-	}
-	return b.err == nil
+	return b.check(b.steps > maxSteps, "takes more than the limit of %d steps", maxSteps)
 }
 
-// read pays for one pass over a scalar's text.
+// read spends the steps for one pass over a scalar's text.
 func (b *budget) read(n *tree.Node) bool { return b.spend(1 + len(n.Text())/bytesPerStep) }
 
 // reserveText reports whether the search may make a string of that length.
@@ -49,36 +55,30 @@ func (b *budget) reserveText(length int) bool {
 func (b *budget) reserveItems(length int) bool { return b.checkCount(length) && b.spend(length) }
 
 func (b *budget) checkSize(size int) bool {
-	if size > limit.Text && b.err == nil {
-		b.err = errorAt(nowhere, "the expression generates more than the limit of %d MB", limit.Text>>20)
-	}
-	return b.err == nil
+	return b.check(size > limit.Text, "generates more than the limit of %d MB", limit.Text>>20)
 }
 
 func (b *budget) checkCount(count int) bool {
-	if count > limit.Nodes && b.err == nil {
-		b.err = errorAt(nowhere, "the expression generates more than the limit of %d values", limit.Nodes)
-	}
-	return b.err == nil
+	return b.check(count > limit.Nodes, "generates more than the limit of %d values", limit.Nodes)
 }
 
-// made accounts for a new node, and returns it.
-func (b *budget) made(n *tree.Node) *tree.Node {
+// track counts a new node against the limits, and returns it.
+func (b *budget) track(n *tree.Node) *tree.Node {
 	b.nodes++
-	if b.checkCount(b.nodes) && b.checkSize(n.Size()) && n.Depth() > limit.Depth {
-		b.err = errorAt(nowhere, "the expression nests lists and maps deeper than the limit of %d levels", limit.Depth)
-	}
+	b.checkCount(b.nodes)
+	b.checkSize(n.Size())
+	b.check(n.Depth() > limit.Depth, "nests lists and maps deeper than the limit of %d levels", limit.Depth)
 	return n
 }
 
 func (b *budget) newList(items []*tree.Node) *tree.Node {
-	return b.made(tree.NewList(items, tree.Origin{}))
+	return b.track(tree.NewList(items, tree.Origin{}))
 }
 
 func (b *budget) newString(text string) *tree.Node {
-	return b.made(tree.NewString(text, tree.Origin{}))
+	return b.track(tree.NewString(text, tree.Origin{}))
 }
 
 func (b *budget) newNumber(text string) *tree.Node {
-	return b.made(tree.NewNumber(text, tree.Origin{}))
+	return b.track(tree.NewNumber(text, tree.Origin{}))
 }

@@ -13,7 +13,7 @@ func eachOfMany(start, expression string) string {
 	return start + " | [@] | " + repeat(16, "[@, @][]") + " | map(&" + expression + ", @)"
 }
 
-func TestRunawayExpressionsAreRefused(t *testing.T) {
+func TestExpensiveExpressionsAreRefused(t *testing.T) {
 	const size, values, steps, depth = "64 MB", "1000000 values", "10000000 steps", "256 levels"
 	doubled := "(" + repeat(19, "[@, @]") + ")"
 	long := "[@] | " + repeat(17, "[@, @][]")
@@ -38,7 +38,8 @@ func TestRunawayExpressionsAreRefused(t *testing.T) {
 		{"many members", eachOfMany("@", "merge("+strings.Repeat("{a: @}, ", 50)+"{b: @})"), steps},
 		{"sorting", long + " | " + repeat(40, "sort(@)"), steps},
 		{"adding", "`1.5e-320` | " + long + " | [" + strings.Repeat("sum(@), ", 100) + "@]", steps},
-		{"sorting numbers", "`[3,1.5,2,7,5,0.1,9,4]` | " + repeat(15, "[@, @][]") + " | " + repeat(40, "reverse(sort(@))"), steps},
+		{"sorting numbers", "`[3,1.5,2,7,5,0.1,9,4]` | " + repeat(15, "[@, @][]") + " | " +
+			repeat(40, "reverse(sort(@))"), steps},
 		{"large maps", eachOfMany("@", "({"+manyMembers+"z: @} | z)"), steps},
 		{"deep result", repeat(300, "[@]"), depth},
 		{"deep expression", strings.Repeat("(", 10_000) + "@" + strings.Repeat(")", 10_000), depth},
@@ -46,14 +47,15 @@ func TestRunawayExpressionsAreRefused(t *testing.T) {
 		{"long text", strings.Repeat("a", 2<<20), "1 MB"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if _, err := search(t, `"x"`, c.expression); err == nil || !strings.HasSuffix(err.Error(), "the limit of "+c.limit) {
+			_, err := search(t, `"x"`, c.expression)
+			if err == nil || !strings.HasSuffix(err.Error(), "the limit of "+c.limit) {
 				t.Errorf("got %v, want the limit of %s", err, c.limit)
 			}
 		})
 	}
 }
 
-func TestLargeHonestWorkIsAllowed(t *testing.T) {
+func TestLargeUsefulWorkIsAllowed(t *testing.T) {
 	result, err := records(t, 100_000).Search("sort_by(*, &size)[?size >= `10`].{id: name} | length(@)")
 	if err != nil || result.Text() != "99990" {
 		t.Errorf("got %s, %v", result.Text(), err)

@@ -2,6 +2,7 @@ package jmespath
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
@@ -22,10 +23,13 @@ const (
 	anything
 )
 
+var kindTypes = map[tree.Kind]valueType{tree.Number: aNumber, tree.String: aString, tree.List: aList, tree.Map: aMap}
+
 func (t valueType) String() string {
 	var names []string
 	for bit, name := range []string{
-		"a number", "a string", "a list", "a map", "a list of numbers", "a list of strings", "an &expression", "a value",
+		"a number", "a string", "a list", "a map",
+		"a list of numbers", "a list of strings", "an &expression", "a value",
 	} {
 		if t&(1<<bit) != 0 {
 			names = append(names, name)
@@ -36,8 +40,7 @@ func (t valueType) String() string {
 
 // A function is one of the specification's built-in functions.
 type function struct {
-	name string
-	// run may rely on the arguments being of the parameters' types.
+	// run is called only with arguments of the right types.
 	run        func(*call) *tree.Node
 	parameters []valueType
 	// variadic lets the last parameter repeat.
@@ -47,29 +50,24 @@ type function struct {
 // A call is one run of a function.
 type call struct {
 	*evaluator
-	site *expr
-	// args is nil at the place of the reference, if there is one.
+	name token
+	// args has nil at the position of an &expression, which is in reference.
 	args      []*tree.Node
 	reference *expr
 }
 
 func findFunction(name token, arguments int) (*function, *Error) {
-	all := functions()
-	var names []string
-	for i := range all {
-		if f := &all[i]; f.name == name.text {
-			return f, f.checkArity(name.offset, arguments)
-		}
-		names = append(names, all[i].name)
+	if f := functions()[name.text]; f != nil {
+		return f, f.checkArity(name, arguments)
 	}
 	err := errorAt(name.offset, "there is no function %s", diag.Quote(name.text))
-	if closest := diag.Closest(name.text, slices.Values(names)); closest != "" {
+	if closest := diag.Closest(name.text, slices.Values(slices.Sorted(maps.Keys(functions())))); closest != "" {
 		err.Help = fmt.Sprintf("did you mean %q?", closest)
 	}
 	return nil, err
 }
 
-func (f *function) checkArity(offset, arguments int) *Error {
+func (f *function) checkArity(name token, arguments int) *Error {
 	if arguments == len(f.parameters) || f.variadic && arguments > len(f.parameters) {
 		return nil
 	}
@@ -77,11 +75,11 @@ func (f *function) checkArity(offset, arguments int) *Error {
 	if f.variadic {
 		takes = "at least " + takes
 	}
-	return errorAt(offset, "%s() takes %s, not %d", f.name, takes, arguments)
+	return errorAt(name.offset, "%s() takes %s, not %d", name.text, takes, arguments)
 }
 
 func (e *evaluator) call(x *expr, current *tree.Node) *tree.Node {
-	c := &call{evaluator: e, site: x, args: make([]*tree.Node, len(x.operands))}
+	c := &call{evaluator: e, name: x.name, args: make([]*tree.Node, len(x.operands))}
 	for i, operand := range x.operands {
 		if operand.op == opReference {
 			c.reference = operand.operands[0]
@@ -100,7 +98,7 @@ func (e *evaluator) call(x *expr, current *tree.Node) *tree.Node {
 
 func (c *call) failf(format string, args ...any) *tree.Node {
 	if c.err == nil {
-		c.err = errorAt(c.site.offset, "%s() %s", c.site.function.name, fmt.Sprintf(format, args...))
+		c.err = errorAt(c.name.offset, "%s() %s", c.name.text, fmt.Sprintf(format, args...))
 	}
 	return c.null
 }
@@ -110,36 +108,21 @@ func (e *evaluator) matches(argument *tree.Node, wanted valueType) bool {
 	if argument == nil {
 		return wanted == aReference
 	}
-	found := anything
-	switch argument.Kind() {
-	case tree.Number:
-		found |= aNumber
-	case tree.String:
-		found |= aString
-	case tree.Map:
-		found |= aMap
-	case tree.List:
-		found |= aList
-		if wanted&(numbers|texts) != 0 && e.spend(argument.Len()) {
-			if firstOther(argument, tree.Number) == nil {
-				found |= numbers
-			}
-			if firstOther(argument, tree.String) == nil {
-				found |= texts
-			}
+	found := anything | kindTypes[argument.Kind()]
+	if found&aList != 0 && wanted&(numbers|texts) != 0 && e.spend(argument.Len()) {
+		if firstOther(argument, tree.Number) < 0 {
+			found |= numbers
+		}
+		if firstOther(argument, tree.String) < 0 {
+			found |= texts
 		}
 	}
 	return found&wanted != 0
 }
 
-// firstOther returns the first item of a list that is not of the given kind, or nil.
-func firstOther(list *tree.Node, kind tree.Kind) *tree.Node {
-	for _, item := range list.Items() {
-		if item.Kind() != kind {
-			return item
-		}
-	}
-	return nil
+// firstOther returns the index of the first item of a list that is not of the given kind, or -1.
+func firstOther(list *tree.Node, kind tree.Kind) int {
+	return slices.IndexFunc(list.Items(), func(item *tree.Node) bool { return item.Kind() != kind })
 }
 
 // describe names the type of an argument that is not of the wanted one.
@@ -151,8 +134,8 @@ func describe(argument *tree.Node, wanted valueType) string {
 		return argument.Kind().String()
 	}
 	first := argument.Items()[0].Kind()
-	if other := firstOther(argument, first); other != nil {
-		return fmt.Sprintf("a list with %s and %s", first, other.Kind())
+	if other := firstOther(argument, first); other >= 0 {
+		return fmt.Sprintf("a list with %s and %s", first, argument.Items()[other].Kind())
 	}
 	return "a list with " + first.String()
 }

@@ -1,12 +1,13 @@
 package jmespath
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// largeMap is the number of members above which a map is worth an index.
+// largeMap is the number of members above which a map gets an index.
 const largeMap = 32
 
 // An evaluator runs one search. Its methods never return nil.
@@ -15,7 +16,7 @@ type evaluator struct {
 	document      *Document
 	null, yes, no *tree.Node
 	// indexes has an entry, nil until needed, for each large map that this search made. They are
-	// kept apart so that the Document does not hold on to them.
+	// kept apart so that the Document does not keep them in memory.
 	indexes map[*tree.Node]*tree.Index
 }
 
@@ -39,7 +40,7 @@ func (e *evaluator) eval(x *expr, current *tree.Node) *tree.Node {
 	case opLiteral:
 		return x.value
 	case opField:
-		return e.orNull(e.get(current, x.value))
+		return cmp.Or(e.get(current, x.value), e.null)
 	case opIndex:
 		return e.item(current.Items(), *x.numbers[0])
 	case opSlice:
@@ -56,7 +57,7 @@ func (e *evaluator) eval(x *expr, current *tree.Node) *tree.Node {
 	case opFlatten:
 		return e.flatten(left)
 	case opValues:
-		return e.values(left)
+		return e.project(e.values(left), nil, x.operands[1])
 	case opProject:
 		return e.project(left, nil, x.operands[1])
 	case opFilter:
@@ -71,13 +72,6 @@ func (e *evaluator) eval(x *expr, current *tree.Node) *tree.Node {
 		return e.compare(left, e.eval(x.operands[1], current), x.accepts)
 	}
 	return left
-}
-
-func (e *evaluator) orNull(n *tree.Node) *tree.Node {
-	if n == nil {
-		return e.null
-	}
-	return n
 }
 
 func (e *evaluator) boolean(value bool) *tree.Node {
@@ -124,7 +118,7 @@ func (e *evaluator) newMap(members *tree.Builder) *tree.Node {
 	if object.Len() > largeMap {
 		e.indexes[object] = nil
 	}
-	return e.made(object)
+	return e.track(object)
 }
 
 func (e *evaluator) item(items []*tree.Node, index int) *tree.Node {
@@ -143,7 +137,7 @@ func (e *evaluator) slice(list *tree.Node, bounds [3]*int) *tree.Node {
 	}
 	length, step := list.Len(), 1
 	if bounds[2] != nil {
-		step = min(max(*bounds[2], -length-1), length+1) // a longer step selects the same, and could overflow
+		step = min(max(*bounds[2], -length-1), length+1) // A larger step selects the same, and could overflow.
 	}
 	if step == 0 {
 		e.fail(errorAt(nowhere, "the step of a slice cannot be 0"))
@@ -182,7 +176,7 @@ func (e *evaluator) multiselect(x *expr, current *tree.Node) *tree.Node {
 	return e.newMap(&object)
 }
 
-// collect returns the list of what pick makes of each entry.
+// collect returns the list of the results of pick for each entry.
 func collect[E any](e *evaluator, entries []E, pick func(E) *tree.Node) *tree.Node {
 	if !e.reserveItems(len(entries)) {
 		return e.null
@@ -252,7 +246,7 @@ func (e *evaluator) compare(a, b *tree.Node, accepts [3]bool) *tree.Node {
 	return e.boolean(accepts[1+e.decimal(a).compare(e.decimal(b))])
 }
 
-// equal differs from tree.Equal in that numbers count by value, so 1.0 is 1, and in that it pays its way.
+// equal is like tree.Equal, but it compares numbers by value, so 1.0 is 1, and it counts its steps.
 func (e *evaluator) equal(a, b *tree.Node) bool {
 	switch {
 	case !e.spend(1) || b == nil || a.Kind() != b.Kind() || a.Len() != b.Len():

@@ -14,52 +14,49 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-var functions = sync.OnceValue(func() []function {
-	fixed := func(name string, run func(*call) *tree.Node, parameters ...valueType) function {
-		return function{name: name, run: run, parameters: parameters}
-	}
-	variadic := func(name string, run func(*call) *tree.Node, each valueType) function {
-		return function{name: name, run: run, parameters: []valueType{each}, variadic: true}
-	}
-	return []function{
-		fixed("abs", (*call).abs, aNumber),
-		fixed("avg", (*call).avg, numbers),
-		fixed("ceil", rounding(math.Ceil), aNumber),
-		fixed("contains", (*call).contains, aString|aList, anything),
-		fixed("ends_with", affix(strings.HasSuffix), aString, aString),
-		fixed("floor", rounding(math.Floor), aNumber),
-		fixed("join", (*call).join, aString, texts),
-		fixed("keys", (*call).keys, aMap),
-		fixed("length", (*call).length, aString|aList|aMap),
-		fixed("map", func(c *call) *tree.Node { return c.mapped(c.args[1]) }, aReference, aList),
-		fixed("max", extreme(slices.MaxFunc), numbers|texts),
-		fixed("max_by", extreme(slices.MaxFunc), aList, aReference),
-		variadic("merge", (*call).merge, aMap),
-		fixed("min", extreme(slices.MinFunc), numbers|texts),
-		fixed("min_by", extreme(slices.MinFunc), aList, aReference),
-		variadic("not_null", (*call).notNull, anything),
-		fixed("reverse", (*call).reverse, aString|aList),
-		fixed("sort", (*call).sort, numbers|texts),
-		fixed("sort_by", (*call).sort, aList, aReference),
-		fixed("starts_with", affix(strings.HasPrefix), aString, aString),
-		fixed("sum", (*call).sum, numbers),
-		fixed("to_array", (*call).toArray, anything),
-		fixed("to_number", (*call).toNumber, anything),
-		fixed("to_string", (*call).toString, anything),
-		fixed("type", (*call).typeName, anything),
-		fixed("values", func(c *call) *tree.Node { return c.values(c.args[0]) }, aMap),
+var functions = sync.OnceValue(func() map[string]*function {
+	fixed := func(run func(*call) *tree.Node, types ...valueType) *function { return &function{run, types, false} }
+	variadic := func(run func(*call) *tree.Node, types ...valueType) *function { return &function{run, types, true} }
+	return map[string]*function{
+		"abs":         fixed((*call).abs, aNumber),
+		"avg":         fixed((*call).avg, numbers),
+		"ceil":        fixed(rounding(math.Ceil), aNumber),
+		"contains":    fixed((*call).contains, aString|aList, anything),
+		"ends_with":   fixed(prefixOrSuffix(strings.HasSuffix), aString, aString),
+		"floor":       fixed(rounding(math.Floor), aNumber),
+		"join":        fixed((*call).join, aString, texts),
+		"keys":        fixed((*call).keys, aMap),
+		"length":      fixed((*call).length, aString|aList|aMap),
+		"map":         fixed(func(c *call) *tree.Node { return c.mapItems(c.args[1]) }, aReference, aList),
+		"max":         fixed(minOrMax(slices.MaxFunc), numbers|texts),
+		"max_by":      fixed(minOrMax(slices.MaxFunc), aList, aReference),
+		"merge":       variadic((*call).merge, aMap),
+		"min":         fixed(minOrMax(slices.MinFunc), numbers|texts),
+		"min_by":      fixed(minOrMax(slices.MinFunc), aList, aReference),
+		"not_null":    variadic((*call).notNull, anything),
+		"reverse":     fixed((*call).reverse, aString|aList),
+		"sort":        fixed((*call).sort, numbers|texts),
+		"sort_by":     fixed((*call).sort, aList, aReference),
+		"starts_with": fixed(prefixOrSuffix(strings.HasPrefix), aString, aString),
+		"sum":         fixed((*call).sum, numbers),
+		"to_array":    fixed((*call).toArray, anything),
+		"to_number":   fixed((*call).toNumber, anything),
+		"to_string":   fixed((*call).toString, anything),
+		"type":        fixed((*call).typeName, anything),
+		"values":      fixed(func(c *call) *tree.Node { return c.values(c.args[0]) }, aMap),
 	}
 })
 
 func (c *call) contains() *tree.Node {
-	subject, sought := c.args[0], c.args[1]
+	subject, wanted := c.args[0], c.args[1]
 	if subject.Kind() == tree.String {
-		return c.boolean(sought.Kind() == tree.String && c.read(subject) && strings.Contains(subject.Text(), sought.Text()))
+		isText := wanted.Kind() == tree.String
+		return c.boolean(isText && c.read(subject) && strings.Contains(subject.Text(), wanted.Text()))
 	}
-	return c.boolean(slices.ContainsFunc(subject.Items(), func(item *tree.Node) bool { return c.equal(item, sought) }))
+	return c.boolean(slices.ContainsFunc(subject.Items(), func(item *tree.Node) bool { return c.equal(item, wanted) }))
 }
 
-func affix(has func(text, part string) bool) func(*call) *tree.Node {
+func prefixOrSuffix(has func(text, part string) bool) func(*call) *tree.Node {
 	return func(c *call) *tree.Node {
 		return c.boolean(c.read(c.args[1]) && has(c.args[0].Text(), c.args[1].Text()))
 	}
@@ -88,8 +85,8 @@ func (c *call) length() *tree.Node {
 	return c.newNumber(strconv.Itoa(subject.Len() + utf8.RuneCountInString(subject.Text())))
 }
 
-// mapped applies the call's reference to each item of a list.
-func (c *call) mapped(list *tree.Node) *tree.Node {
+// mapItems applies the call's reference to each item of a list.
+func (c *call) mapItems(list *tree.Node) *tree.Node {
 	return collect(c.evaluator, list.Items(), func(item *tree.Node) *tree.Node { return c.eval(c.reference, item) })
 }
 
@@ -107,10 +104,8 @@ func (c *call) merge() *tree.Node {
 }
 
 func (c *call) notNull() *tree.Node {
-	for _, argument := range c.args {
-		if argument.Kind() != tree.Null {
-			return argument
-		}
+	if i := slices.IndexFunc(c.args, func(n *tree.Node) bool { return n.Kind() != tree.Null }); i >= 0 {
+		return c.args[i]
 	}
 	return c.null
 }
@@ -133,52 +128,52 @@ func (c *call) reverse() *tree.Node {
 	return c.newString(reversed.String())
 }
 
-// A ranked is the position of an item with the key that orders it, which is a string or a number.
-type ranked struct {
+// A sortKey is the string or number that orders an item, with the position of that item.
+type sortKey struct {
 	position int
 	text     string
 	number   decimal
 }
 
-func byKey(a, b *ranked) int {
+func byKey(a, b *sortKey) int {
 	return cmp.Or(strings.Compare(a.text, b.text), a.number.compare(b.number))
 }
 
-// rank returns the keys of the first argument's items, having paid to compare each so many times.
-func (c *call) rank(comparisons int) []*ranked {
-	keys := c.args[0]
+// sortKeys returns the keys of the first argument's items. It spends the steps to compare each key that many times.
+func (c *call) sortKeys(comparisons int) []*sortKey {
+	values := c.args[0]
 	if c.reference != nil {
-		keys = c.mapped(keys)
-		if !c.matches(keys, numbers|texts) {
-			c.failf("needs its expression to give %s, not %s", numbers|texts, describe(keys, numbers|texts))
+		values = c.mapItems(values)
+		if !c.matches(values, numbers|texts) {
+			c.failf("needs its expression to give %s, not %s", numbers|texts, describe(values, numbers|texts))
 		}
 	}
-	if !c.reserveItems(keys.Len()) || !c.spend(keys.Size()/bytesPerStep*comparisons) {
+	if !c.reserveItems(values.Len()) || !c.spend(values.Size()/bytesPerStep*comparisons) {
 		return nil
 	}
-	ranks := make([]*ranked, keys.Len())
-	for i, key := range keys.Items() {
-		ranks[i] = &ranked{position: i}
-		if key.Kind() == tree.Number {
-			ranks[i].number = c.decimal(key)
+	keys := make([]*sortKey, values.Len())
+	for i, value := range values.Items() {
+		keys[i] = &sortKey{position: i}
+		if value.Kind() == tree.Number {
+			keys[i].number = c.decimal(value)
 		} else {
-			ranks[i].text = key.Text()
+			keys[i].text = value.Text()
 		}
 	}
-	return ranks
+	return keys
 }
 
 func (c *call) sort() *tree.Node {
 	items := c.args[0].Items()
-	ranks := c.rank(bits.Len(uint(len(items))))
-	slices.SortFunc(ranks, func(a, b *ranked) int { return cmp.Or(byKey(a, b), a.position-b.position) })
-	return collect(c.evaluator, ranks, func(r *ranked) *tree.Node { return items[r.position] })
+	keys := c.sortKeys(bits.Len(uint(len(items))))
+	slices.SortFunc(keys, func(a, b *sortKey) int { return cmp.Or(byKey(a, b), a.position-b.position) })
+	return collect(c.evaluator, keys, func(key *sortKey) *tree.Node { return items[key.position] })
 }
 
-func extreme(pick func([]*ranked, func(a, b *ranked) int) *ranked) func(*call) *tree.Node {
+func minOrMax(pick func([]*sortKey, func(a, b *sortKey) int) *sortKey) func(*call) *tree.Node {
 	return func(c *call) *tree.Node {
-		if ranks := c.rank(1); len(ranks) > 0 {
-			return c.args[0].Items()[pick(ranks, byKey).position]
+		if keys := c.sortKeys(1); len(keys) > 0 {
+			return c.args[0].Items()[pick(keys, byKey).position]
 		}
 		return c.null
 	}
@@ -198,15 +193,15 @@ func (c *call) toString() *tree.Node {
 	}
 	// Writing JSON is slower than reading text, and takes several times the result's size in memory.
 	const bytesWrittenPerStep = 2
-	if length := c.longestJSON(subject); !c.reserveText(length) || !c.spend(length/bytesWrittenPerStep) {
+	if length := c.maxJSONLength(subject); !c.reserveText(length) || !c.spend(length/bytesWrittenPerStep) {
 		return c.null
 	}
 	return c.newString(syntax.CompactJSON(subject))
 }
 
-// longestJSON returns the most bytes that a node can take as compact JSON. Size will not do, since
+// maxJSONLength returns the maximum length of a node as compact JSON. Size is too low, because
 // escapes can make text six times as long.
-func (c *call) longestJSON(n *tree.Node) int {
+func (c *call) maxJSONLength(n *tree.Node) int {
 	length := len(`"",`) + len(n.Text())
 	if !c.read(n) {
 		return length
@@ -220,10 +215,10 @@ func (c *call) longestJSON(n *tree.Node) int {
 		}
 	}
 	for _, item := range n.Items() {
-		length += c.longestJSON(item)
+		length += c.maxJSONLength(item)
 	}
 	for _, member := range n.Members() {
-		length += c.longestJSON(member.Key) + c.longestJSON(member.Value)
+		length += c.maxJSONLength(member.Key) + c.maxJSONLength(member.Value)
 	}
 	return length
 }

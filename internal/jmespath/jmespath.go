@@ -1,26 +1,27 @@
 // Package jmespath evaluates JMESPath expressions (https://jmespath.org/specification.html) on trees.
 //
-// The go-jmespath library parses; its evaluator works on Go maps and floats, which lose order and
-// digits, so this package has its own. A result is in document order, and what it selects are the
-// document's own nodes. Nodes that an expression makes have the zero Origin.
+// The go-jmespath library does the parsing. Its evaluator works on Go maps and floats, which lose order and
+// digits, so this package has its own. A result is in document order, and reuses the nodes that it selects
+// from the document. Nodes that an expression makes have the zero Origin.
 package jmespath
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// nowhere is the Offset of a fault of the expression as a whole.
+// nowhere is the Offset of an error in the expression as a whole.
 const nowhere = -1
 
 // An Error says why an expression has no result. It never quotes the document, which may be secret.
 type Error struct {
-	// Offset is the byte of the expression at which the fault is, or negative if it has no one place.
+	// Offset is the byte of the expression where the error is, or negative if it has no position.
 	Offset int
 	Reason string
-	// Help says how to put it right, or is "".
+	// Help says how to fix it, or is "".
 	Help string
 }
 
@@ -53,7 +54,7 @@ func (d *Document) Search(expression string) (*tree.Node, error) {
 		return nil, err
 	}
 	e := newEvaluator(d)
-	result := e.eval(parsed, e.orNull(d.root))
+	result := e.eval(parsed, cmp.Or(d.root, e.null))
 	if e.err != nil {
 		return nil, e.err
 	}

@@ -60,12 +60,14 @@ var results = []struct{ expression, want string }{
 	{`[m.z == ~1.1~, m.a == ~1000~, ~-0.0~ == ~0~, ~[{"a":1,"b":2}]~ == ~[{"b":2.0,"a":1}]~]`, `[true,true,true,true]`},
 	{`[~{"a":null}~ == ~{"b":null}~, '1' == ~1~, 'a' < 'b']`, `[false,false,null]`},
 	{`~1e999999999999~ > ~1e999999999998~`, `true`},
-	{`[sort(big), max(big), min(big[:2])]`, `[[-1,9007199254740992,9007199254740993],9007199254740993,9007199254740992]`},
+	{`[sort(big), max(big), min(big[:2])]`,
+		`[[-1,9007199254740992,9007199254740993],9007199254740993,9007199254740992]`},
 	// Arithmetic.
 	{`[sum(big), sum(~[0.5,1]~), avg(none), abs(~-1.10~)]`, `[18014398509481984,1.5,null,1.10]`},
 	{`[ceil(m.k), floor(m.z), ceil(~-0.5~), floor(m.a)]`, `[9007199254740993,1,0,1000]`},
 	{`map(&to_number(@), ['1.10', '+007', '-.50', '1.e2', '9007199254740993'])`, `[1.10,7,-0.50,1e2,9007199254740993]`},
-	{`map(&to_number(@), ['NaN', 'Inf', '0x1p4', '1_0', '', '-', '1e999', '1 '])`, `[null,null,null,null,null,null,null,null]`},
+	{`map(&to_number(@), ['NaN', 'Inf', '0x1p4', '1_0', '', '-', '1e999', '1 '])`,
+		`[null,null,null,null,null,null,null,null]`},
 	// Sorting is stable and leaves its input alone.
 	{`[sort_by(people, &age)[].n, people[].n]`, `[["a","c","b"],["c","a","b"]]`},
 	{`[max_by(people, &age).n, min_by(none, &age)]`, `["c",null]`},
@@ -84,7 +86,7 @@ func TestResults(t *testing.T) {
 	}
 }
 
-var faults = []struct {
+var invalid = []struct {
 	expression   string
 	offset       int
 	reason, help string
@@ -119,21 +121,23 @@ var faults = []struct {
 	{`merge(m, missing)`, 0, `merge() takes a map as argument 2, not null`, ``},
 	{`to_string(&s)`, 0, `to_string() takes a value as argument 1, not an &expression`, ``},
 	{`sort_by(people, age)`, 0, `sort_by() takes an &expression as argument 2, not null`, ``},
-	{`sort_by(people[:1], &x)`, 0, `sort_by() needs its expression to give a list of numbers or a list of strings, not a list with null`, ``},
+	{`sort_by(people[:1], &x)`, 0,
+		`sort_by() needs its expression to give a list of numbers or a list of strings, not a list with null`, ``},
 	{`join(s, [s, m.z])`, 0, `join() takes a list of strings as argument 2, not a list with a string and a number`, ``},
 	{`sum(~[1e308,1e308]~)`, 0, `sum() meets a number that is too large`, ``},
-	// A fault to the left of a projection is not lost, and names the right call.
+	// An error to the left of a projection is not lost, and names the right call.
 	{`keys(s)[]`, 0, `keys() takes a map as argument 1, not a string`, ``},
 	{`keys(s)[?@]`, 0, `keys() takes a map`, ``},
 	{`keys(s).*`, 0, `keys() takes a map`, ``},
 	{`people[?length(n)].length(age)`, 19, `length() takes a string, a list or a map as argument 1, not a number`, ``},
 }
 
-func TestFaults(t *testing.T) {
-	for _, c := range faults {
+func TestErrors(t *testing.T) {
+	for _, c := range invalid {
 		_, err := search(t, sample, ticks(c.expression))
 		got, ok := errors.AsType[*Error](err)
-		if !ok || got.Offset != c.offset || !strings.HasPrefix(got.Reason, c.reason) || !strings.Contains(got.Help, c.help) {
+		if !ok || got.Offset != c.offset || !strings.HasPrefix(got.Reason, c.reason) ||
+			!strings.Contains(got.Help, c.help) {
 			t.Errorf("%s\n got %#v\nwant %+v", c.expression, err, c)
 		}
 	}
@@ -146,7 +150,8 @@ func TestOnlySelectedNodesHaveOrigins(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, want := range []*tree.Node{root.Get("m").Get("z"), root.Get("m").Members()[1].Key, root.Get("people").Items()[0]} {
+	selected := []*tree.Node{root.Get("m").Get("z"), root.Get("m").Members()[1].Key, root.Get("people").Items()[0]}
+	for i, want := range selected {
 		if result.Items()[i] != want {
 			t.Errorf("item %d is not the document's node", i)
 		}
@@ -200,7 +205,7 @@ func FuzzSearch(f *testing.F) {
 	for _, c := range results {
 		f.Add(sample, ticks(c.expression))
 	}
-	for _, c := range faults {
+	for _, c := range invalid {
 		f.Add(sample, ticks(c.expression))
 	}
 	f.Fuzz(func(t *testing.T, document, expression string) {
@@ -213,7 +218,8 @@ func FuzzSearch(f *testing.F) {
 			read(t, syntax.CompactJSON(result), tree.Origin{})
 			return
 		}
-		if fault, ok := errors.AsType[*Error](err); !ok || fault.Offset >= len(expression) || strings.HasPrefix(fault.Reason, unreadable) {
+		problem, ok := errors.AsType[*Error](err)
+		if !ok || problem.Offset >= len(expression) || strings.HasPrefix(problem.Reason, unreadable) {
 			t.Fatalf("%#v", err)
 		}
 	})

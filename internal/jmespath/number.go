@@ -26,7 +26,7 @@ func (b *budget) decimal(number *tree.Node) decimal {
 		d.sign = -1
 	}
 	if at := strings.IndexAny(mantissa, "eE"); at >= 0 {
-		d.exponent, _ = strconv.ParseInt(mantissa[at+1:], 10, 62) // saturates, leaving room to add to it
+		d.exponent, _ = strconv.ParseInt(mantissa[at+1:], 10, 62) // It stops at 62 bits, so adding cannot overflow.
 		mantissa = mantissa[:at]
 	}
 	whole, fraction, _ := strings.Cut(mantissa, ".")

@@ -10,30 +10,29 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// An operation is the kind of an expr.
-type operation uint8
+// An operation is the kind of an expr. It has the values of the library's own type, which is private.
+type operation int
 
 const (
-	opUnknown operation = iota
-	opCurrent
-	opLiteral
-	opField
-	opIndex
-	opSlice
-	opPipe
-	opFlatten
-	opValues
-	opProject
-	opFilter
-	opList
-	opObject
-	opMember
-	opOr
-	opAnd
-	opNot
-	opCompare
-	opCall
-	opReference
+	opCurrent   = operation(library.ASTCurrentNode)
+	opLiteral   = operation(library.ASTLiteral)
+	opField     = operation(library.ASTField)
+	opIndex     = operation(library.ASTIndex)
+	opSlice     = operation(library.ASTSlice)
+	opPipe      = operation(library.ASTPipe)
+	opFlatten   = operation(library.ASTFlatten)
+	opValues    = operation(library.ASTValueProjection)
+	opProject   = operation(library.ASTProjection)
+	opFilter    = operation(library.ASTFilterProjection)
+	opList      = operation(library.ASTMultiSelectList)
+	opObject    = operation(library.ASTMultiSelectHash)
+	opMember    = operation(library.ASTKeyValPair)
+	opOr        = operation(library.ASTOrExpression)
+	opAnd       = operation(library.ASTAndExpression)
+	opNot       = operation(library.ASTNotExpression)
+	opCompare   = operation(library.ASTComparator)
+	opCall      = operation(library.ASTFunctionExpression)
+	opReference = operation(library.ASTExpRef)
 )
 
 // An expr is a node of a parsed expression.
@@ -45,11 +44,11 @@ type expr struct {
 	value *tree.Node
 	// numbers holds an index, or the start, stop and step of a slice, which are nil if left out.
 	numbers [3]*int
-	// accepts says whether a comparison holds when its left side is less, equal and greater.
+	// accepts says whether a comparison is true when its left side is less, equal and greater.
 	accepts [3]bool
-	// function and offset are those of a call.
+	// function and name are those of a call.
 	function *function
-	offset   int
+	name     token
 }
 
 func parse(expression string) (parsed *expr, problem *Error) {
@@ -57,7 +56,7 @@ func parse(expression string) (parsed *expr, problem *Error) {
 	if problem != nil {
 		return nil, problem
 	}
-	// The scan refuses all that is known to make the library panic; this is for what is not known.
+	// The scan refuses every input that is known to make the library panic. This catches any others.
 	defer func() {
 		if cause := recover(); cause != nil {
 			parsed, problem = nil, errorAt(nowhere, "%s: %v", unreadable, cause)
@@ -77,24 +76,22 @@ func parse(expression string) (parsed *expr, problem *Error) {
 const unreadable = "the expression cannot be read"
 
 // A converter copies the library's syntax tree, whose fields are private, by read-only reflection.
-// It goes in the order written, and so meets literals and calls in the order that the scan did.
+// It visits nodes in the order written, so it finds literals and calls in the same order as the scan.
 type converter struct {
 	*scan
-	err *Error
-}
-
-func (c *converter) fail(err *Error) {
-	if c.err == nil {
-		c.err = err
-	}
+	firstError
 }
 
 func (c *converter) convert(ast reflect.Value, isArgument bool) *expr {
-	kind, value, children := ast.FieldByName("nodeType").Int(), ast.FieldByName("value").Elem(), ast.FieldByName("children")
-	x := &expr{op: operations[kind], operands: make([]*expr, children.Len())}
+	value, children := ast.FieldByName("value").Elem(), ast.FieldByName("children")
+	x := &expr{op: operation(ast.FieldByName("nodeType").Int()), operands: make([]*expr, children.Len())}
 	switch x.op {
-	case opUnknown:
+	case operation(library.ASTEmpty):
 		c.fail(errorAt(nowhere, unreadable))
+	case operation(library.ASTIdentity):
+		x.op = opCurrent
+	case operation(library.ASTSubexpression), operation(library.ASTIndexExpression):
+		x.op = opPipe
 	case opLiteral:
 		x.value, c.literals = c.literals[0], c.literals[1:]
 	case opField, opMember:
@@ -111,8 +108,8 @@ func (c *converter) convert(ast reflect.Value, isArgument bool) *expr {
 		x.accepts = comparison(value)
 	case opCall:
 		var err *Error
-		x.function, err = findFunction(c.calls[0], children.Len())
-		x.offset, c.calls = c.calls[0].offset, c.calls[1:]
+		x.name, c.calls = c.calls[0], c.calls[1:]
+		x.function, err = findFunction(x.name, children.Len())
 		c.fail(err)
 	case opReference:
 		if !isArgument {
@@ -122,40 +119,11 @@ func (c *converter) convert(ast reflect.Value, isArgument bool) *expr {
 	for i := range x.operands {
 		child := i
 		if x.op == opFilter && i > 0 {
-			child = 3 - i // the library puts the condition last
+			child = 3 - i // The library puts the condition last.
 		}
 		x.operands[i] = c.convert(children.Index(child), x.op == opCall)
 	}
-	if kind == int64(library.ASTValueProjection) {
-		x.operands[0] = &expr{op: opValues, operands: []*expr{x.operands[0]}}
-	}
 	return x
-}
-
-// operations has the operation for each kind of the library's nodes.
-var operations = [...]operation{
-	library.ASTIdentity:           opCurrent,
-	library.ASTCurrentNode:        opCurrent,
-	library.ASTLiteral:            opLiteral,
-	library.ASTField:              opField,
-	library.ASTIndex:              opIndex,
-	library.ASTSlice:              opSlice,
-	library.ASTPipe:               opPipe,
-	library.ASTSubexpression:      opPipe,
-	library.ASTIndexExpression:    opPipe,
-	library.ASTFlatten:            opFlatten,
-	library.ASTProjection:         opProject,
-	library.ASTValueProjection:    opProject,
-	library.ASTFilterProjection:   opFilter,
-	library.ASTMultiSelectList:    opList,
-	library.ASTMultiSelectHash:    opObject,
-	library.ASTKeyValPair:         opMember,
-	library.ASTOrExpression:       opOr,
-	library.ASTAndExpression:      opAnd,
-	library.ASTNotExpression:      opNot,
-	library.ASTComparator:         opCompare,
-	library.ASTFunctionExpression: opCall,
-	library.ASTExpRef:             opReference,
 }
 
 // comparison decodes a comparator. The library's constants are private, but a copy of one prints its name.

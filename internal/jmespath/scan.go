@@ -19,12 +19,12 @@ const (
 )
 
 const (
-	digits      = "0123456789"
-	quotes      = "\"'`"
-	openers     = "([{"
-	closers     = ")]}"
-	operators   = ".*,:@|&!<>=?"
-	quoteKeyTip = `put a key in double quotes unless it is a plain name: "my-key"`
+	digits       = "0123456789"
+	quotes       = "\"'`"
+	openers      = "([{"
+	closers      = ")]}"
+	operators    = ".*,:@|&!<>=?"
+	quoteKeyHelp = `put a key in double quotes unless it is a plain name: "my-key"`
 )
 
 // A token is a name, a number, quoted text or one character of punctuation.
@@ -44,9 +44,9 @@ func (t token) isAtom() bool   { return t.isName() || t.isNumber() || t.startsWi
 func isLetter(c byte) bool { return c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 
-// A scan is what one pass over an expression finds before the library sees it. The pass refuses
-// what the library's parser would overflow on, panic on, misread or report without a place, and it
-// keeps what the library's syntax tree drops.
+// A scan is the result of one pass over an expression before the library parses it. The pass refuses input on
+// which the library would overflow the stack, panic, parse wrongly or give an error without a position. It also
+// keeps the details that the library's syntax tree drops.
 type scan struct {
 	tokens []token
 	// masked is the expression with each literal blanked out, at the same length.
@@ -194,7 +194,7 @@ func unexpected(previous, t token) *Error {
 	case t.isNumber() && previous.text == ".":
 		err.Help = `write [0] for an item of a list, and "0" for a key`
 	case previous.isName() && t.offset == previous.offset+len(previous.text) && !t.startsWith(closers+quotes+","):
-		err.Help = quoteKeyTip
+		err.Help = quoteKeyHelp
 	}
 	return err
 }
