@@ -28,7 +28,7 @@ func InText(line string) string {
 }
 
 // InReply returns the error and its node if root is a failed call as the SDKs, the API and the AWS CLI
-// spell it in JSON, and else "".
+// write it in JSON, and else "".
 func InReply(root *tree.Node) (text string, at *tree.Node) {
 	reply, wrapped := root, false
 	for _, key := range []string{"ErrorResponse", "Error"} {
@@ -40,7 +40,7 @@ func InReply(root *tree.Node) (text string, at *tree.Node) {
 	message := cmp.Or(reply.Get("Message"), reply.Get("message"))
 	switch {
 	case wrapped && (code.IsScalar() || message.IsScalar()), reply.Get("__type").IsScalar():
-	case message.IsScalar() && isErrorCode(code.Text()): // else these are parameters named Code and Message
+	case message.IsScalar() && isErrorCode(code.Text()): // Otherwise they may be parameters with these names.
 	default:
 		return "", nil
 	}
@@ -48,11 +48,13 @@ func InReply(root *tree.Node) (text string, at *tree.Node) {
 }
 
 func isErrorCode(code string) bool {
-	return slices.ContainsFunc([]string{"Error", "Exception", "NotFound", "AccessDenied", "ExpiredToken", "Throttling", "InvalidClientTokenId"},
-		func(end string) bool { return strings.HasSuffix(code, end) })
+	endings := []string{
+		"Error", "Exception", "NotFound", "AccessDenied", "ExpiredToken", "Throttling", "InvalidClientTokenId",
+	}
+	return slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(code, end) })
 }
 
 func shorten(text string) string {
-	const most = 1000
-	return strings.ToValidUTF8(text[:min(len(text), most)], "")
+	const maxLength = 1000
+	return strings.ToValidUTF8(text[:min(len(text), maxLength)], "")
 }

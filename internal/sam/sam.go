@@ -1,7 +1,8 @@
-// Package sam holds the names of the serverless transform, which several commands reckon with though it has not run.
+// Package sam has the names that the serverless transform uses. Several commands need them without running it.
 package sam
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -13,15 +14,15 @@ const (
 	TypePrefix = "AWS::Serverless::"
 )
 
-// An ImplicitAPI is one that SAM makes for the events that name no other.
+// An ImplicitAPI is one that SAM makes for the events that do not name an API.
 type ImplicitAPI struct {
-	// ID is its logical id, which also starts those of its stage and its deployment.
+	// ID is its logical id. The ids of its stage and its deployment start with it.
 	ID string
-	// Event is the type of those events, and Property where one would name an API.
+	// Event is the type of those events, and Property is where an event can name an API.
 	Event, Property string
 }
 
-// ImplicitAPIs lists them.
+// ImplicitAPIs lists the APIs that SAM can make by itself.
 func ImplicitAPIs() []ImplicitAPI {
 	return []ImplicitAPI{{"ServerlessRestApi", "Api", "RestApiId"}, {"ServerlessHttpApi", "HttpApi", "ApiId"}}
 }
@@ -38,43 +39,37 @@ func IsSharedID(id string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(id, prefix) })
 }
 
-// Kinds lists the kinds of resource. SAM keeps growing, so there may be others.
-func Kinds() []string {
-	return []string{"Api", "Application", "CapacityProvider", "Connector", "Function", "GraphQLApi", "HttpApi", "LayerVersion", "SimpleTable", "StateMachine", "WebFunction"}
-}
+// Kinds lists the kinds of resource. Newer versions of SAM may have more.
+func Kinds() []string { return slices.Sorted(maps.Keys(properties)) }
 
-// Properties lists those known for a kind of resource, which may be none.
-func Properties(kind string) []string { return strings.Fields(propertyWords(kind)) }
+// Properties lists the known properties of a kind of resource. For some kinds, none are known.
+func Properties(kind string) []string { return strings.Fields(properties[kind]) }
 
-func propertyWords(kind string) string {
-	switch kind {
-	case "Function":
-		return `Architectures AssumeRolePolicyDocument AutoPublishAlias AutoPublishAliasAllProperties AutoPublishCodeSha256
-			CapacityProviderConfig CodeSigningConfigArn CodeUri DeadLetterQueue DeploymentPreference Description DurableConfig
-			Environment EphemeralStorage EventInvokeConfig Events FileSystemConfigs FunctionName FunctionScalingConfig
-			FunctionUrlConfig Handler ImageConfig ImageUri InlineCode KmsKeyArn Layers LoggingConfig MemorySize PackageType
-			PermissionsBoundary Policies PropagateTags ProvisionedConcurrencyConfig PublishToLatestPublished RecursiveLoop
-			ReservedConcurrentExecutions Role RolePath Runtime RuntimeManagementConfig SnapStart SourceKMSKeyArn Tags
-			TenancyConfig Timeout Tracing VersionDeletionPolicy VersionDescription VpcConfig`
-	case "Api":
-		return `AccessLogSetting AlwaysDeploy ApiKeySourceType Auth BinaryMediaTypes CacheClusterEnabled CacheClusterSize
-			CanarySetting Cors DefinitionBody DefinitionUri Description DisableExecuteApiEndpoint Domain EndpointConfiguration
-			FailOnWarnings GatewayResponses MergeDefinitions MethodSettings MinimumCompressionSize Mode Models Name
-			OpenApiVersion Policy PropagateTags SecurityPolicy StageName Tags TracingEnabled Variables`
-	case "HttpApi":
-		return `AccessLogSettings Auth CorsConfiguration DefaultRouteSettings DefinitionBody DefinitionUri Description
-			DisableExecuteApiEndpoint Domain FailOnWarnings Name PropagateTags RouteSettings StageName StageVariables Tags`
-	case "SimpleTable":
-		return "PointInTimeRecoverySpecification PrimaryKey ProvisionedThroughput SSESpecification TableName Tags"
-	case "Application":
-		return "Location NotificationARNs Parameters Tags TemplateUrl TimeoutInMinutes"
-	case "LayerVersion":
-		return "CompatibleArchitectures CompatibleRuntimes ContentUri Description LayerName LicenseInfo PublishLambdaVersion RetentionPolicy"
-	case "StateMachine":
-		return `AutoPublishAlias Definition DefinitionSubstitutions DefinitionUri DeploymentPreference Events Logging Name
-			PermissionsBoundary Policies PropagateTags Role RolePath Tags Tracing Type UseAliasAsEventTarget`
-	case "Connector":
-		return "Destination Permissions Source"
-	}
-	return ""
+var properties = map[string]string{
+	"Application":      "Location NotificationARNs Parameters Tags TemplateUrl TimeoutInMinutes",
+	"CapacityProvider": "",
+	"Connector":        "Destination Permissions Source",
+	"GraphQLApi":       "",
+	"WebFunction":      "",
+	"Api": `AccessLogSetting AlwaysDeploy ApiKeySourceType Auth BinaryMediaTypes CacheClusterEnabled
+		CacheClusterSize CanarySetting Cors DefinitionBody DefinitionUri Description DisableExecuteApiEndpoint Domain
+		EndpointConfiguration FailOnWarnings GatewayResponses MergeDefinitions MethodSettings MinimumCompressionSize
+		Mode Models Name OpenApiVersion Policy PropagateTags SecurityPolicy StageName Tags TracingEnabled Variables`,
+	"Function": `Architectures AssumeRolePolicyDocument AutoPublishAlias AutoPublishAliasAllProperties
+		AutoPublishCodeSha256 CapacityProviderConfig CodeSigningConfigArn CodeUri DeadLetterQueue DeploymentPreference
+		Description DurableConfig Environment EphemeralStorage EventInvokeConfig Events FileSystemConfigs FunctionName
+		FunctionScalingConfig FunctionUrlConfig Handler ImageConfig ImageUri InlineCode KmsKeyArn Layers LoggingConfig
+		MemorySize PackageType PermissionsBoundary Policies PropagateTags ProvisionedConcurrencyConfig
+		PublishToLatestPublished RecursiveLoop ReservedConcurrentExecutions Role RolePath Runtime
+		RuntimeManagementConfig SnapStart SourceKMSKeyArn Tags TenancyConfig Timeout Tracing VersionDeletionPolicy
+		VersionDescription VpcConfig`,
+	"HttpApi": `AccessLogSettings Auth CorsConfiguration DefaultRouteSettings DefinitionBody DefinitionUri
+		Description DisableExecuteApiEndpoint Domain FailOnWarnings Name PropagateTags RouteSettings StageName
+		StageVariables Tags`,
+	"LayerVersion": `CompatibleArchitectures CompatibleRuntimes ContentUri Description LayerName LicenseInfo
+		PublishLambdaVersion RetentionPolicy`,
+	"SimpleTable": `PointInTimeRecoverySpecification PrimaryKey ProvisionedThroughput SSESpecification TableName
+		Tags`,
+	"StateMachine": `AutoPublishAlias Definition DefinitionSubstitutions DefinitionUri DeploymentPreference Events
+		Logging Name PermissionsBoundary Policies PropagateTags Role RolePath Tags Tracing Type UseAliasAsEventTarget`,
 }

@@ -91,7 +91,7 @@ func (c *converter) shape(o object) *Shape {
 	}
 	s := &Shape{Pattern: o.text("pattern"), Rules: rulesOf(o)}
 	for _, name := range o.texts("type") {
-		s.Kinds |= kindNamed(name)
+		s.Kinds |= kindsByName[name]
 	}
 	anyCase := o.texts("enumCaseInsensitive")
 	s.Enum = SortedUnion(slices.Concat(o.texts("enum"), o.texts("const")), anyCase)
@@ -166,11 +166,8 @@ func (s *Shape) fillFrom(part *Shape) {
 	s.Range = cmp.Or(s.Range, part.Range)
 }
 
-func kindNamed(name string) Kinds {
-	if i := slices.Index([]string{"string", "integer", "number", "boolean", "array", "object"}, name); i >= 0 {
-		return 1 << i
-	}
-	return Any
+var kindsByName = map[string]Kinds{
+	"string": String, "integer": Integer, "number": Number, "boolean": Boolean, "array": List, "object": Object,
 }
 
 // rulesOf reads the relations between properties, from the keywords of JSON Schema and of cfn-lint.

@@ -35,9 +35,8 @@ func freeFormType(name string) *Type {
 	return t
 }
 
-func hasStackOutputs(name string) bool {
-	return name == "AWS::CloudFormation::Stack" || name == "AWS::ServiceCatalog::CloudFormationProvisionedProduct"
-}
+// typesWithOutputs have an attribute Outputs.NAME for each output of their stack.
+var typesWithOutputs = []string{"AWS::CloudFormation::Stack", "AWS::ServiceCatalog::CloudFormationProvisionedProduct"}
 
 func addFacts(t *Type) {
 	name := strings.TrimPrefix(t.Name, "AWS::")

@@ -75,15 +75,11 @@ func propertyPaths(doc object, key string) []string {
 
 // appendAttributes adds the attribute at path and, for an object, its members.
 func appendAttributes(to []Attribute, root *Shape, path string) []Attribute {
-	steps := strings.Split(path, "/")
-	if slices.Contains(steps, "*") {
+	if slices.Contains(strings.Split(path, "/"), "*") {
 		return to
 	}
-	s := root
-	for _, step := range steps {
-		s = s.child(step)
-	}
-	name := strings.Join(steps, ".")
+	s, _ := root.At(path)
+	name := strings.ReplaceAll(path, "/", ".")
 	to = append(to, Attribute{name, s.Kinds})
 	for _, p := range s.Properties {
 		to = append(to, Attribute{name + "." + p.Name, p.Shape.Kinds})
@@ -97,21 +93,26 @@ func (s *Shape) withItemSteps(path string) string {
 	for step := range strings.SplitSeq(path, "/") {
 		if s.Kinds == List && step != "*" {
 			steps = append(steps, "*")
-			s = s.child("*")
+			s, _ = s.At("*")
 		}
 		steps = append(steps, step)
-		s = s.child(step)
+		s, _ = s.At(step)
 	}
 	return strings.Join(steps, "/")
 }
 
-// child returns the shape one step down, or one that allows anything if s declares none.
-func (s *Shape) child(step string) *Shape {
-	if i := s.Index(step); i >= 0 {
-		return s.Properties[i].Shape
+// At returns the shape at a path such as Disks/*/Key, in which * stands for a list's items.
+// If s does not declare the path, it returns false and a shape that allows anything.
+func (s *Shape) At(path string) (*Shape, bool) {
+	for step := range strings.SplitSeq(path, "/") {
+		switch i := s.Index(step); {
+		case i >= 0:
+			s = s.Properties[i].Shape
+		case step == "*" && s.Items != nil:
+			s = s.Items
+		default:
+			return &Shape{}, false
+		}
 	}
-	if step == "*" && s.Items != nil {
-		return s.Items
-	}
-	return &Shape{}
+	return s, true
 }

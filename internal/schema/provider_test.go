@@ -50,7 +50,8 @@ func mustParse(t *testing.T, text string) *Type {
 
 func TestParseProvider(t *testing.T) {
 	got := mustParse(t, `{"Schema": `+strconv.Quote(widgetSchema)+`}`)
-	if part := got.Properties.child("Parts").Items; part.child("Parts").Items != part {
+	part, _ := got.Properties.At("Parts/*")
+	if inner, declared := part.At("Parts/*"); !declared || inner != part {
 		t.Error("the recursive definition is not a cycle")
 	}
 	want := &Type{
@@ -92,9 +93,9 @@ func TestConvert(t *testing.T) {
 		{`{"anyOf": [{"$ref": "#/properties/X"}, {"type": "string"}]}`, Shape{}},
 		{`{"type": 5, "properties": [], "items": true, "required": {}}`, Shape{}},
 	} {
-		got := *mustParse(t, `{"typeName": "A::B::C", "properties": {"X": `+c.schema+`}}`).Properties.child("X")
+		got, _ := mustParse(t, `{"typeName": "A::B::C", "properties": {"X": `+c.schema+`}}`).Properties.At("X")
 		got.Items, got.Values = nil, nil
-		if d := cmp.Diff(c.want, got, cmpopts.EquateEmpty()); d != "" {
+		if d := cmp.Diff(c.want, *got, cmpopts.EquateEmpty()); d != "" {
 			t.Errorf("%s\n%s", c.schema, d)
 		}
 	}

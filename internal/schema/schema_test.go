@@ -23,12 +23,8 @@ func TestEveryTypeOpens(t *testing.T) {
 			t.Errorf("%s opens as %+v", name, typ)
 		}
 		for _, property := range slices.Concat(typ.Naming.Properties, typ.Naming.Qualifiers) {
-			shape := typ.Properties
-			for step := range strings.SplitSeq(property, ".") {
-				if shape.Index(step) < 0 {
-					t.Fatalf("%s is named by %s, which it lacks", name, property)
-				}
-				shape = shape.child(step)
+			if _, declared := typ.Properties.At(strings.ReplaceAll(property, ".", "/")); !declared {
+				t.Fatalf("%s is named by %s, which it lacks", name, property)
 			}
 		}
 	}

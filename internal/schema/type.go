@@ -50,7 +50,7 @@ func (t *Type) Attribute(name string) (Attribute, bool) {
 		return t.Attributes[i], true
 	case t.FreeForm:
 		return Attribute{Name: name}, true
-	case hasStackOutputs(t.Name) && strings.HasPrefix(name, "Outputs."):
+	case slices.Contains(typesWithOutputs, t.Name) && strings.HasPrefix(name, "Outputs."):
 		return Attribute{Name: name, Kinds: String}, true
 	}
 	return Attribute{}, false

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/cfnx/cfnx/internal/schema"
 )
@@ -38,27 +38,13 @@ func mergeType(spec, lint *schema.Type) *schema.Type {
 	for _, c := range spec.CreateOnly {
 		// The spec keeps its mark on a property that has since become updatable,
 		// so it counts only for properties that the provider schema lacks.
-		if !declares(lint.Properties, c.Path) && lint.Replacement(c.Steps()) < c.Effect {
+		if _, declared := lint.Properties.At(c.Path); !declared && lint.Replacement(c.Steps()) < c.Effect {
 			t.CreateOnly = append(t.CreateOnly, c)
 		}
 	}
 	// The spec's identifier is not used. For a type that had no provider yet, it is often just what Ref returns.
 	t.NameByIdentifier(lint.Naming.Properties)
 	return t
-}
-
-func declares(s *schema.Shape, path string) bool {
-	for step := range strings.SplitSeq(path, "/") {
-		switch i := s.Index(step); {
-		case i >= 0:
-			s = s.Properties[i].Shape
-		case step == "*" && s.Items != nil:
-			s = s.Items
-		default:
-			return false
-		}
-	}
-	return true
 }
 
 // everyKind is the type that cfn-lint gives to the values of some maps of strings, such as a function's environment.
@@ -68,11 +54,8 @@ const everyKind = schema.String | schema.Integer | schema.Number | schema.Boolea
 type merger map[[2]*schema.Shape]*schema.Shape
 
 func (m merger) shape(spec, lint *schema.Shape) *schema.Shape {
-	switch {
-	case spec == nil:
-		return lint
-	case lint == nil:
-		return spec
+	if spec == nil || lint == nil {
+		return cmp.Or(spec, lint)
 	}
 	if s := m[[2]*schema.Shape{spec, lint}]; s != nil {
 		return s
