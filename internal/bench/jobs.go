@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/bench/workload"
@@ -11,16 +10,15 @@ import (
 // files are the inputs of a job, by name.
 type files map[string]string
 
-// A job is one command to time. Its first template is a.yaml, which the floor parses.
+// A job is one command to time. Its first template is a.yaml, which the floor program parses.
 type job struct {
 	// name has a %d for the size.
 	name string
 	size int
 	args string
-	// inputs makes the files for a size, and setup holds commands to run on them first.
+	// inputs makes the files for a size.
 	inputs func(size int) files
-	setup  []string
-	// status is the exit status that shows that the job was done.
+	// status is the expected exit status.
 	status int
 }
 
@@ -43,15 +41,15 @@ var (
 	flat    = two(workload.Flat)
 )
 
-// usualJobs are compared with the floor.
+// usualJobs are compared with the floor program, which only parses.
 func usualJobs() (jobs []job) {
 	for _, args := range []string{"expand a.yaml", "diff a.yaml b.yaml", "validate a.yaml"} {
 		command, _, _ := strings.Cut(args, " ")
 		jobs = append(jobs,
-			job{name: "`" + command + "`, a small template (%d resources)", size: 10, args: args, inputs: service},
-			job{name: "`" + command + "`, a typical template (%d resources)", size: 100, args: args, inputs: service},
-			job{name: "`" + command + "`, nested loops (%d resources)", size: 500, args: args, inputs: loops},
-			job{name: "`" + command + "`, 900 KB with no loop (%d resources)", size: 460, args: args, inputs: flat},
+			job{"`" + command + "`, a small template (%d resources)", 10, args, service, 0},
+			job{"`" + command + "`, a typical template (%d resources)", 100, args, service, 0},
+			job{"`" + command + "`, nested loops (%d resources)", 500, args, loops, 0},
+			job{"`" + command + "`, 900 KB with no loop (%d resources)", 460, args, flat, 0},
 		)
 	}
 	return jobs
@@ -65,39 +63,40 @@ func growthJobs() []job {
 		return inputs
 	}
 	return []job{
-		{name: "`expand`, %d looped resources", size: 500, args: "expand a.yaml", inputs: loops},
-		{name: "`expand`, %d long resources", size: 460, args: "expand a.yaml", inputs: flat},
-		{name: "`expand --annotate`, %d resources", size: 500, args: "expand a.yaml --annotate", inputs: loops},
-		{name: "`expand --keep-parameters`, %d resources", size: 500, args: "expand a.yaml --keep-parameters", inputs: service},
-		{name: "`expand`, %d JMESPath calls", size: 500, args: "expand a.yaml", inputs: one(workload.Queries)},
-		{name: "`expand`, %d includes", size: 200, args: "expand a.yaml", inputs: includes},
-		{name: "`expand`, %d errors", size: 5000, args: "expand a.yaml", inputs: one(workload.Faults), status: 1},
-		{name: "`expand`, one `Fn::Sub` of %d lines", size: 10_000, args: "expand a.yaml", inputs: one(workload.Script)},
-		{name: "`explain --path`, %d resources", size: 500, args: "explain a.yaml --path Resources.t1s1f1.Properties.Value", inputs: loops},
-		{name: "`explain --error`, %d errors", size: 500, args: "explain a.yaml --error - <error.txt", inputs: faultsAndError, status: 1},
-		{name: "`diff`, two lists of %d items", size: 5000, args: "diff a.yaml b.yaml", inputs: two(workload.List)},
-		{name: "`diff`, %d renames", size: 500, args: "diff a.yaml b.yaml", inputs: two(workload.Queues)},
-		{name: "`diff --base`, one change among %d templates", size: 1000, args: "diff --base HEAD", inputs: repository, setup: []string{
-			"git init -q", "git add .", "git -c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm start", "cp b.txt a.yaml",
-		}},
-		{name: "`validate --targets`, %d instances", size: 1000, args: "validate a.yaml --targets targets.yaml", inputs: withTargets},
-		{name: "`diff --targets`, %d instances", size: 1000, args: "diff a.yaml b.yaml --targets targets.yaml", inputs: withTargets},
-		{name: "`expand --keep-parameters --targets`, %d instances", size: 1000, args: "expand a.yaml --keep-parameters --targets targets.yaml", inputs: withTargets},
+		{"`expand`, %d looped resources", 500, "expand a.yaml", loops, 0},
+		{"`expand`, %d long resources", 460, "expand a.yaml", flat, 0},
+		{"`expand --annotate`, %d resources", 500, "expand a.yaml --annotate", loops, 0},
+		{"`expand --keep-parameters`, %d resources", 500, "expand a.yaml --keep-parameters", service, 0},
+		{"`expand`, %d JMESPath calls", 500, "expand a.yaml", one(workload.Queries), 0},
+		{"`expand`, %d includes", 200, "expand a.yaml", includes, 0},
+		{"`expand`, %d errors", 5000, "expand a.yaml", one(workload.Faults), 1},
+		{"`expand`, one `Fn::Sub` of %d lines", 10_000, "expand a.yaml", one(workload.Script), 0},
+		{"`explain --path`, %d resources", 500,
+			"explain a.yaml --path Resources.t1s1f1.Properties.Value", loops, 0},
+		{"`explain --error`, %d errors", 500, "explain a.yaml --error - <error.txt", errorsAndMessage, 1},
+		{"`diff`, two lists of %d items", 5000, "diff a.yaml b.yaml", two(workload.List), 0},
+		{"`diff`, %d renames", 500, "diff a.yaml b.yaml", two(workload.Queues), 0},
+		{"`diff --base`, one change among %d templates", 1000, "diff --base HEAD", repository, 0},
+		{"`validate --targets`, %d instances", 1000, "validate a.yaml --targets targets.yaml", withTargets, 0},
+		{"`diff --targets`, %d instances", 1000, "diff a.yaml b.yaml --targets targets.yaml", withTargets, 0},
+		{"`expand --keep-parameters --targets`, %d instances", 1000,
+			"expand a.yaml --keep-parameters --targets targets.yaml", withTargets, 0},
 	}
 }
 
 func includes(count int) files {
 	inputs := files{"a.yaml": workload.Includes(count)}
 	for i := range count {
-		inputs["snippet"+strconv.Itoa(i)+".yaml"] = workload.Repeat(20, "Setting#: {Ref: AWS::Region}\n")
+		inputs[fmt.Sprintf("snippet%d.yaml", i)] = workload.Repeat(20, "Setting#: {Ref: AWS::Region}\n")
 	}
 	return inputs
 }
 
-func faultsAndError(count int) files {
+func errorsAndMessage(count int) files {
 	return files{
-		"a.yaml":    workload.Faults(count),
-		"error.txt": "Transform AWS::LanguageExtensions failed with: Mappings not found in template for key /sise7/Value on resourceType Custom::Thing",
+		"a.yaml": workload.Faults(count),
+		"error.txt": "Transform AWS::LanguageExtensions failed with: Mappings not found in template " +
+			"for key /sise7/Value on resourceType Custom::Thing",
 	}
 }
 

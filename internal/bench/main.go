@@ -15,10 +15,10 @@ import (
 	"time"
 )
 
-// Each job runs for about this long, and at least fewestRuns times.
+// Each job runs for at least minDuration, and at least minRuns times.
 const (
-	patience   = 2 * time.Second
-	fewestRuns = 3
+	minDuration = 2 * time.Second
+	minRuns     = 3
 )
 
 func main() {
@@ -26,19 +26,23 @@ func main() {
 	if len(os.Args) < 3 {
 		log.Fatal("usage: bench CFNX FLOOR [PATTERN]")
 	}
-	cfnx, floor, pattern := must(filepath.Abs(os.Args[1])), must(filepath.Abs(os.Args[2])), strings.Join(os.Args[3:], " ")
-	unwanted := func(j job) bool { return !strings.Contains(j.name, pattern) }
+	cfnx, floor := must(filepath.Abs(os.Args[1])), must(filepath.Abs(os.Args[2]))
+	unwanted := func(j job) bool { return !strings.Contains(j.name, strings.Join(os.Args[3:], " ")) }
 
 	fmt.Print("| Job | Time | Parsing alone | Ratio |\n|---|--:|--:|--:|\n")
 	for _, j := range slices.DeleteFunc(usualJobs(), unwanted) {
 		times := j.measure(j.size, cfnx, floor)
-		fmt.Printf("| "+j.name+" | %s | %s | %.2f |\n", j.size, milliseconds(times[0]), milliseconds(times[1]), float64(times[0])/float64(times[1]))
+		j.printRow(times[0], times[1], fmt.Sprintf("%.2f", float64(times[0])/float64(times[1])))
 	}
 	fmt.Print("\n| Job | Time | At ten times the size | Growth |\n|---|--:|--:|--:|\n")
 	for _, j := range slices.DeleteFunc(growthJobs(), unwanted) {
 		usual, large := j.measure(j.size, cfnx, "")[0], j.measure(10*j.size, cfnx, "")[0]
-		fmt.Printf("| "+j.name+" | %s | %s | %.1f |\n", j.size, milliseconds(usual), milliseconds(large), float64(large)/float64(usual))
+		j.printRow(usual, large, fmt.Sprintf("%.1f", float64(large)/float64(usual)))
 	}
+}
+
+func (j job) printRow(first, second time.Duration, ratio string) {
+	fmt.Printf("| "+j.name+" | %s | %s | %s |\n", j.size, milliseconds(first), milliseconds(second), ratio)
 }
 
 func must[T any](value T, err error) T {
@@ -55,8 +59,8 @@ func milliseconds(d time.Duration) string {
 	return fmt.Sprintf("%d ms", d.Milliseconds())
 }
 
-// measure returns the median time of the job and, if a floor is given, of that. They run in turns,
-// so that a busy moment slows both.
+// measure returns the median time of the job and, if floor is given, of that program. Their runs alternate,
+// so that a busy machine slows both.
 func (j job) measure(size int, cfnx, floor string) (medians [2]time.Duration) {
 	dir := must(os.MkdirTemp("", "cfnx-bench"))
 	defer os.RemoveAll(dir)
@@ -64,12 +68,14 @@ func (j job) measure(size int, cfnx, floor string) (medians [2]time.Duration) {
 		name = filepath.Join(dir, name)
 		must(0, errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o666)))
 	}
-	for _, command := range j.setup {
-		program, args, _ := strings.Cut(command, " ")
-		run(dir, program, args, 0)
+	if strings.Contains(j.args, "--base") { // It needs a commit, and a change after that.
+		run(dir, "git", "init -q", 0)
+		run(dir, "git", "add .", 0)
+		run(dir, "git", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm start", 0)
+		run(dir, "cp", "b.txt a.yaml", 0)
 	}
 	var times [2][]time.Duration
-	for start := time.Now(); len(times[0]) < fewestRuns || time.Since(start) < patience; {
+	for start := time.Now(); len(times[0]) < minRuns || time.Since(start) < minDuration; {
 		times[0] = append(times[0], run(dir, cfnx, "--region eu-west-1 --account-id 111122223333 "+j.args, j.status))
 		if floor != "" {
 			times[1] = append(times[1], run(dir, floor, "a.yaml", 0))

@@ -10,13 +10,15 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log"
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
-	"slices"
 	"strings"
+	"testing/fstest"
 	"time"
 )
 
@@ -39,7 +41,7 @@ func main() {
 				program, extension, pack = "cfnx.exe", ".zip", packZip
 			}
 			contents := maps.Clone(shared)
-			contents[program] = file{build(system, architecture, version), 0o755}
+			add(contents, program, build(system, architecture, version), 0o755)
 			archive, name := pack(contents), fmt.Sprintf("cfnx_%s_%s_%s%s", version, system, architecture, extension)
 			check(os.WriteFile(filepath.Join(outputDir, name), archive, 0o666))
 			fmt.Fprintf(&checksums, "%x  %s\n", sha256.Sum256(archive), name)
@@ -70,74 +72,60 @@ func goCommand(environment []string, args ...string) []byte {
 	return output
 }
 
-type file struct {
-	data []byte
-	mode os.FileMode
+// add puts a file and its folders in an archive. The time is fixed, so that the same sources give the same archive.
+func add(files fstest.MapFS, name string, data []byte, mode fs.FileMode) {
+	files[name] = &fstest.MapFile{Data: data, Mode: mode, ModTime: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+	if folder := path.Dir(name); folder != "." {
+		add(files, folder, nil, fs.ModeDir|0o755)
+	}
 }
-
-// modified is fixed, so that equal sources give equal archives.
-var modified = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func build(system, architecture, version string) []byte {
 	binary := filepath.Join(outputDir, "binary")
-	goCommand([]string{"GOOS=" + system, "GOARCH=" + architecture},
-		"build", "-trimpath", "-ldflags", "-s -w -X github.com/cfnx/cfnx/internal/cli.release="+version, "-o", binary, "./cmd/cfnx")
+	goCommand([]string{"GOOS=" + system, "GOARCH=" + architecture}, "build", "-trimpath",
+		"-ldflags", "-s -w -X github.com/cfnx/cfnx/internal/cli.release="+version, "-o", binary, "./cmd/cfnx")
 	defer os.Remove(binary)
 	return read(binary)
 }
 
-// sharedFiles returns what every archive holds: the manual's first page, completions and licences.
-func sharedFiles() map[string]file {
-	files := map[string]file{}
-	for name, from := range map[string]string{
-		"README.md": "README.md", "LICENSE": "LICENSE",
-		"licenses/schemas/NOTICE": "internal/schema/NOTICE", "licenses/schemas/LICENSE": "internal/schema/LICENSE.aws-service-spec",
-	} {
-		files[name] = file{read(from), 0o644}
-	}
-	for shell, name := range map[string]string{"bash": "cfnx.bash", "zsh": "_cfnx", "fish": "cfnx.fish", "powershell": "cfnx.ps1"} {
-		files["completions/"+name] = file{goCommand(nil, "run", "./cmd/cfnx", "completion", shell), 0o644}
+// sharedFiles returns the files that every archive has: the README, completions and licences.
+func sharedFiles() fstest.MapFS {
+	files := fstest.MapFS{}
+	add(files, "README.md", read("README.md"), 0o644)
+	add(files, "LICENSE", read("LICENSE"), 0o644)
+	add(files, "licenses/schemas/NOTICE", read("internal/schema/NOTICE"), 0o644)
+	add(files, "licenses/schemas/LICENSE", read("internal/schema/LICENSE.aws-service-spec"), 0o644)
+	completions := map[string]string{"bash": "cfnx.bash", "zsh": "_cfnx", "fish": "cfnx.fish", "powershell": "cfnx.ps1"}
+	for shell, name := range completions {
+		add(files, "completions/"+name, goCommand(nil, "run", "./cmd/cfnx", "completion", shell), 0o644)
 	}
 	// The Windows build has every dependency that the others have, and one more.
-	modules := goCommand([]string{"GOOS=windows"}, "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}", "./cmd/cfnx")
+	const pathAndDir = "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}"
+	modules := goCommand([]string{"GOOS=windows"}, "list", "-deps", "-f", pathAndDir, "./cmd/cfnx")
 	for line := range strings.Lines(string(modules) + "go " + string(goCommand(nil, "env", "GOROOT"))) {
 		module, dir, _ := strings.Cut(strings.TrimSpace(line), " ")
-		for _, pattern := range []string{"LICENSE*", "NOTICE*"} {
+		for _, pattern := range []string{"LICENSE*", "NOTICE*", "ATTRIB"} {
 			found, err := filepath.Glob(filepath.Join(dir, pattern))
 			check(err)
 			for _, name := range found {
-				files["licenses/"+module+"/"+filepath.Base(name)] = file{read(name), 0o644}
+				add(files, path.Join("licenses", module, filepath.Base(name)), read(name), 0o644)
 			}
 		}
 	}
 	return files
 }
 
-func packTar(contents map[string]file) []byte {
+func packTar(contents fs.FS) []byte {
 	var archive bytes.Buffer
 	compressor := gzip.NewWriter(&archive)
 	w := tar.NewWriter(compressor)
-	for _, name := range slices.Sorted(maps.Keys(contents)) {
-		f := contents[name]
-		check(w.WriteHeader(&tar.Header{Name: name, Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: modified}))
-		_, err := w.Write(f.data)
-		check(err)
-	}
-	check(errors.Join(w.Close(), compressor.Close()))
+	check(errors.Join(w.AddFS(contents), w.Close(), compressor.Close()))
 	return archive.Bytes()
 }
 
-func packZip(contents map[string]file) []byte {
+func packZip(contents fs.FS) []byte {
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
-	for _, name := range slices.Sorted(maps.Keys(contents)) {
-		header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: modified}
-		header.SetMode(contents[name].mode)
-		content, err := w.CreateHeader(header)
-		check(err)
-		_, err = content.Write(contents[name].data)
-		check(err)
-	}
-	check(w.Close())
+	check(errors.Join(w.AddFS(contents), w.Close()))
 	return archive.Bytes()
 }

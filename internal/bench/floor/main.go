@@ -1,4 +1,4 @@
-// Command floor only parses a file with yaml.v3. That is the yardstick for the benchmarks.
+// Command floor only parses a file with yaml.v3. The benchmarks compare cfnx with it.
 package main
 
 import (

@@ -137,7 +137,7 @@ Resources:
 
 // Flat has the given number of long resources and no loop; 480 of them are about 800 KB.
 func Flat(resources, edit int) string {
-	variables := strings.ReplaceAll(Repeat(24, "          ENDPOINT_#: https://service-#.internal.example.com/v2/accounts/@\n"), "@", "#")
+	variables := Repeat(24, "          ENDPOINT_#: https://service-#.internal.example.com/v2/accounts/@\n")
 	return header + fmt.Sprintf("Description: Edition %d\nResources:\n", edit) + Repeat(resources, `  Function#:
     Type: AWS::Lambda::Function
     Properties:
@@ -147,10 +147,10 @@ func Flat(resources, edit int) string {
       Code: {S3Bucket: artifacts, S3Key: function#.zip}
       Environment:
        Variables:
-`+variables)
+`+strings.ReplaceAll(variables, "@", "#"))
 }
 
-// Faults has the given number of lookups that miss, each at its own place.
+// Faults has the given number of lookups that fail, each on its own line.
 func Faults(count int) string {
 	return header + "Mappings:\n  Sizes:\n" + Repeat(count, "    size#: {Value: 1}\n") + "Resources:\n" +
 		Repeat(count, "  Thing#: {Type: Custom::Thing, Properties: {Size: !FindInMap [Sizes, sise#, Value]}}\n")
@@ -160,20 +160,26 @@ func thing(properties string) string {
 	return "Resources:\n  Thing:\n    Type: Custom::Thing\n    Properties:\n" + properties
 }
 
+func macroCalls(count int, name, parameters string) string {
+	return thing(Repeat(count, "      P#: {Fn::Transform: {Name: "+name+", Parameters: {"+parameters+"}}}\n"))
+}
+
 // Queries makes the given number of JMESPath calls over one document with 20 entries for each.
 func Queries(calls int) string {
-	return header + "Parameters:\n  Data:\n    Type: String\n    Default: '{" + Repeat(20*calls, `"key#": {"port": #}, `) + `"end": 0}'` + "\n" +
-		thing(Repeat(calls, "      P#: {Fn::Transform: {Name: JMESPath, Parameters: {Path: key#.port, Document: !Ref Data}}}\n"))
+	document := "{" + Repeat(20*calls, `"key#": {"port": #}, `) + `"end": 0}`
+	return header + "Parameters:\n  Data:\n    Type: String\n    Default: '" + document + "'\n" +
+		macroCalls(calls, "JMESPath", "Path: key#.port, Document: !Ref Data")
 }
 
 // Includes includes the files snippet0.yaml, snippet1.yaml and so on.
 func Includes(count int) string {
-	return header + thing(Repeat(count, "      P#: {Fn::Transform: {Name: AWS::Include, Parameters: {Location: snippet#.yaml}}}\n"))
+	return header + macroCalls(count, "AWS::Include", "Location: snippet#.yaml")
 }
 
 // Script is one Fn::Sub of the given number of lines.
 func Script(lines int) string {
-	return header + thing("      Text: !Sub |\n"+Repeat(lines, "        echo step # in ${AWS::Region} for ${Thing.Arn} as ${!USER}\n"))
+	const line = "        echo step # in ${AWS::Region} for ${Thing.Arn} as ${!USER}\n"
+	return header + thing("      Text: !Sub |\n"+Repeat(lines, line))
 }
 
 // List has one list of the given length. An edit changes every hundredth item, and adds one at the start.
@@ -185,16 +191,18 @@ func List(items, edit int) string {
 	return header + thing("      Rules:\n"+list)
 }
 
-// Queues has the given number of queues, all of whose logical ids an edit changes.
+// Queues has the given number of queues. An edit changes all their logical ids.
 func Queues(count, edit int) string {
-	return header + "Resources:\n" + Repeat(count, fmt.Sprintf("  Edition%dQueue#: {Type: AWS::SQS::Queue, Properties: {QueueName: queue-#, DelaySeconds: 5}}\n", edit))
+	const queue = "  Edition%dQueue#: {Type: AWS::SQS::Queue, Properties: {QueueName: queue-#, DelaySeconds: 5}}\n"
+	return header + "Resources:\n" + Repeat(count, fmt.Sprintf(queue, edit))
 }
 
 // Targets lists the given number of stack set instances.
 func Targets(instances int) string {
+	const regions = "eu-west-1, eu-central-1, us-east-1, us-west-2"
 	var list strings.Builder
 	for account := range instances / 4 {
-		fmt.Fprintf(&list, "- {account: \"%012d\", regions: [eu-west-1, eu-central-1, us-east-1, us-west-2]}\n", account+1)
+		fmt.Fprintf(&list, "- {account: \"%012d\", regions: [%s]}\n", account+1, regions)
 	}
 	return list.String()
 }
