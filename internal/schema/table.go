@@ -20,13 +20,12 @@ var embedded string
 // Lookup returns the resource type called name, or nil if there is none. Custom
 // resources, modules and SAM resources get a [Type] that is FreeForm.
 func Lookup(name string) *Type {
-	// Users make up the names of free-form types, so caching them would have no limit.
-	if t := freeFormType(name); t != nil {
-		return t
-	}
 	opened.Lock()
 	defer opened.Unlock()
 	t := opened.types[name]
+	if t == nil {
+		t = freeFormType(name) // It is not cached, because users can make up any number of such names.
+	}
 	if t == nil {
 		if t = table(embedded).open(name, &opened.inflater); t != nil {
 			addFacts(t)
