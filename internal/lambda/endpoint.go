@@ -35,7 +35,7 @@ func NewEndpoint(address string) (*Endpoint, error) {
 func (e *Endpoint) Invoke(ctx context.Context, call Call) (Result, error) {
 	ctx, cancel := withTimeLimit(ctx, call.Limit, "reply")
 	defer cancel()
-	response, body, err := e.post(ctx, call.Event)
+	status, body, err := e.post(ctx, call.Event)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return Result{}, contextError(ctx)
@@ -43,13 +43,13 @@ func (e *Endpoint) Invoke(ctx context.Context, call Call) (Result, error) {
 		return Result{}, e.describe(err)
 	case strings.HasPrefix(body, "Task timed out after "):
 		return Result{Reply: body}, failf(Broken, "the handler timed out in the server at %s", e.url.Host)
-	case response.StatusCode/100 == 2:
+	case strings.HasPrefix(status, "2"):
 		return Result{Reply: body}, nil
 	}
-	failure := failf(Unreachable, "%s answered HTTP %s", e.url.Host, response.Status)
-	if response.StatusCode/100 == 5 {
+	failure := failf(Unreachable, "%s answered HTTP %s", e.url.Host, status)
+	if strings.HasPrefix(status, "5") {
 		failure.Cause = Broken
-	} else if response.StatusCode == http.StatusNotFound {
+	} else if strings.HasPrefix(status, "404") {
 		failure.Help = "the path is /2015-03-31/functions/NAME/invocations; for sam local, NAME is the function's " +
 			`logical id, and for the runtime interface emulator it is "function"`
 	}
@@ -59,24 +59,24 @@ func (e *Endpoint) Invoke(ctx context.Context, call Call) (Result, error) {
 // Close does nothing, because each call closes its connection.
 func (e *Endpoint) Close() error { return nil }
 
-func (e *Endpoint) post(ctx context.Context, event []byte) (*http.Response, string, error) {
+func (e *Endpoint) post(ctx context.Context, event []byte) (status, body string, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url.String(), bytes.NewReader(event))
 	if err != nil {
-		return nil, "", err
+		return "", "", err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	// An event can hold secrets, so it must go only to the given address. A Transport of our own uses no proxy
 	// and, unlike a Client, follows no redirect.
 	response, err := (&http.Transport{DisableKeepAlives: true, DisableCompression: true}).RoundTrip(request)
 	if err != nil {
-		return nil, "", err
+		return "", "", err
 	}
 	defer response.Body.Close()
 	if response.ContentLength > limit.MacroReply {
-		return nil, "", tooLarge()
+		return "", "", tooLarge()
 	}
-	body, err := readReply(response.Body)
-	return response, body, err
+	body, err = readReply(response.Body)
+	return response.Status, body, err
 }
 
 // describe turns an error of post into a Failure.
