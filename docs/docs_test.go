@@ -2,7 +2,6 @@ package docs_test
 
 import (
 	"flag"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"github.com/cfnx/cfnx/docs"
 	"github.com/cfnx/cfnx/internal/cli/clitest"
 	"github.com/cfnx/cfnx/internal/testkit"
+	"github.com/cfnx/cfnx/transform"
 )
 
 var update = flag.Bool("update", false, "rewrite the output in console blocks")
@@ -89,27 +89,16 @@ func run(dir, command string) string {
 }
 
 func TestEveryCodeHasAnEntryThatShowsIt(t *testing.T) {
-	declaration := regexp.MustCompile(`\bCode += "([^"]+)"`)
 	entries := docs.Entries()
-	delete(entries, "internal-error") // which no input should bring about
-	declared := map[string]bool{"internal-error": true}
-	testkit.Must(0, filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") || strings.Contains(path, ".tools") {
-			return err
+	for _, code := range transform.Codes() {
+		// No input should bring about an internal error.
+		if entries[code] == "" || code != "internal-error" && !strings.Contains(entries[code], "["+code+"]") {
+			t.Errorf("%s has no entry whose example prints it", code)
 		}
-		for _, match := range declaration.FindAllStringSubmatch(string(testkit.Must(os.ReadFile(path))), -1) {
-			code := match[1]
-			if !declared[code] && !strings.Contains(entries[code], "["+code+"]") {
-				t.Errorf("%s: %s has no entry whose example prints it", path, code)
-			}
-			declared[code] = true
-		}
-		return nil
-	}))
+		delete(entries, code)
+	}
 	for code := range entries {
-		if !declared[code] {
-			t.Errorf("%s has an entry, but no package declares it", code)
-		}
+		t.Errorf("%s has an entry, but is not in the table of codes", code)
 	}
 }
 

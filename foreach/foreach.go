@@ -1,59 +1,57 @@
-// Package foreach implements Fn::ForEach for cfnx's engine. Programs expand templates through package transform.
+// Package foreach implements Fn::ForEach.
 //
-// A loop is never copied or edited. Expanding it yields a new key for each iteration, whose origin
-// is that iteration, beside the body as it was written; the evaluator then reads the body in that scope.
+// [Expand] expands the loops of one map. To evaluate a whole template, use package transform.
+//
+// A loop's body is never copied or edited. Expanding a loop makes a new key for each iteration, and puts the body
+// beside it as it was written. [Entries] tells which iteration made each key.
 package foreach
 
 import (
-	"slices"
-
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/tree"
-)
-
-const (
-	codeLayout       diag.Code = "loop-layout"
-	codeCollection   diag.Code = "loop-collection"
-	codeNameConflict diag.Code = "loop-name-conflict"
-	codeTooDeep      diag.Code = "loop-too-deep"
-	codeKeyInvalid   diag.Code = "loop-key-invalid"
-	codeKeyDuplicate diag.Code = "loop-key-duplicate"
+	"github.com/cfnx/cfnx/macros"
 )
 
 // maxNesting is CloudFormation's limit on loops within loops.
 const maxNesting = 5
 
-// An Evaluator is what a loop needs from the rest of the engine.
-type Evaluator interface {
-	// Identifier and Collection return the value of that part of a loop with no function left in it,
-	// or Failed after saying why there is none.
-	Identifier(n *tree.Node, scope *tree.Iteration) *tree.Node
-	Collection(n *tree.Node, scope *tree.Iteration) *tree.Node
+// An Iteration is one pass through a loop. Its fields Identifier and Value are the loop's identifier and its item,
+// and Outer is the iteration around it, or nil. Its method Lookup finds the value of any identifier in scope.
+type Iteration = tree.Iteration
+
+// A Host is what a loop needs from the template around it.
+type Host interface {
+	// Identifier and Collection return that part of a loop with no function left in it.
+	// If they cannot, they report why themselves, and return nil.
+	Identifier(written *macros.Value, scope *Iteration) *macros.Value
+	Collection(written *macros.Value, scope *Iteration) *macros.Value
 	// Declaration returns the key that declares a parameter or a resource of this name, and which of the two it is.
-	Declaration(name string) (key *tree.Node, kind string)
+	Declaration(name string) (key *macros.Value, kind string)
 	// Declare is told of each entry of a section as soon as it is made.
-	Declare(section string, entry tree.Member)
-	// Charge counts one generated key or iteration against the limits, and reports whether work may go on.
-	Charge(loop *tree.Node, text int) bool
-	// ReportIn reports a problem that arose in the given scope.
-	ReportIn(scope *tree.Iteration, d *diag.Diagnostic)
+	Declare(section string, key, value *macros.Value)
+	// Charge counts an iteration, or a key with so many bytes, against the limits. It reports whether work may go on.
+	Charge(loop *macros.Value, bytes int) bool
+	// Report is told of a problem that arose in the given scope.
+	Report(scope *Iteration, problem error)
 }
 
-// Expand returns the members of a map with each loop replaced by the members that it generates, whose
-// values are still to be evaluated. A loop that cannot be expanded stays, with a Failed value.
-// If the map is a whole section of the template, section is its name.
-func Expand(e Evaluator, object *tree.Node, scope *tree.Iteration, section string) []tree.Member {
-	if !slices.ContainsFunc(object.Members(), func(m tree.Member) bool { return tree.IsLoop(m.Name()) }) {
-		return object.Members()
+// ExpandWith returns a map with each loop replaced by the members that it generates, whose values are still to be
+// evaluated. A loop that cannot be expanded stays, without its value. Scope is the iteration that the map is in, or
+// nil. If the map is a whole section of a template, section is its name.
+func ExpandWith(host Host, object *macros.Value, scope *Iteration, section string) *macros.Value {
+	written := (*tree.Node)(object)
+	if !lang.HasLoop(written) {
+		return object
 	}
-	x := expansion{Evaluator: e, outer: scope, section: section, object: tree.NewIndex(object)}
-	x.members(object, scope)
-	return x.result.Members()
+	x := expansion{Host: host, outer: scope, section: section, object: tree.NewIndex(written)}
+	x.members(written, scope)
+	return (*macros.Value)(x.result.Map(written.Origin()))
 }
 
 // An expansion is the work on one map.
 type expansion struct {
-	Evaluator
+	Host
 	outer   *tree.Iteration
 	section string
 	object  *tree.Index
@@ -88,57 +86,57 @@ func (x *expansion) members(object *tree.Node, scope *tree.Iteration) {
 }
 
 func (x *expansion) charge(loop *tree.Node, text int) bool {
-	x.stopped = !x.Charge(loop, text)
+	x.stopped = !x.Charge((*macros.Value)(loop), text)
 	return !x.stopped
 }
 
 // loop generates the members of one loop, and reports whether it could.
 func (x *expansion) loop(loop tree.Member, scope *tree.Iteration, siblings map[string]*tree.Node) bool {
 	if problem := x.checkLayout(loop); problem != nil {
-		x.ReportIn(scope, problem)
+		x.Report(scope, problem)
 		return false
 	}
-	parts := loop.Value.Items()
-	identifier := x.Identifier(parts[0], scope)
-	if identifier.HasFailure() {
+	parts := lang.AsLoop(loop.Key, loop.Value)
+	identifier := (*tree.Node)(x.Identifier((*macros.Value)(parts.Identifier), scope))
+	if identifier == nil || identifier.HasFailure() {
 		return false
 	}
-	if problem := x.checkNames(loop.Key, identifier.At(parts[0].Origin()), scope, siblings); problem != nil {
-		x.ReportIn(scope, problem)
+	if problem := x.checkNames(loop.Key, identifier.At(parts.Identifier.Origin()), scope, siblings); problem != nil {
+		x.Report(scope, problem)
 		return false
 	}
-	collection := x.Collection(parts[1], scope)
-	if collection.HasFailure() {
+	collection := (*tree.Node)(x.Collection((*macros.Value)(parts.Collection), scope))
+	if collection == nil || collection.HasFailure() {
 		return false
 	}
-	if problem := checkCollection(parts[1], collection); problem != nil {
-		x.ReportIn(scope, problem)
+	if problem := checkCollection(parts.Collection, collection); problem != nil {
+		x.Report(scope, problem)
 		return false
 	}
 	for _, item := range collection.Items() {
 		if x.stopped || !x.charge(loop.Key, 0) {
 			return false
 		}
-		x.members(parts[2], &tree.Iteration{Outer: scope, Key: loop.Key, Identifier: identifier.Text(), Value: item.AsText()})
+		x.members(parts.Body, &tree.Iteration{Outer: scope, Key: loop.Key, Identifier: identifier.Text(), Value: item.AsText()})
 	}
 	return !x.stopped
 }
 
 func layoutError(at *tree.Node, format string, args ...any) *diag.Diagnostic {
-	return diag.Errorf(codeLayout, at.Span(), format, args...).TransformFailsf("Fn::ForEach layout is incorrect")
+	return diag.Errorf(diag.LoopLayout, at.Span(), format, args...).AWS(diag.AWSLoopLayout)
 }
 
 func (x *expansion) checkLayout(loop tree.Member) *diag.Diagnostic {
 	parts := loop.Value.Items()
 	switch {
 	case loopName(loop.Key) == "":
-		return diag.Errorf(codeLayout, loop.Key.Span(), "this loop has no name").Helpf("write %sName", tree.LoopPrefix)
+		return diag.Errorf(diag.LoopLayout, loop.Key.Span(), "this loop has no name").Helpf("write %sName", tree.LoopPrefix)
 	case loop.Value.Kind() != tree.List:
 		return layoutError(loop.Key, "a loop takes a list of an identifier, a collection and a body, not %s", loop.Value.Describe())
 	case len(parts) != 3:
 		problem := layoutError(loop.Key, "a loop takes an identifier, a collection and a body, and this one has %s", diag.Count(len(parts), "item"))
 		if len(parts) > 3 && parts[2].IsData() && parts[3].IsData() {
-			problem.Helpf("the body is one map, so only its first key has a dash")
+			problem = problem.Helpf("the body is one map, so only its first key has a dash")
 		}
 		return problem
 	case parts[2].Kind() != tree.Map:
@@ -148,11 +146,11 @@ func (x *expansion) checkLayout(loop tree.Member) *diag.Diagnostic {
 		return layoutError(parts[2], "the body of this loop is empty")
 	}
 	if attribute := parts[2].Member("Type"); x.section == "Resources" && attribute.Value.Kind() == tree.String {
-		return diag.Errorf(codeLayout, attribute.Key.Span(), "Type stands where the loop expects the logical id of a resource").
+		return diag.Errorf(diag.LoopLayout, attribute.Key.Span(), "Type stands where the loop expects the logical id of a resource").
 			Helpf("indent the resource under a key such as Name${%s}", parts[0].Text())
 	}
 	if attribute := parts[2].Member("Value"); x.section == "Outputs" && attribute.Key != nil && !attribute.Value.IsData() {
-		return diag.Errorf(codeLayout, attribute.Key.Span(), "Value stands where the loop expects the name of an output").
+		return diag.Errorf(diag.LoopLayout, attribute.Key.Span(), "Value stands where the loop expects the name of an output").
 			Helpf("indent the output under a key such as Name${%s}", parts[0].Text())
 	}
 	return nil
@@ -160,19 +158,19 @@ func (x *expansion) checkLayout(loop tree.Member) *diag.Diagnostic {
 
 func checkCollection(written, collection *tree.Node) *diag.Diagnostic {
 	if collection.Kind() != tree.List {
-		problem := diag.Errorf(codeCollection, written.Span(), "the collection of a loop must be a list, and this is %s", collection.Describe()).
-			TransformFailsf("Fn::ForEach layout is incorrect")
+		problem := diag.Errorf(diag.LoopCollection, written.Span(), "the collection of a loop must be a list, and this is %s", collection.Describe()).
+			AWS(diag.AWSLoopLayout)
 		if written.IsFunction() {
-			problem.TransformFailsf("Could not find a collection or could not be resolved for Fn::ForEach")
+			problem = problem.AWS(diag.AWSNoCollection)
 		}
 		if collection.Kind() == tree.String {
-			problem.Helpf(`a string is not split; use a list, a CommaDelimitedList parameter or !Split [",", ...]`)
+			problem = problem.Helpf(`a string is not split; use a list, a CommaDelimitedList parameter or !Split [",", ...]`)
 		}
 		return problem
 	}
 	for i, item := range collection.Items() {
 		if !item.IsScalar() {
-			return diag.Errorf(codeCollection, item.Span(), "item %d of the collection is %s, and a loop takes only strings, numbers and booleans", i, item.Kind()).
+			return diag.Errorf(diag.LoopCollection, item.Span(), "item %d of the collection is %s, and a loop takes only strings, numbers and booleans", i, item.Kind()).
 				Helpf("loop over names, and look the rest up with Fn::FindInMap")
 		}
 	}
@@ -186,12 +184,12 @@ func loopName(key *tree.Node) string {
 // writtenIdentifiers returns the identifiers of a map's loops that could be mistaken for the name of another of them.
 func writtenIdentifiers(object *tree.Node) (identifiers map[string]*tree.Node) {
 	for _, member := range object.Members() {
-		parts := member.Value.Items()
-		if object.Len() > 1 && tree.IsLoop(member.Name()) && len(parts) > 0 && parts[0].Text() != loopName(member.Key) {
+		identifier := lang.AsLoop(member.Key, member.Value).Identifier
+		if object.Len() > 1 && identifier != nil && identifier.Text() != loopName(member.Key) {
 			if identifiers == nil {
 				identifiers = map[string]*tree.Node{}
 			}
-			identifiers[parts[0].Text()] = parts[0]
+			identifiers[identifier.Text()] = identifier
 		}
 	}
 	return identifiers
@@ -206,7 +204,7 @@ func (x *expansion) checkNames(key, identifier *tree.Node, scope *tree.Iteration
 	}
 	name := loopName(key)
 	conflict := func(at *tree.Node, role, text, other string, where *tree.Node) *diag.Diagnostic {
-		return diag.Errorf(codeNameConflict, at.Span(), "the loop's %s %s is also %s", role, diag.Quote(text), other).
+		return diag.Errorf(diag.LoopNameConflict, at.Span(), "the loop's %s %s is also %s", role, diag.Quote(text), other).
 			See(where.Span(), "the other").Helpf("rename one of them")
 	}
 	depth := 1
@@ -223,13 +221,13 @@ func (x *expansion) checkNames(key, identifier *tree.Node, scope *tree.Iteration
 		}
 	}
 	if depth > maxNesting {
-		return diag.Errorf(codeTooDeep, key.Span(), "loops nest at most %d deep, and this is one more", maxNesting)
+		return diag.Errorf(diag.LoopTooDeep, key.Span(), "loops nest at most %d deep, and this is one more", maxNesting)
 	}
 	if declared, kind := x.Declaration(name); declared != nil {
-		return conflict(key, "name", name, "the name of a "+kind, declared)
+		return conflict(key, "name", name, "the name of a "+kind, (*tree.Node)(declared))
 	}
 	if declared, kind := x.Declaration(identifier.Text()); declared != nil {
-		return conflict(identifier, "identifier", identifier.Text(), "the name of a "+kind, declared)
+		return conflict(identifier, "identifier", identifier.Text(), "the name of a "+kind, (*tree.Node)(declared))
 	}
 	if other := siblings[name]; other != nil {
 		return conflict(key, "name", name, "the identifier of another loop", other)

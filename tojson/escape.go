@@ -5,6 +5,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
+	"github.com/cfnx/cfnx/macros"
 )
 
 // Escapable are the characters that an expression escapes at deployment, the backslash first.
@@ -17,8 +18,8 @@ func escapeText(text string) string {
 }
 
 // EscapesByParts reports whether Encode escapes each part of a function on its own, rather than its result.
-func EscapesByParts(function *tree.Node) bool {
-	name, argument := function.Function()
+func EscapesByParts(function *macros.Value) bool {
+	name, argument := (*tree.Node)(function).Function()
 	arguments := argument.Items()
 	return name == "Fn::Sub" || name == "Fn::If" && len(arguments) == 3 ||
 		name == "Fn::Join" && len(arguments) == 2 && arguments[0].IsScalar() ||
@@ -35,7 +36,7 @@ func (w *writer) escape(n *tree.Node) *tree.Node {
 		return tree.NewString(escapeText(n.Text()), n.Origin())
 	case name == "" || n.IsNoValue():
 		return n
-	case !EscapesByParts(n):
+	case !EscapesByParts((*macros.Value)(n)):
 		return w.escapeLater(n, n)
 	case name == "Fn::If":
 		return tree.NewCall(name, n.Origin(), arguments[0], w.escape(arguments[1]), w.escape(arguments[2]))
@@ -74,7 +75,7 @@ func (w *writer) escapeSub(text string, escaped *tree.Node, at tree.Origin) *tre
 // escapeLater wraps text in what escapes, at deployment, the characters that subject may yield.
 func (w *writer) escapeLater(text, subject *tree.Node) *tree.Node {
 	for _, character := range Escapable {
-		if w.MustEscape(subject, character) {
+		if w.evaluator != nil && w.evaluator.MustEscape((*macros.Value)(subject), character) {
 			text = w.join(escapeText(string(character)), w.split(string(character), text))
 		}
 	}

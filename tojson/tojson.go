@@ -1,4 +1,4 @@
-// Package tojson implements Fn::ToJsonString for cfnx's engine. Programs expand templates through package transform.
+// Package tojson implements Fn::ToJsonString. To evaluate a whole template, use package transform.
 //
 // A value that is wholly known becomes a string. One that still holds functions becomes an Fn::Sub
 // that yields the same text when the stack is deployed.
@@ -8,8 +8,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
+	"github.com/cfnx/cfnx/macros"
 )
 
 // A Shape says how the value of a function appears in JSON.
@@ -27,27 +29,39 @@ const (
 // An Evaluator knows what the functions that are left in a value will yield.
 type Evaluator interface {
 	// Shape is asked of every function but Fn::If.
-	Shape(function *tree.Node) Shape
+	Shape(function *macros.Value) Shape
 	// MustEscape reports whether the function may yield the character, and it has to be escaped if so.
-	MustEscape(function *tree.Node, character rune) bool
+	MustEscape(function *macros.Value, character rune) bool
 }
 
-// Encode returns an expression for the compact JSON of an evaluated value.
-func Encode(e Evaluator, value *tree.Node, at tree.Origin) *tree.Node {
-	if !value.HasFunction() {
-		return tree.NewString(syntax.ExactJSON(value), at)
+// Encode returns an expression for the compact JSON of a value. With a nil Evaluator, a function gives a list
+// if it always does, as Fn::Split does, and otherwise a string that needs no escaping.
+func Encode(value *macros.Value, e Evaluator) *macros.Value {
+	n := (*tree.Node)(value)
+	if !n.HasFunction() {
+		return (*macros.Value)(tree.NewString(syntax.ExactJSON(n), n.Origin()))
 	}
-	w := writer{Evaluator: e, at: at}
-	w.value(value, "Value")
-	return w.expression()
+	w := writer{evaluator: e, at: n.Origin()}
+	w.value(n, "Value")
+	return (*macros.Value)(w.expression())
+}
+
+func (w *writer) shape(function *tree.Node) Shape {
+	switch {
+	case w.evaluator != nil:
+		return w.evaluator.Shape((*macros.Value)(function))
+	case lang.FunctionOf(function).Result == lang.List:
+		return Strings
+	}
+	return Text
 }
 
 // A writer builds one string expression.
 type writer struct {
-	Evaluator
-	at      tree.Origin
-	parts   []tree.SubPart
-	pending []byte // literal text that is not in parts yet
+	evaluator Evaluator
+	at        tree.Origin
+	parts     []tree.SubPart
+	pending   []byte // literal text that is not in parts yet
 	variables
 }
 
@@ -72,7 +86,7 @@ func (w *writer) expression() *tree.Node {
 
 // nested returns the expression for what write adds to a fresh writer.
 func (w *writer) nested(write func(*writer)) *tree.Node {
-	inner := writer{Evaluator: w.Evaluator, at: w.at}
+	inner := writer{evaluator: w.evaluator, at: w.at}
 	write(&inner)
 	return inner.expression()
 }
@@ -97,7 +111,7 @@ func (w *writer) value(n *tree.Node, label string) {
 	case then != nil:
 		branch := func(b *tree.Node) *tree.Node { return w.nested(func(inner *writer) { inner.value(b, label) }) }
 		w.insert(tree.NewIf(condition, branch(then), branch(otherwise), w.at), n, label)
-	case w.Shape(n) == Bare:
+	case w.shape(n) == Bare:
 		w.insert(n, n, label)
 	default:
 		w.text(`["`)
@@ -108,7 +122,7 @@ func (w *writer) value(n *tree.Node, label string) {
 
 func (w *writer) isText(n *tree.Node) bool {
 	return !slices.ContainsFunc(n.Outcomes(), func(outcome *tree.Node) bool {
-		return outcome.Kind() != tree.String && (!outcome.IsFunction() || outcome.IsNoValue() || w.Shape(outcome) != Text)
+		return outcome.Kind() != tree.String && (!outcome.IsFunction() || outcome.IsNoValue() || w.shape(outcome) != Text)
 	})
 }
 

@@ -1,9 +1,14 @@
 package transform
 
 import (
+	"errors"
 	"fmt"
+	"io"
+	"regexp"
+	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/source"
 )
 
 // A Severity says how bad a problem is.
@@ -25,10 +30,16 @@ type Diagnostic struct {
 	// File, Line and Column are the place in the source, counting from 1. A problem with an option has none.
 	File         string
 	Line, Column int
+	// EndLine and EndColumn are the place just after the text at fault.
+	EndLine, EndColumn int
 	// Path is the dotted path in the source, and ExpandedPath that in the result.
 	Path, ExpandedPath string
 	// Bindings are the loop values of the first iteration that has the problem.
 	Bindings map[string]string
+	// Repeats are those of the other iterations.
+	Repeats []map[string]string
+	// Details are other places to look at, and further text such as a traceback.
+	Details []Detail
 	// Help says how to put it right, and AWSMessage what CloudFormation says, where those are known.
 	Help, AWSMessage string
 
@@ -43,22 +54,82 @@ func (d Diagnostic) String() string {
 	return d.full.Text(false)
 }
 
-func publish(diagnostics []*diag.Diagnostic) (published []Diagnostic) {
+// A Detail is a labelled addition to a diagnostic, with text, a place, or both.
+type Detail struct {
+	Label, Text string
+	Range
+}
+
+// HasErrors reports whether any of the diagnostics is an error.
+func HasErrors(diagnostics []Diagnostic) bool {
+	return slices.ContainsFunc(diagnostics, func(d Diagnostic) bool { return d.Severity == SeverityError })
+}
+
+// publish is the way out for every diagnostic of a snapshot. It hides the secrets that they may show.
+func (s *Snapshot) publish(diagnostics []*diag.Diagnostic) []Diagnostic {
+	return convert(s.snapshot.Secrets.Diagnostics(diag.Strictly(diagnostics, s.options.Strict)))
+}
+
+func convert(diagnostics []*diag.Diagnostic) (converted []Diagnostic) {
 	for _, d := range diagnostics {
-		published = append(published, Diagnostic{
-			Severity: Severity(d.Severity), Code: string(d.Code), Message: d.Message,
-			File: d.Span.FileName(), Line: d.Span.Line(), Column: d.Span.Column(),
-			Path: d.Path().String(), ExpandedPath: d.ExpandedPath.String(), Bindings: diag.Bindings(d.Loop),
-			Help: d.Help, AWSMessage: d.AWSMessage, full: d,
-		})
+		at := rangeOf(d.Span())
+		public := Diagnostic{
+			Severity: Severity(d.Severity()), Code: string(d.Code()), Message: d.Message(),
+			File: at.File, Line: at.Line, Column: at.Column, EndLine: at.EndLine, EndColumn: at.EndColumn,
+			Path: d.Path().String(), ExpandedPath: d.ExpandedPath().String(), Bindings: diag.Bindings(d.Loop()),
+			Help: d.Help(), AWSMessage: d.AWSMessage(), full: d,
+		}
+		for _, it := range d.Repeats() {
+			public.Repeats = append(public.Repeats, diag.Bindings(it))
+		}
+		for _, detail := range d.Related() {
+			public.Details = append(public.Details, Detail{detail.Label, detail.Text, rangeOf(detail.Span)})
+		}
+		converted = append(converted, public)
 	}
-	return published
+	return converted
+}
+
+// WriteDiagnostics writes diagnostics in the format "text", "json", "github" or "sarif". Call it once for a run,
+// since SARIF is a single document. Color is for a terminal, and version is that of the tool, which SARIF records.
+// A diagnostic that the caller has made is written without a place.
+func WriteDiagnostics(w io.Writer, diagnostics []Diagnostic, format string, color bool, version string) error {
+	all := make([]*diag.Diagnostic, len(diagnostics))
+	for i, d := range diagnostics {
+		if all[i] = d.full; d.full == nil {
+			all[i] = diag.Errorf(diag.Code(d.Code), source.Span{}, "%s", d.Message).WithSeverity(diag.Severity(d.Severity)).Helpf("%s", d.Help)
+			for _, detail := range d.Details {
+				all[i] = all[i].Detail(detail.Label, detail.Text)
+			}
+		}
+	}
+	return diag.Printer{Format: diag.Format(format), Palette: diag.Palette(color), Version: version}.Print(w, all)
+}
+
+// DiagnosticOf describes an error of this package that is about a file or about git. For any other it returns false.
+func DiagnosticOf(err error) (Diagnostic, bool) {
+	d, known := errors.AsType[*diag.Diagnostic](err)
+	switch unread, isUnread := errors.AsType[*source.ReadError](err); {
+	case known:
+	case errors.Is(err, source.ErrTooLarge):
+		d = diag.Errorf(diag.LimitExceeded, source.Span{}, "%v", err)
+	case !isUnread:
+		return Diagnostic{}, false
+	case regexp.MustCompile(`^\s*[\[{]|^[^/\\]*(=|: )`).MatchString(unread.Name): // values, one of which may be a secret
+		d = diag.Errorf(diag.FileAccess, source.Span{}, "cannot read an argument that looks like parameter values as a file: %v", unread.Err).
+			Helpf("give each value with its own -p KEY=VALUE; --parameters takes a file, or - for standard input")
+	default:
+		d = diag.Errorf(diag.FileAccess, source.Span{}, "%v", unread)
+	}
+	return convert([]*diag.Diagnostic{d})[0], true
 }
 
 // An Error says that a template or its inputs have errors.
 type Error struct {
 	// Diagnostics are the errors, warnings and notes, in source order.
 	Diagnostics []Diagnostic
+	// Partial is what could be expanded, with [KindFailed] in place of the rest. It is nil if nothing could be read.
+	Partial *Node
 }
 
 // Error returns the first error on one line, and the number of others.
@@ -79,4 +150,9 @@ func (e *Error) Error() string {
 		text += " (and " + diag.Count(others, "more error") + ")"
 	}
 	return text
+}
+
+// Crashed describes a panic that a caller has recovered from.
+func Crashed(cause any, stack []byte) Diagnostic {
+	return convert([]*diag.Diagnostic{diag.Crash(source.Span{}, cause, stack)})[0]
 }

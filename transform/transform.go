@@ -1,23 +1,20 @@
-// Package transform expands CloudFormation templates offline: it runs their macros and
-// AWS::LanguageExtensions as CloudFormation would, and says precisely what is wrong if it cannot.
+// Package transform expands, compares, validates and explains CloudFormation templates offline. It runs their
+// macros and AWS::LanguageExtensions as CloudFormation would, and says precisely what is wrong if it cannot.
+// It never calls AWS and never guesses an input.
 //
-// It never calls AWS and never guesses an input. [Expand] may be called from many goroutines at once.
+// [Expand] expands one text. For anything more, [Open] a [Snapshot] of files on disk or in memory.
+// The command cfnx is a client of this package, and can do nothing that a Go program cannot.
 package transform
 
 import (
-	"bytes"
-	"context"
+	"io"
 	"maps"
 	"slices"
 
-	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/engine"
-	"github.com/cfnx/cfnx/internal/eval"
-	"github.com/cfnx/cfnx/internal/include"
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/source"
-	"github.com/cfnx/cfnx/internal/syntax"
-	"github.com/cfnx/cfnx/internal/tree"
 	"github.com/cfnx/cfnx/macros"
 )
 
@@ -37,6 +34,7 @@ type Options struct {
 	SkipMacros []string
 
 	// Root is the folder within which AWS::Include may read paths, which start from the template's name.
+	// For a [Snapshot] it is the git work tree by default; for [Expand] there is no default.
 	Root string
 	// S3 maps addresses such as "s3://bucket/prefix" to the local folders that stand for them.
 	S3 map[string]string
@@ -49,81 +47,112 @@ type Options struct {
 	Strict bool
 }
 
-// Expand expands a template in YAML or JSON. The name is its path, for messages and relative includes.
+// Sources say where a [Snapshot] finds its files and its settings. Most fields are flags of the command.
+type Sources struct {
+	// Disk allows reading from the disk and from git.
+	Disk bool
+	// Memory holds files by name, such as an editor's unsaved buffers. They hide the files of the same name on disk.
+	Memory map[string][]byte
+	// Stdin, if set, is the file "-" on disk.
+	Stdin io.Reader
+
+	// Config is the project file; by default it is the nearest cfnx.yaml. Environment chooses one of its environments.
+	Config, Environment string
+	// ParameterFiles give values to parameters. A later file wins, and Options.Parameters win over all.
+	ParameterFiles []string
+	// Targets is a file with the accounts and regions of a stack set.
+	Targets string
+	// Schemas is a folder or a zip of resource schemas, to use in place of the embedded ones.
+	Schemas string
+
+	// Handlers gives, for the name of a macro, the Spec of a [macros.Handler].
+	Handlers map[string]string
+	// MacrosFrom are templates that deploy macros.
+	MacrosFrom []string
+	// AllowMacros runs the macros that the project file names.
+	AllowMacros bool
+
+	// Progress, if set, is a terminal on which a long run shows how far it is.
+	Progress io.Writer
+}
+
+// A Snapshot is a set of files with the inputs to expand them with. It reads each file once, so to see a change,
+// open another. It is safe for concurrent use.
 //
-// If the template or its inputs have errors, the error is an [*Error] that holds every diagnostic.
-// Otherwise an error means that the text could not be read or that ctx ended.
-func Expand(ctx context.Context, name string, text []byte, options Options) (*Template, error) {
-	file, err := source.Decode(name, text)
+// Its methods fail with the context's error if that ends, and otherwise for wrong usage or an unreadable file.
+type Snapshot struct {
+	snapshot *deploy.Snapshot
+	sources  Sources
+	options  Options
+}
+
+// Open returns a snapshot. Close it when done.
+func Open(sources Sources, options Options) (*Snapshot, error) {
+	var files source.FS = source.Disk{Stdin: sources.Stdin}
+	if !sources.Disk {
+		files = source.Memory(sources.Memory)
+	} else if len(sources.Memory) > 0 {
+		files = source.Overlay{Top: source.Memory(sources.Memory), Bottom: files}
+	}
+	settings := options.settings(sources)
+	if err := settings.Check(files); err != nil {
+		return nil, err
+	}
+	return &Snapshot{deploy.Open(files, settings, sources.Progress), sources, options}, nil
+}
+
+// Close ends the processes of the handlers that the snapshot has started.
+func (s *Snapshot) Close() error { return s.snapshot.Close() }
+
+func (o Options) settings(from Sources) project.Options {
+	inputs := params.Inputs{SSM: o.SSM, Region: o.Region, AccountID: o.AccountID, StackName: o.StackName}
+	for _, name := range slices.Sorted(maps.Keys(o.Parameters)) {
+		inputs.Parameters = append(inputs.Parameters, params.Given{Name: name, Value: o.Parameters[name]})
+	}
+	return project.Options{
+		Inputs: inputs, Root: o.Root, S3: o.S3, RevealSecrets: o.RevealSecrets,
+		Macros: o.Macros, SkipMacros: o.SkipMacros,
+		Config: from.Config, Env: from.Environment, ParameterFiles: from.ParameterFiles, Targets: from.Targets,
+		Handlers: from.Handlers, MacrosFrom: from.MacrosFrom, AllowMacros: from.AllowMacros,
+	}
+}
+
+// planOne returns the graph of one template.
+func (s *Snapshot) planOne(name string, withTargets bool) (*deploy.Graph, error) {
+	return s.snapshot.PlanOne(s.snapshot.Template(s.snapshot.Files, name), withTargets)
+}
+
+// A Parameter is one that a template declares.
+type Parameter struct {
+	Name, Description string
+	// AllowedValues is nil if the values cannot be listed, and for a NoEcho parameter.
+	AllowedValues []string
+}
+
+// Parameters returns those of a template in a regular file, or none if it cannot be read.
+func (s *Snapshot) Parameters(template string) (parameters []Parameter) {
+	if mode, err := s.snapshot.Files.Stat(template); err != nil || !mode.IsRegular() {
+		return nil
+	}
+	for _, p := range s.snapshot.Template(s.snapshot.Files, template).Parameters().Declared {
+		parameter := Parameter{Name: p.Name, Description: p.Attribute("Description").Text()}
+		if !p.Secret {
+			parameter.AllowedValues = slices.Clone(p.Choices())
+		}
+		parameters = append(parameters, parameter)
+	}
+	return parameters
+}
+
+// Environments returns, sorted, those of the project file that serves a folder.
+func (s *Snapshot) Environments(dir string) (names []string, err error) {
+	p, err := s.snapshot.Project(dir)
 	if err != nil {
 		return nil, err
 	}
-	var diags diag.Collector
-	var result *engine.Result
-	if document := engine.Load(file, &diags); document != nil {
-		result = engine.Expand(ctx, document, options.settings(), options.purpose(), &diags)
+	for _, template := range p.Templates() {
+		names = append(names, p.Environments(template)...)
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	diagnostics := diags.Diagnostics()
-	if options.Strict {
-		diag.Strict(diagnostics)
-	}
-	if diag.HasErrors(diagnostics) {
-		return nil, &Error{Diagnostics: publish(diagnostics)}
-	}
-	return &Template{Diagnostics: publish(diagnostics), root: result.Template}, nil
-}
-
-func (o Options) purpose() engine.Options {
-	if o.KeepParameters {
-		return engine.Options{Policy: eval.Minimal}
-	}
-	return engine.Options{Policy: eval.AsService}
-}
-
-func (o Options) settings() engine.Settings {
-	settings := engine.Settings{
-		Inputs: params.Inputs{SSM: o.SSM, Region: o.Region, AccountID: o.AccountID, StackName: o.StackName},
-		Macros: o.Macros, Skip: o.SkipMacros, RevealSecrets: o.RevealSecrets,
-	}
-	for _, name := range slices.Sorted(maps.Keys(o.Parameters)) {
-		settings.Parameters = append(settings.Parameters, params.Given{Name: name, Value: o.Parameters[name]})
-	}
-	if o.Root != "" {
-		settings.Files = source.Root(o.Root)
-	}
-	for _, prefix := range slices.Sorted(maps.Keys(o.S3)) {
-		settings.Buckets = append(settings.Buckets, include.Bucket{Prefix: prefix, Dir: o.S3[prefix], Files: source.Root(o.S3[prefix])})
-	}
-	return settings
-}
-
-// A Template is the result of an expansion.
-type Template struct {
-	// Diagnostics are the warnings and notes.
-	Diagnostics []Diagnostic
-
-	root *tree.Node
-}
-
-// YAML returns the template as YAML with short tags.
-func (t *Template) YAML() []byte { return t.write(syntax.Layout{Format: syntax.YAML}) }
-
-// AnnotatedYAML is [Template.YAML] with the source line and loop values over each generated entry.
-func (t *Template) AnnotatedYAML() []byte {
-	return t.write(syntax.Layout{Format: syntax.YAML, Comment: engine.Annotation})
-}
-
-// JSON returns the template as indented JSON.
-func (t *Template) JSON() []byte { return t.write(syntax.Layout{Format: syntax.JSON}) }
-
-// Value returns the template as data, to look into or to decode.
-func (t *Template) Value() *macros.Value { return (*macros.Value)(t.root) }
-
-func (t *Template) write(layout syntax.Layout) []byte {
-	text := bytes.NewBuffer(make([]byte, 0, t.root.Size()))
-	_ = syntax.Write(text, t.root, layout) // a Buffer cannot fail
-	return text.Bytes()
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" }), nil
 }

@@ -4,18 +4,16 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
 	"strings"
 	"syscall"
 
+	"github.com/cfnx/cfnx/transform"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-
-	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/project"
-	"github.com/cfnx/cfnx/internal/source"
 )
 
 // The exit statuses.
@@ -27,30 +25,26 @@ const (
 	exitInterrupted = 130
 )
 
-const (
-	codeUsage diag.Code = "usage"
-	codeFile  diag.Code = "file-access"
-)
-
 // An app is one run of the command.
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	// ctx ends on Ctrl-C, once a project that can run macros is open.
+	// ctx ends on Ctrl-C, once a snapshot that can run macros is open.
 	ctx context.Context
 
-	flags     project.Flags
-	workspace *project.Workspace
-	format    choice
-	strict    bool
+	sources transform.Sources
+	options transform.Options
+	// pairs are the flags of the form KEY=VALUE, as they were typed.
+	pairs    struct{ parameters, ssm, macros, s3 []string }
+	format   choice
+	snapshot *transform.Snapshot
 
 	// diagnostics are printed together when the command ends, to diagnosticsTo.
-	diagnostics   []*diag.Diagnostic
+	diagnostics   []transform.Diagnostic
 	diagnosticsTo io.Writer
 	// status is the exit status if there are no errors.
-	status   int
-	cleanups []func()
-	// stopSignals undoes catchSignals, after the cleanups.
+	status int
+	// stopSignals undoes catchSignals, once the snapshot is closed.
 	stopSignals func()
 }
 
@@ -66,8 +60,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	command, err := a.execute(root)
 	interrupted := a.ctx.Err() != nil || errors.Is(err, syscall.EPIPE)
-	for _, cleanup := range a.cleanups {
-		cleanup()
+	if a.snapshot != nil {
+		_ = a.snapshot.Close() // the work is done, however a handler ends
 	}
 	a.stopSignals()
 	switch {
@@ -76,18 +70,16 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case err != nil:
 		a.diagnostics = append(a.diagnostics, describeError(command, err))
 		a.status = exitUsage
-		if a.format.value == string(diag.FormatText) {
+		if a.format.value == "text" {
 			a.diagnosticsTo = stderr
 		}
-	case diag.HasErrors(a.diagnostics) && a.status != exitUsage:
+	case transform.HasErrors(a.diagnostics) && a.status != exitUsage:
 		a.status = exitErrors
 	}
-	printer := diag.Printer{Format: diag.Format(a.format.value), Version: root.Version}
-	if len(a.diagnostics) > 0 {
-		printer.Palette = paletteFor(a.diagnosticsTo)
-	}
-	if err := printer.Print(a.diagnosticsTo, a.diagnostics); err != nil {
-		_, _ = io.WriteString(stderr, describeError(command, writeError{"the diagnostics", err}).Text(false))
+	color := len(a.diagnostics) > 0 && hasColor(a.diagnosticsTo)
+	if err := transform.WriteDiagnostics(a.diagnosticsTo, a.diagnostics, a.format.value, color, root.Version); err != nil {
+		failure := []transform.Diagnostic{describeError(command, writeError{"the diagnostics", err})}
+		_ = transform.WriteDiagnostics(stderr, failure, "text", false, "") // there is nowhere else to say it
 		return exitUsage
 	}
 	return a.status
@@ -96,7 +88,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func (a *app) execute(root *cobra.Command) (command *cobra.Command, err error) {
 	defer func() {
 		if crash := recover(); crash != nil {
-			a.diagnostics = append(a.diagnostics, diag.Crash(source.Span{}, crash, debug.Stack()))
+			a.report(transform.Crashed(crash, debug.Stack()))
 		}
 	}()
 	return root.ExecuteC()
@@ -125,41 +117,30 @@ unreadable file; 3 --fail-on matched.`,
 	return root
 }
 
-// report keeps diagnostics to be printed when the command ends, and reports whether they hold no error.
-func (a *app) report(diagnostics []*diag.Diagnostic) bool {
-	if a.strict {
-		diag.Strict(diagnostics)
-	}
+// report keeps diagnostics, which are printed when the command ends.
+func (a *app) report(diagnostics ...transform.Diagnostic) {
 	a.diagnostics = append(a.diagnostics, diagnostics...)
-	return !diag.HasErrors(diagnostics)
 }
 
 // describeError turns what a command returned into a diagnostic, so that it comes in the chosen format.
-func describeError(command *cobra.Command, err error) *diag.Diagnostic {
-	if d, ok := errors.AsType[*diag.Diagnostic](err); ok {
+func describeError(command *cobra.Command, err error) transform.Diagnostic {
+	if d, ok := transform.DiagnosticOf(err); ok {
 		return d
 	}
-	readError, unreadable := errors.AsType[*source.ReadError](err)
-	_, unwritable := errors.AsType[writeError](err)
-	switch {
-	case errors.Is(err, source.ErrTooLarge):
-		return diag.Errorf(diag.LimitExceeded, source.Span{}, "%v", err)
-	case unreadable:
-		return describeUnreadable(readError)
-	case unwritable:
-		return diag.Errorf(codeFile, source.Span{}, "%v", err)
+	if _, ok := errors.AsType[writeError](err); ok {
+		return transform.Diagnostic{Severity: transform.SeverityError, Code: "file-access", Message: err.Error()}
 	}
 	message, suggestion, _ := strings.Cut(err.Error(), "\n") // cobra adds lines that suggest a command
-	d := diag.Errorf(codeUsage, source.Span{}, "%s", message).Helpf("see %s --help", command.CommandPath())
+	help := "see " + command.CommandPath() + " --help"
 	if words := strings.Fields(suggestion); len(words) > 0 {
-		d.DidYouMean(words[len(words)-1], source.Span{})
+		help = fmt.Sprintf("did you mean %q?", words[len(words)-1])
 	}
-	return d
+	return transform.Diagnostic{Severity: transform.SeverityError, Code: "usage", Message: message, Help: help}
 }
 
-// paletteFor colours only a terminal, and never under NO_COLOR.
-func paletteFor(w io.Writer) diag.Palette {
-	return diag.Palette(isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
+// hasColor is true only of a terminal, and never under NO_COLOR.
+func hasColor(w io.Writer) bool {
+	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 func isTerminal(stream any) bool {

@@ -1,19 +1,14 @@
 package cli
 
 import (
-	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/cfnx/cfnx/transform"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"github.com/cfnx/cfnx/docs"
-	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/engine"
-	"github.com/cfnx/cfnx/internal/params"
-	"github.com/cfnx/cfnx/internal/project"
-	"github.com/cfnx/cfnx/internal/source"
 )
 
 // addCompletions teaches the shell the values of flags. Only a run that the shell makes for that needs them.
@@ -47,9 +42,9 @@ func completeParameter(_ *cobra.Command, templates []string, typed string) ([]co
 	for _, p := range declaredParameters(templates) {
 		switch {
 		case !wantsValue:
-			offer(p.Name+"=", p.Attribute("Description").Text())
-		case p.Name == name && !p.Secret:
-			for _, value := range p.Choices() {
+			offer(p.Name+"=", p.Description)
+		case p.Name == name:
+			for _, value := range p.AllowedValues {
 				offer(name+"="+value, "")
 			}
 		}
@@ -60,38 +55,26 @@ func completeParameter(_ *cobra.Command, templates []string, typed string) ([]co
 	return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }
 
-func declaredParameters(templates []string) (declared []*params.Parameter) {
-	for _, name := range templates {
-		var ignored diag.Collector
-		// As its own root, so that a pipe is not opened.
-		if file, err := source.Root(name).Load(name); err == nil {
-			if document := engine.Load(file, &ignored); document != nil {
-				declared = append(declared, params.Bind(document.Root.Get("Parameters"), &params.Inputs{}, &ignored).Declared...)
-			}
-		}
+func declaredParameters(templates []string) (declared []transform.Parameter) {
+	snapshot, _ := transform.Open(transform.Sources{Disk: true}, transform.Options{}) // which has no option to refuse
+	for _, template := range templates {
+		declared = append(declared, snapshot.Parameters(template)...)
 	}
 	return declared
 }
 
 func (a *app) completeEnvironment(_ *cobra.Command, templates []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	a.flags = project.Flags{Config: a.flags.Config, Root: a.flags.Root}
-	p, err := a.openProject(append(templates, ".")[0], new(diag.Collector))
-	if err != nil {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
 	var names []cobra.Completion
-	for _, stack := range p.Stacks() {
-		if name := stack.Environment; name != "" && isSafeOffer(name) {
-			names = append(names, name)
-		}
+	snapshot, err := transform.Open(transform.Sources{Disk: true, Config: a.sources.Config}, transform.Options{Root: a.options.Root})
+	if err == nil {
+		names, _ = snapshot.Environments(filepath.Dir(append(templates, ".")[0])) // a shell has no use for the error
 	}
-	slices.Sort(names)
-	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
+	return slices.DeleteFunc(names, func(name string) bool { return !isSafeOffer(name) }), cobra.ShellCompDirectiveNoFileComp
 }
 
 // completeCode offers the codes of diagnostics. Where none fits, the shell goes on to file names.
 func completeCode(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	codes := slices.DeleteFunc(slices.Sorted(maps.Keys(docs.Entries())), func(code string) bool {
+	codes := slices.DeleteFunc(transform.Codes(), func(code string) bool {
 		return len(args) > 0 || !strings.Contains(typed, "-") || !strings.HasPrefix(code, typed) // so that "t" still finds template.yaml
 	})
 	return codes, cobra.ShellCompDirectiveDefault
@@ -99,5 +82,5 @@ func completeCode(_ *cobra.Command, args []string, typed string) ([]cobra.Comple
 
 // isSafeOffer guards against shells, which read the offers line by line and may expand them.
 func isSafeOffer(text string) bool {
-	return !strings.ContainsFunc(text, diag.IsHidden) && !strings.ContainsAny(text, "`$")
+	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || r == '`' || r == '$' })
 }

@@ -7,20 +7,12 @@ import (
 	"os"
 	"strings"
 
+	"github.com/cfnx/cfnx/transform"
 	"github.com/spf13/cobra"
-
-	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/engine"
-	"github.com/cfnx/cfnx/internal/eval"
-	"github.com/cfnx/cfnx/internal/explain"
-	"github.com/cfnx/cfnx/internal/schema"
-	"github.com/cfnx/cfnx/internal/source"
-	"github.com/cfnx/cfnx/internal/tree"
-	"github.com/cfnx/cfnx/internal/validate"
 )
 
 func (a *app) explainCommand() *cobra.Command {
-	var path, pasted, schemas string
+	var path, pasted string
 	command := &cobra.Command{
 		Use:   "explain TEMPLATE --path PATH | TEMPLATE --error TEXT|- | CODE",
 		Short: "Tell how a value came to be, or find the line behind an error",
@@ -34,9 +26,12 @@ With a diagnostic's code, it prints that entry of the manual.`,
   cfnx explain mapping-key-missing`,
 		ValidArgsFunction: completeCode,
 		PostRun: func(*cobra.Command, []string) {
-			if a.flags.Targets != "" {
-				a.report([]*diag.Diagnostic{diag.Notef(codeUsage, source.Span{}, "explain looks at one deployment, so --targets was not used").
-					Helpf("give that instance's --region and --account-id, or run cfnx validate --targets")})
+			if a.sources.Targets != "" {
+				a.report(transform.Diagnostic{
+					Severity: transform.SeverityNote, Code: "usage",
+					Message: "explain looks at one deployment, so --targets was not used",
+					Help:    "give that instance's --region and --account-id, or run cfnx validate --targets",
+				})
 			}
 		},
 		RunE: func(command *cobra.Command, args []string) error {
@@ -48,7 +43,7 @@ With a diagnostic's code, it prints that entry of the manual.`,
 			case byPath && byError:
 				return errors.New("give either --path or --error")
 			case byError:
-				return a.explainError(args[0], pasted, schemas)
+				return a.explainError(args[0], pasted)
 			case byPath:
 				return a.explainPath(args[0], path)
 			}
@@ -58,7 +53,7 @@ With a diagnostic's code, it prints that entry of the manual.`,
 	f := command.Flags()
 	f.StringVar(&path, "path", "", "a `PATH` in the expanded template or the source, dotted or as a JSON pointer")
 	f.StringVar(&pasted, "error", "", "the `TEXT` of an error, or - to read it or the JSON of events from standard input")
-	f.StringVar(&schemas, "schemas", "", "with --error, judge properties by the resource schemas in `DIR|ZIP`")
+	f.StringVar(&a.sources.Schemas, "schemas", "", "with --error, judge properties by the resource schemas in `DIR|ZIP`")
 	return command
 }
 
@@ -70,91 +65,45 @@ func (a *app) print(text string) error {
 }
 
 func (a *app) explainCode(code string) error {
-	text, meant := explain.Code(code, paletteFor(a.stdout))
-	if text != "" {
+	text, err := transform.ExplainCode(code, hasColor(a.stdout))
+	if err == nil {
 		return a.print(text)
 	}
-	if _, err := os.Stat(code); err == nil || code == "-" {
+	if _, statErr := os.Stat(code); statErr == nil || code == "-" {
 		return errors.New("to explain a template, give --path PATH or --error TEXT")
 	}
-	if len(meant) > 0 {
-		return fmt.Errorf("there is no code %s; did you mean %s?", diag.Quote(code), diag.List(meant, "or"))
-	}
-	return fmt.Errorf("%s is neither a diagnostic's code nor a file", diag.Quote(code))
+	return err
 }
 
-func (a *app) explainPath(name, written string) error {
-	path, err := tree.ParsePath(written)
+func (a *app) explainPath(template, path string) error {
+	snapshot, err := a.open()
 	if err != nil {
 		return err
 	}
-	if len(path) == 0 {
-		return errors.New("--path is empty")
-	}
-	var diags diag.Collector
-	t, err := a.openTemplate(name, &diags)
+	explanation, err := snapshot.ExplainPath(a.ctx, template, path, hasColor(a.stdout))
 	if err != nil {
 		return err
 	}
-	subject := &explain.Subject{Document: t.document, Result: &engine.Result{}}
-	if diags.Errors() == 0 {
-		subject.Trace = &eval.Trace{}
-		subject.Result = engine.Expand(a.ctx, t.document, t.settings, engine.Options{Policy: eval.Everything, Trace: subject.Trace}, &diags)
-	}
-	subject.Diagnostics = diags.Diagnostics()
-	text, diagnostics := explain.Path(subject, path, paletteFor(a.stdout))
-	a.report(diagnostics)
-	return a.print(text)
+	a.report(explanation.Diagnostics...)
+	return a.print(explanation.Text)
 }
 
-func (a *app) explainError(name, text, schemas string) (err error) {
+func (a *app) explainError(template, text string) error {
 	a.diagnosticsTo = a.stdout
-	var options validate.Options
-	if schemas != "" {
-		if options.Schemas, err = schema.Load(schemas); err != nil {
-			return err
-		}
-	}
-	var unfolded []*diag.Diagnostic
-	diags := diag.Collector{Each: func(d *diag.Diagnostic) { unfolded = append(unfolded, d) }}
-	t, err := a.openTemplate(name, &diags)
-	if err != nil {
-		return err
-	}
-	subject := &explain.Subject{Document: t.document, Result: &engine.Result{}}
-	paste, err := a.readPaste(name, text)
-	if err != nil {
-		return err
-	}
-	if diags.Errors() == 0 {
-		t.settings.Inputs = paste.Complete(t.settings.Inputs)
-		report := validate.Stack(a.ctx, t.document, t.settings, options, &diags)
-		if report.Err != nil {
-			return report.Err
-		}
-		subject.Result = report.Result
-	}
-	subject.Diagnostics, subject.Unfolded = validate.Findings(&diags), unfolded
-	a.report(explain.Error(subject, paste))
-	return nil
-}
-
-func (a *app) readPaste(template, text string) (*explain.Paste, error) {
+	var pasted io.Reader = strings.NewReader(text)
 	if text == "-" {
-		if template == "-" {
-			return nil, errors.New("standard input cannot hold both the template and the error")
+		if pasted = a.stdin; template == "-" {
+			return errors.New("standard input cannot hold both the template and the error")
 		}
 		if isTerminal(a.stdin) && isTerminal(a.stderr) {
 			fmt.Fprintln(a.stderr, "Paste the error, then press Ctrl-D on a line of its own.")
 		}
-		file, err := a.read(text)
-		if err != nil {
-			return nil, err
-		}
-		text = file.Text
 	}
-	if strings.TrimSpace(text) == "" {
-		return nil, errors.New("the text of --error is empty; a command prints its errors on standard error, so pipe it with 2>&1")
+	snapshot, err := a.open()
+	if err != nil {
+		return err
 	}
-	return explain.ReadPaste(text), nil
+	diagnostics, err := snapshot.ExplainError(a.ctx, template, pasted)
+	a.report(diagnostics...)
+	return err
 }

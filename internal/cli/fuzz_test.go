@@ -17,7 +17,7 @@ import (
 func conformanceTemplates(f *testing.F) (templates []*tree.Node) {
 	names, _ := filepath.Glob("../../conformance/cases/*/*/template.*")
 	for _, name := range names {
-		if file, err := source.Open(name); err == nil {
+		if file, err := source.Load(source.Disk{}, name); err == nil {
 			if root := syntax.Read(file, syntax.Template, new(diag.Collector)); root.Len() > 0 {
 				templates = append(templates, root)
 			}

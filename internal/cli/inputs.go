@@ -1,56 +1,59 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
-	"regexp"
+	"strings"
 	"syscall"
 
-	"github.com/cfnx/cfnx/internal/batch"
-	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/engine"
-	"github.com/cfnx/cfnx/internal/project"
-	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/transform"
 )
 
-// read reads a file that the user named, where "-" is standard input.
-func (a *app) read(name string) (*source.File, error) {
-	if name == "-" {
-		return source.Read(source.StdinName, a.stdin)
-	}
-	return source.Open(name)
-}
-
-// describeUnreadable does not show a name that looks like values in the AWS CLI's syntax, since one may be a secret.
-func describeUnreadable(err *source.ReadError) *diag.Diagnostic {
-	if !regexp.MustCompile(`^\s*[\[{]|^[^/\\]*(=|: )`).MatchString(err.Name) {
-		return diag.Errorf(codeFile, source.Span{}, "%v", err)
-	}
-	return diag.Errorf(codeFile, source.Span{}, "cannot read an argument that looks like parameter values as a file: %v", err.Err).
-		Helpf("give each value with its own -p KEY=VALUE; --parameters takes a file, or - for standard input")
-}
-
-// openProject opens the project that a template is in; "." stands for the working folder's.
-// Templates that share a project get the same one, and its faults go to diags once.
-func (a *app) openProject(template string, diags *diag.Collector) (p *project.Project, err error) {
-	if a.workspace == nil {
-		a.catchSignals()
-		if a.workspace, err = project.NewWorkspace(a.flags); err != nil {
-			return nil, err
-		}
-		a.cleanups = append(a.cleanups, func() { _ = a.workspace.Close() }) // the work is done, whatever a handler makes of its end
-	}
-	if p, err = a.workspace.In(filepath.Dir(template), diags); err != nil {
+// open returns the snapshot of the disk, with what the flags give.
+func (a *app) open() (*transform.Snapshot, error) {
+	var errs [4]error
+	a.options.Parameters, errs[0] = splitPairs("--parameter", "KEY=VALUE", a.pairs.parameters)
+	a.options.SSM, errs[1] = splitPairs("--ssm", "KEY=VALUE", a.pairs.ssm)
+	a.options.S3, errs[2] = splitPairs("--s3", "s3://BUCKET/PREFIX=DIR", a.pairs.s3)
+	a.sources.Handlers, errs[3] = splitPairs("--macro", "NAME=SPEC", a.pairs.macros)
+	err := cmp.Or(errs[:]...)
+	if err != nil {
 		return nil, err
 	}
-	return p, p.LacksEnvironment()
+	a.sources.Disk, a.sources.Stdin = true, a.stdin
+	if a.format.value == "text" && isTerminal(a.stderr) && os.Getenv("TERM") != "dumb" {
+		a.sources.Progress = a.stderr
+	}
+	a.catchSignals()
+	a.snapshot, err = transform.Open(a.sources, a.options)
+	return a.snapshot, err
+}
+
+// splitPairs splits each use of a flag at its first "=", and a later use wins.
+// A malformed one is not shown: it may be a secret.
+func splitPairs(flag, form string, uses []string) (map[string]string, error) {
+	pairs := make(map[string]string, len(uses))
+	for i, use := range uses {
+		switch key, value, found := strings.Cut(use, "="); {
+		case found && key != "" && flag == "--s3":
+			pairs[strings.TrimSuffix(key, "/")] = value
+		case found && key != "":
+			pairs[key] = value
+		case len(uses) > 1:
+			return nil, fmt.Errorf("%s takes %s, and use %d of %d is not of that form", flag, form, i+1, len(uses))
+		default:
+			return nil, fmt.Errorf("%s takes %s", flag, form)
+		}
+	}
+	return pairs, nil
 }
 
 // catchSignals makes a.ctx end on Ctrl-C, so that the clean-up still runs.
 func (a *app) catchSignals() {
 	// Catching signals costs a thread, so it is left to the runs that may have child processes to end.
-	if len(a.flags.Macros)+len(a.flags.MacrosFrom) > 0 || a.flags.AllowMacros {
+	if len(a.pairs.macros)+len(a.sources.MacrosFrom) > 0 || a.sources.AllowMacros {
 		ctx, stop := signal.NotifyContext(a.ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		// A closed standard output must not kill us before the clean-up. Nor may SIGPIPE end the run,
 		// since a handler that does not read its event raises it too.
@@ -58,37 +61,4 @@ func (a *app) catchSignals() {
 		a.ctx = ctx
 		a.stopSignals = stop
 	}
-}
-
-// progress shows a long run on a terminal, and only there.
-func (a *app) progress(label string) batch.Progress {
-	if a.format.value != string(diag.FormatText) || !isTerminal(a.stderr) || os.Getenv("TERM") == "dumb" {
-		return batch.Progress{}
-	}
-	return batch.Progress{To: a.stderr, Label: label}
-}
-
-// An openedTemplate is a template with what its project and the flags say of it.
-type openedTemplate struct {
-	project  *project.Project
-	stack    project.Stack
-	document *engine.Document
-	settings engine.Settings
-}
-
-// openTemplate reads a template and its settings, which mean nothing if diags has errors.
-func (a *app) openTemplate(name string, diags *diag.Collector) (t openedTemplate, err error) {
-	file, err := a.read(name)
-	if err != nil {
-		return t, err
-	}
-	if t.project, err = a.openProject(name, diags); err != nil {
-		return t, err
-	}
-	if t.stack, err = t.project.StackOf(name); err != nil {
-		return t, err
-	}
-	t.document = engine.Load(file, diags)
-	t.settings = t.project.Settings(t.stack, diags)
-	return t, nil
 }

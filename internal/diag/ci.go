@@ -10,7 +10,7 @@ import (
 // body is the diagnostic as plain text, for formats that show the place themselves.
 func (d *Diagnostic) body() string {
 	var w textWriter
-	w.WriteString(Printable(d.Message) + "\n")
+	w.WriteString(Printable(d.message) + "\n")
 	for _, line := range d.Lines() {
 		w.labelled(line.Label, line.Text)
 	}
@@ -21,15 +21,15 @@ func (d *Diagnostic) body() string {
 func (d *Diagnostic) annotation() string {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
-	command, place := string(d.Severity), ""
-	if d.Severity == Note {
+	command, place := string(d.severity), ""
+	if d.severity == Note {
 		command = "notice"
 	}
-	if d.Span.File != nil {
-		file := property.Replace(Printable(filepath.ToSlash(d.Span.FileName())))
-		place = fmt.Sprintf("file=%s,line=%d,col=%d,", file, d.Span.Line(), d.Span.Column())
+	if d.span.File != nil {
+		file := property.Replace(Printable(filepath.ToSlash(d.span.FileName())))
+		place = fmt.Sprintf("file=%s,line=%d,col=%d,", file, d.span.Line(), d.span.Column())
 	}
-	return fmt.Sprintf("::%s %stitle=%s::%s\n", command, place, d.Code, data.Replace(d.body()))
+	return fmt.Sprintf("::%s %stitle=%s::%s\n", command, place, d.code, data.Replace(d.body()))
 }
 
 type object = map[string]any
@@ -39,12 +39,12 @@ func sarifLog(diagnostics []*Diagnostic, version string) object {
 	rules, results := []object{}, []object{}
 	ruleIndexes := map[Code]int{}
 	for _, d := range diagnostics {
-		if _, known := ruleIndexes[d.Code]; !known {
-			ruleIndexes[d.Code] = len(rules)
-			rules = append(rules, object{"id": d.Code, "help": object{"text": "Run: cfnx explain " + d.Code}})
+		if _, known := ruleIndexes[d.code]; !known {
+			ruleIndexes[d.code] = len(rules)
+			rules = append(rules, object{"id": d.code, "help": object{"text": "Run: cfnx explain " + d.code}})
 		}
-		result := object{"ruleId": d.Code, "ruleIndex": ruleIndexes[d.Code], "level": d.Severity, "message": object{"text": d.body()}}
-		if d.Span.File != nil {
+		result := object{"ruleId": d.code, "ruleIndex": ruleIndexes[d.code], "level": d.severity, "message": object{"text": d.body()}}
+		if d.span.File != nil {
 			result["locations"] = []object{d.sarifLocation()}
 		}
 		results = append(results, result)
@@ -61,18 +61,17 @@ func sarifLog(diagnostics []*Diagnostic, version string) object {
 }
 
 func (d *Diagnostic) sarifLocation() object {
-	uri := url.URL{Path: filepath.ToSlash(d.Span.FileName())}
-	if filepath.IsAbs(d.Span.FileName()) {
+	uri := url.URL{Path: filepath.ToSlash(d.span.FileName())}
+	if filepath.IsAbs(d.span.FileName()) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
-	end := d.Span
-	end.Start = end.End
+	end := d.span.AtEnd()
 	location := object{"physicalLocation": object{
 		"artifactLocation": object{"uri": uri.String()},
-		"region":           object{"startLine": d.Span.Line(), "startColumn": d.Span.Column(), "endLine": end.Line(), "endColumn": end.Column()},
+		"region":           object{"startLine": d.span.Line(), "startColumn": d.span.Column(), "endLine": end.Line(), "endColumn": end.Column()},
 	}}
-	if len(d.ExpandedPath) > 0 {
-		location["logicalLocations"] = []object{{"fullyQualifiedName": d.ExpandedPath.String()}}
+	if len(d.path) > 0 {
+		location["logicalLocations"] = []object{{"fullyQualifiedName": d.path.String()}}
 	}
 	return location
 }

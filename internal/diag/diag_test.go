@@ -33,9 +33,9 @@ func TestEachNodeIsFoundAtItsPath(t *testing.T) {
 			diags.Add(d)
 			return true
 		})
-		for _, d := range diags.Diagnostics() {
+		for _, d := range diags.All() {
 			if d.Path().String() != want[d] {
-				t.Errorf("%q is at %s, want %s", d.Span.Text(), d.Path(), want[d])
+				t.Errorf("%q is at %s, want %s", d.Span().Text(), d.Path(), want[d])
 			}
 		}
 	}
@@ -91,5 +91,34 @@ func TestALongLineIsShownAroundTheFault(t *testing.T) {
 	text := diag.Errorf("code", file.Span(10000, 10005), "here").Text(false)
 	if !strings.HasPrefix(text, "t.json:1:5001:") || !strings.Contains(text, "éFAULTé") || len(text) > 500 {
 		t.Errorf("got %s", text)
+	}
+}
+
+func TestMergeSaysWhichRunsHaveAFault(t *testing.T) {
+	file := source.NewFile("t.yaml", "0123456789")
+	fault := func(at int, message string) *diag.Diagnostic {
+		return diag.Errorf("code", file.Span(at, at+1), "%s", message)
+	}
+	merged := diag.Merge([]diag.Run{
+		{Name: "a", Diagnostics: []*diag.Diagnostic{fault(0, "everywhere"), fault(5, "no key a")}},
+		{Name: "b", Diagnostics: []*diag.Diagnostic{fault(0, "everywhere"), fault(5, "no key b")}},
+		{Name: "c", Diagnostics: []*diag.Diagnostic{fault(0, "everywhere")}},
+	}, "instance")
+	if len(merged) != 2 || merged[0].Message() != "everywhere" || merged[1].Message() != "no key a (in 2 of 3 instances)" ||
+		!strings.Contains(merged[1].Text(false), "in    a and b\n   also  b: no key b\n") {
+		t.Errorf("got %v", merged)
+	}
+}
+
+func TestADiagnosticNeverChanges(t *testing.T) {
+	file := source.NewFile("t.yaml", "key: value")
+	key := tree.NewString("Fn::ForEach::L", tree.Origin{})
+	in := func(item string) tree.Cursor { return tree.Cursor{Loop: &tree.Iteration{Key: key, Value: item}} }
+	d := diag.Warningf("code", file.Span(0, 3), "first").Detail("note", "one").At(in("a"))
+	before := d.Text(false)
+	edited := d.AsError().Helpf("help").Detail("note", "two").Redacted(strings.ToUpper, nil)
+	folded := diag.Fold(diag.Strictly([]*diag.Diagnostic{d, d.At(in("b"))}, false))
+	if d.Text(false) != before || edited.Text(false) == before || len(folded[0].Repeats()) != 1 {
+		t.Errorf("got\n%s%s%s", d.Text(false), edited.Text(false), folded[0].Text(false))
 	}
 }

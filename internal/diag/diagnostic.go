@@ -1,10 +1,9 @@
-// Package diag collects the problems of a run and prints them.
+// Package diag describes the problems of a run, merges them and prints them.
 package diag
 
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -20,48 +19,27 @@ const (
 	Note    Severity = "note"
 )
 
-// A Code names a kind of problem. Each has an entry under docs/diagnostics.
-type Code string
-
-const (
-	// LimitExceeded is the code for input past one of the bounds in package limit.
-	LimitExceeded Code = "limit-exceeded"
-	// Internal is the code for a fault in cfnx itself.
-	Internal Code = "internal-error"
-)
-
-// A Diagnostic is one problem at one place.
+// A Diagnostic is one problem at one place. It never changes, so any number of runs can share it.
+// Each method that adds something returns a new Diagnostic.
 type Diagnostic struct {
-	Severity Severity
-	Code     Code
-	// Message is one line, in lower case, with no full stop.
-	Message string
-	// Span is the text to underline. It is zero for a problem with a flag.
-	Span source.Span
-	// ExpandedPath is the place in the expanded template.
-	ExpandedPath tree.Path
-	// Loop is the iteration in which the problem first arose, and Repeats has the others.
-	Loop    *tree.Iteration
-	Repeats []*tree.Iteration
-	// Details are further labelled lines: another place, a traceback.
-	Details []Detail
-	Help    string
-	// AWSMessage is what CloudFormation says, where its words are known.
-	AWSMessage string
-	// StopsDeployment marks a warning about a valid template that CloudFormation refuses all the same.
-	StopsDeployment bool
-	// Secret keeps the source line from being quoted.
-	Secret bool
+	severity Severity
+	code     Code
+	subject  string
+	span     source.Span
+	path     tree.Path
+	loop     *tree.Iteration
+	repeats  []*tree.Iteration
 
-	document *document
-}
+	message, help, awsMessage string
+	awsText                   AWSText
+	details                   []Detail
+	// values are those that were put into the messages.
+	values []any
 
-// Path returns the place in the source document, which is worked out only if it is asked for.
-func (d *Diagnostic) Path() tree.Path {
-	if d.document == nil {
-		return nil
-	}
-	return d.document.pathAt(d.Span)
+	blocking  bool
+	noExcerpt bool
+	// concealed are the parts of the source that a quoted line shows as stars.
+	concealed []source.Span
 }
 
 // A Detail is a labelled addition to a diagnostic, with text (of any number of lines), a place, or both.
@@ -72,129 +50,106 @@ type Detail struct {
 	Span  source.Span
 }
 
-// Errorf returns an error at span.
+// A Key is the identity of a problem. Two diagnostics with the same key are the same problem, though their
+// messages may name the values of different loop iterations or environments.
+type Key struct {
+	code          Code
+	severity      Severity
+	subject, file string
+	start, end    uint32
+}
+
+// Errorf returns an error at span. The message is one line, in lower case, with no full stop.
 func Errorf(code Code, span source.Span, format string, args ...any) *Diagnostic {
-	return &Diagnostic{Severity: Error, Code: code, Span: span, Message: fmt.Sprintf(format, args...)}
+	return &Diagnostic{severity: Error, code: code, span: span, message: fmt.Sprintf(format, args...), values: args}
 }
 
 // Warningf returns a warning at span.
 func Warningf(code Code, span source.Span, format string, args ...any) *Diagnostic {
-	return &Diagnostic{Severity: Warning, Code: code, Span: span, Message: fmt.Sprintf(format, args...)}
+	return Errorf(code, span, format, args...).AsWarning()
 }
 
 // Notef returns a note at span.
 func Notef(code Code, span source.Span, format string, args ...any) *Diagnostic {
-	return &Diagnostic{Severity: Note, Code: code, Span: span, Message: fmt.Sprintf(format, args...)}
+	return Errorf(code, span, format, args...).AsNote()
 }
 
 // Crash returns the error for a panic that was recovered while working on the given place.
 func Crash(span source.Span, cause any, stack []byte) *Diagnostic {
-	d := Errorf(Internal, span, "cfnx failed: %v", cause).Helpf("this is a bug in cfnx; please report it, with the template if you can")
-	d.Details, d.Secret = []Detail{{Label: "trace", Text: string(stack)}}, true
-	return d
+	return Errorf(InternalError, span, "cfnx failed: %v", cause).Detail("trace", string(stack)).WithoutExcerpt().
+		Helpf("this is a bug in cfnx; please report it, with the template if you can")
 }
 
-// Helpf sets the advice.
-func (d *Diagnostic) Helpf(format string, args ...any) *Diagnostic {
-	d.Help = fmt.Sprintf(format, args...)
-	return d
+// Key returns the problem's identity.
+func (d *Diagnostic) Key() Key {
+	return Key{d.code, d.severity, d.subject, d.span.FileName(), d.span.Start, d.span.End}
 }
 
-// DidYouMean sets the advice to a suggestion, unless that is "". The span may be zero.
-func (d *Diagnostic) DidYouMean(suggestion string, where source.Span) *Diagnostic {
-	switch {
-	case suggestion == "":
-		return d
-	case where.File == nil:
-		return d.Helpf("did you mean %s?", Quote(suggestion))
-	}
-	return d.Helpf("did you mean %s (%s)?", Quote(suggestion), where.From(d.Span))
-}
+// Severity says how bad the problem is.
+func (d *Diagnostic) Severity() Severity { return d.severity }
 
-// AWSf sets CloudFormation's message.
-func (d *Diagnostic) AWSf(format string, args ...any) *Diagnostic {
-	d.AWSMessage = fmt.Sprintf(format, args...)
-	return d
-}
+// Code names the kind of problem.
+func (d *Diagnostic) Code() Code { return d.code }
 
-// TransformFailsf sets CloudFormation's message to a failure of AWS::LanguageExtensions.
-func (d *Diagnostic) TransformFailsf(format string, args ...any) *Diagnostic {
-	return d.AWSf("Transform AWS::LanguageExtensions failed with: "+format, args...)
-}
+// Message says what is wrong. It is for people: logic goes by the code, the subject and the place.
+func (d *Diagnostic) Message() string { return d.message }
 
-// Blocking sets StopsDeployment.
-func (d *Diagnostic) Blocking() *Diagnostic {
-	d.StopsDeployment = true
-	return d
-}
+// Subject is the name that was given to About, or "".
+func (d *Diagnostic) Subject() string { return d.subject }
 
-// See adds another place to look at.
-func (d *Diagnostic) See(span source.Span, format string, args ...any) *Diagnostic {
-	d.Details = append(d.Details, Detail{Label: "see", Text: fmt.Sprintf(format, args...), Span: span})
-	return d
-}
+// Span is the text to underline. It is zero for a problem with a flag.
+func (d *Diagnostic) Span() source.Span { return d.span }
 
-// At places the diagnostic in the expanded template.
-func (d *Diagnostic) At(cursor tree.Cursor) *Diagnostic {
-	d.ExpandedPath, d.Loop = slices.Clone(cursor.Path), cursor.Loop
-	return d
-}
+// Path is the place in the source document.
+func (d *Diagnostic) Path() tree.Path { return tree.PathAt(d.span) }
+
+// ExpandedPath is the place in the expanded template.
+func (d *Diagnostic) ExpandedPath() tree.Path { return d.path }
+
+// Loop is the iteration in which the problem first arose.
+func (d *Diagnostic) Loop() *tree.Iteration { return d.loop }
+
+// Repeats are the other iterations that have the problem.
+func (d *Diagnostic) Repeats() []*tree.Iteration { return d.repeats }
+
+// Help says how to put it right.
+func (d *Diagnostic) Help() string { return d.help }
+
+// AWSMessage is what CloudFormation says, where its words are known.
+func (d *Diagnostic) AWSMessage() string { return d.awsMessage }
+
+// AWSText is the row of the table of codes from which AWSMessage was made.
+func (d *Diagnostic) AWSText() AWSText { return d.awsText }
+
+// StopsDeployment reports whether this is an error, or a warning about something that CloudFormation refuses.
+func (d *Diagnostic) StopsDeployment() bool { return d.severity == Error || d.blocking }
+
+// IsBlocking reports whether Blocking was set, whatever the severity is.
+func (d *Diagnostic) IsBlocking() bool { return d.blocking }
+
+// Values returns, as text, the names and values that the diagnostic is about.
+func (d *Diagnostic) Values() string { return fmt.Sprintln(d.values...) + d.path.String() }
 
 // Error lets a Diagnostic travel as an error.
 func (d *Diagnostic) Error() string {
-	if d.Span.File == nil {
-		return d.Message
+	if d.span.File == nil {
+		return d.message
 	}
-	return d.Span.String() + ": " + d.Message
+	return d.span.String() + ": " + d.message
 }
 
 // HasErrors reports whether any of the diagnostics is an error.
 func HasErrors(diagnostics []*Diagnostic) bool {
-	return slices.ContainsFunc(diagnostics, func(d *Diagnostic) bool { return d.Severity == Error })
+	return slices.ContainsFunc(diagnostics, func(d *Diagnostic) bool { return d.severity == Error })
 }
 
-// Strict turns the warnings into errors.
-func Strict(diagnostics []*Diagnostic) {
-	for _, d := range diagnostics {
-		if d.Severity == Warning {
-			d.Severity = Error
+// Strictly returns a copy of the list. If strict is set, the warnings in it are errors.
+func Strictly(diagnostics []*Diagnostic, strict bool) []*Diagnostic {
+	diagnostics = slices.Clone(diagnostics)
+	for i, d := range diagnostics {
+		if strict && d.severity == Warning {
+			diagnostics[i] = d.AsError()
 		}
 	}
-}
-
-// Quote returns a user's text in quotes for a message, shortened if it is long.
-func Quote(text string) string {
-	const most = 120
-	if len(text) <= most {
-		return strconv.Quote(text)
-	}
-	return strconv.Quote(Shorten(text, most, "")) + "..."
-}
-
-// List joins words for a message, as in "a, b and c", and cuts a long list short.
-func List(words []string, conjunction string) string {
-	const most = 12
-	if len(words) > most {
-		words = append(words[:most-1:most-1], fmt.Sprintf("%d more", len(words)-most+1))
-	}
-	text := ""
-	for i, word := range words {
-		switch i {
-		case 0:
-		case len(words) - 1:
-			text += " " + conjunction + " "
-		default:
-			text += ", "
-		}
-		text += word
-	}
-	return text
-}
-
-// Count returns a number with its noun: "1 item", "3 items".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
+	return diagnostics
 }

@@ -60,25 +60,25 @@ const mostRepeats = 5
 
 // Text returns the diagnostic as a person reads it, ending in a line break.
 func (d *Diagnostic) Text(palette Palette) string {
-	w := textWriter{palette: palette, style: Cyan, document: d.document}
-	switch d.Severity {
+	w := textWriter{palette: palette, style: Cyan, concealed: d.concealed}
+	switch d.severity {
 	case Error:
 		w.style = Red
 	case Warning:
 		w.style = Yellow
 	}
 	place := "cfnx"
-	if d.Span.File != nil {
-		place = Printable(d.Span.String())
+	if d.span.File != nil {
+		place = Printable(d.span.String())
 	}
-	fmt.Fprintf(&w, "%s %s %s %s\n", palette.Paint(Bold, place+":"), palette.Paint(w.style, string(d.Severity)+":"),
-		palette.Paint(Bold, Printable(d.Message)), palette.Paint(Dim, "["+string(d.Code)+"]"))
-	if !d.Secret && d.Severity != Note {
-		w.excerpt(d.Span)
+	fmt.Fprintf(&w, "%s %s %s %s\n", palette.Paint(Bold, place+":"), palette.Paint(w.style, string(d.severity)+":"),
+		palette.Paint(Bold, Printable(d.message)), palette.Paint(Dim, "["+string(d.code)+"]"))
+	if !d.noExcerpt && d.severity != Note {
+		w.excerpt(d.span)
 	}
 	for _, detail := range d.Lines() {
 		w.labelled(detail.Label, detail.Text)
-		if !d.Secret {
+		if !d.noExcerpt {
 			w.excerpt(detail.Span)
 		}
 	}
@@ -93,41 +93,41 @@ func (d *Diagnostic) Lines() []Detail {
 			lines = append(lines, Detail{Label: label, Text: text})
 		}
 	}
-	if len(d.ExpandedPath) > 0 {
-		add("at", d.ExpandedPath.String())
+	if len(d.path) > 0 {
+		add("at", d.path.String())
 	}
 	var bindings []string
-	for _, it := range d.Loop.Chain() {
-		bindings = append(bindings, fmt.Sprintf("%s=%s (%s)", it.Identifier, it.Value, it.Key.Span().From(d.Span)))
+	for _, it := range d.loop.Chain() {
+		bindings = append(bindings, fmt.Sprintf("%s=%s (%s)", it.Identifier, it.Value, it.Key.Span().From(d.span)))
 	}
 	add("loop", Printable(strings.Join(bindings, ", ")))
 	var repeats []string
-	for _, it := range d.Repeats[:min(len(d.Repeats), mostRepeats)] {
+	for _, it := range d.repeats[:min(len(d.repeats), mostRepeats)] {
 		repeats = append(repeats, Printable(it.String()))
 	}
-	if more := len(d.Repeats) - mostRepeats; more > 0 {
+	if more := len(d.repeats) - mostRepeats; more > 0 {
 		repeats = append(repeats, "and "+Count(more, "more iteration"))
 	}
 	add("also", strings.Join(repeats, "\n"))
-	if file := d.Span.File; file != nil && file.Call != nil {
-		add("from", fmt.Sprintf("the call of %s (%s)", file.Call.Macro, file.Call.Span.From(d.Span)))
+	if call := d.span.Call(); call != nil {
+		add("from", fmt.Sprintf("the call of %s (%s)", call.Macro, call.Span.From(d.span)))
 	}
-	for _, detail := range d.Details {
+	for _, detail := range d.details {
 		if detail.Span.File != nil {
-			detail.Text += " (" + detail.Span.From(d.Span) + ")"
+			detail.Text += " (" + detail.Span.From(d.span) + ")"
 		}
 		lines = append(lines, detail)
 	}
-	add("help", d.Help)
-	add("aws", d.AWSMessage)
+	add("help", d.help)
+	add("aws", d.awsMessage)
 	return lines
 }
 
 type textWriter struct {
 	strings.Builder
-	palette  Palette
-	style    Style
-	document *document
+	palette   Palette
+	style     Style
+	concealed []source.Span
 }
 
 func (w *textWriter) labelled(label, text string) {
@@ -152,8 +152,13 @@ func (w *textWriter) excerpt(span source.Span) {
 	end := min(max(start, int(span.End)), int(line.End), start+excerptReach)
 	to := min(int(line.End), end+excerptReach)
 	show := func(from, to int) string {
-		part := w.document.quote(span.File, from, to)
-		return Printable(strings.ReplaceAll(strings.ToValidUTF8(part, ""), "\t", "    "))
+		part := []byte(span.File.Text[from:to])
+		for _, hidden := range w.concealed {
+			for i := max(from, int(hidden.Start)); i < min(to, int(hidden.End)) && hidden.FileName() == span.FileName(); i++ {
+				part[i-from] = '*'
+			}
+		}
+		return Printable(strings.ReplaceAll(strings.ToValidUTF8(string(part), ""), "\t", "    "))
 	}
 	before, within, after := show(from, start), show(start, end), show(end, to)
 	if before+within+after == "" {

@@ -109,19 +109,15 @@ type detailRecord struct {
 
 func (d *Diagnostic) record() record {
 	r := record{
-		Severity: d.Severity, Code: d.Code, Message: d.Message,
-		File: d.Span.FileName(), Line: d.Span.Line(), Column: d.Span.Column(),
-		Path: d.Path().String(), ExpandedPath: d.ExpandedPath.String(), Bindings: Bindings(d.Loop),
-		Help: d.Help, AWSMessage: d.AWSMessage,
+		Severity: d.severity, Code: d.code, Message: d.message,
+		File: d.span.FileName(), Line: d.span.Line(), Column: d.span.Column(),
+		Path: d.Path().String(), ExpandedPath: d.path.String(), Bindings: Bindings(d.loop),
+		Help: d.help, AWSMessage: d.awsMessage,
 	}
-	for _, it := range d.Repeats {
+	for _, it := range d.repeats {
 		r.Repeats = append(r.Repeats, Bindings(it))
 	}
-	details := d.Details
-	if file := d.Span.File; file != nil && file.Call != nil {
-		details = append([]Detail{{"from", "the call of " + file.Call.Macro, file.Call.Span}}, details...)
-	}
-	for _, detail := range details {
+	for _, detail := range d.Related() {
 		at := detail.Span
 		r.Details = append(r.Details, detailRecord{detail.Label, detail.Text, at.FileName(), at.Line(), at.Column()})
 	}
@@ -138,4 +134,12 @@ func Bindings(it *tree.Iteration) map[string]string {
 		bindings[it.Identifier] = it.Value
 	}
 	return bindings
+}
+
+// Related returns the details, after the macro call that made the diagnostic's place, if one did.
+func (d *Diagnostic) Related() []Detail {
+	if call := d.span.Call(); call != nil {
+		return append([]Detail{{"from", "the call of " + call.Macro, call.Span}}, d.details...)
+	}
+	return d.Details()
 }

@@ -11,10 +11,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
 	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/syntax"
@@ -75,21 +77,16 @@ func edited(t *testing.T, before, after string) string {
 
 type failer interface{ Fatalf(string, ...any) }
 
-func expand(t failer, text string, policy eval.Policy) *diff.Side {
-	var diags diag.Collector
-	side := &diff.Side{Document: engine.Load(source.NewFile("template", text), &diags)}
-	if side.Document != nil {
-		side.Result = engine.Expand(context.Background(), side.Document, engine.Settings{}, engine.Options{Policy: policy}, &diags)
+func expand(t failer, text string, policy eval.Policy) *deploy.Expansion {
+	x := graphOf(text).Deployments[0].Expand(context.Background(), engine.Options{Policy: policy}, &diag.Collector{})
+	if diag.HasErrors(x.Diagnostics()) {
+		t.Fatalf("%v in\n%s", x.Diagnostics(), text)
 	}
-	side.Diagnostics = diags.Diagnostics()
-	if diags.Errors() > 0 {
-		t.Fatalf("%v in\n%s", side.Diagnostics, text)
-	}
-	return side
+	return x
 }
 
 func compare(t failer, before, after string) []diff.Change {
-	return diff.Compare(expand(t, before, eval.Everything), expand(t, after, eval.Everything), diff.Options{}).Changes
+	return diff.Compare(expand(t, before, eval.Everything), expand(t, after, eval.Everything), false).Changes
 }
 
 func describe(changes []diff.Change) string {
@@ -130,4 +127,9 @@ func describe(changes []diff.Change) string {
 		out.WriteString("\n")
 	}
 	return out.String()
+}
+
+func graphOf(text string) *deploy.Graph {
+	s := deploy.Open(source.Memory(nil), project.Options{Standalone: true}, nil)
+	return testkit.Must(s.PlanOne(s.TemplateOf("template.yaml", source.NewFile("template.yaml", text)), false))
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/cfnx/cfnx/internal/diff/value"
-	"github.com/cfnx/cfnx/internal/eval"
-	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/schema"
+	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -22,33 +24,33 @@ const (
 	globals    = "Globals"
 )
 
-// Compare returns the changes from one side to the other. It changes neither, so it is safe for concurrent use.
-func Compare(before, after *Side, options Options) Stack {
-	stack := Stack{Added: before == nil, Deleted: after == nil, Errors: failures(before, after, options.Strict)}
-	for _, side := range []*Side{before, after} {
-		if side != nil && side.Document != nil {
-			stack.Template = side.Document.File.Name
-		}
-	}
+// Compare returns the changes from one expansion to another, both made by Deployment.Evaluate. A nil expansion is a
+// stack that does not exist on that side. What either side declares NoEcho must have been a secret in both.
+// If strict is set, the warnings of a side count as errors.
+func Compare(before, after *deploy.Expansion, strict bool) Stack {
+	stack := Stack{Added: before == nil, Deleted: after == nil, Errors: failures(before, after, strict)}
 	if len(stack.Errors) == 0 {
-		stack.Changes = newComparison(before, after, options).changes()
+		stack.Changes = newComparison(before, after).changes()
 	}
 	return stack
 }
 
 type comparison struct {
-	Options
-	old, new *version
-	values   *value.Comparer
+	revealSecrets bool
+	old, new      *version
+	values        *meaning.Comparer
 	// unsettled says that something has changed on which an undecided value can depend.
 	unsettled bool
 	// conditionNames has the new name of each undecided condition that is only renamed.
 	conditionNames map[string]string
+	// changedConditions remembers which conditions of the new side may hold for other inputs than before.
+	changedConditions map[string]bool
 }
 
-func newComparison(before, after *Side, options Options) *comparison {
-	c := &comparison{Options: options, values: &value.Comparer{}}
+func newComparison(before, after *deploy.Expansion) *comparison {
+	c := &comparison{revealSecrets: cmp.Or(after, before).Deployment.Settings.RevealSecrets, values: &meaning.Comparer{}}
 	c.old, c.new = newVersion(before, c.values), newVersion(after, c.values)
+	c.changedConditions = map[string]bool{}
 	c.values.OldDownloaded, c.values.NewDownloaded = c.old.downloaded, c.new.downloaded
 	c.values.IsResource = func(name string) bool {
 		return c.old.entry(resources, name) != nil || c.new.entry(resources, name) != nil
@@ -161,7 +163,7 @@ func (c *comparison) compare(e *entry) {
 		e.Type = latest.Value.Get("Type").Text()
 	}
 	if c.isSecret(e.ID) { // in any section, since a slip of the pen can put a parameter in another
-		latest.Value = params.Masked(latest.Value)
+		latest.Value = secret.Declaration(latest.Value)
 	}
 	switch {
 	case e.old.Value == nil:
@@ -174,7 +176,7 @@ func (c *comparison) compare(e *entry) {
 		c.compareCondition(e)
 	case e.Section == parameters && c.isSecret(e.ID):
 		c.compareSecret(e)
-	case hasConditions(e.Section):
+	case lang.SectionNamed(e.Section).Switchable:
 		c.compareDeployed(e)
 	default:
 		e.addDifferences(c.values.Compare(e.old.Value, e.new.Value))
@@ -186,7 +188,7 @@ func (c *comparison) compare(e *entry) {
 
 // explainSwitch says why an entry is added or removed although the other side has it too.
 func (c *comparison) explainSwitch(e *entry, other *version, state string) {
-	if !hasConditions(e.Section) {
+	if !lang.SectionNamed(e.Section).Switchable {
 		return
 	}
 	if name := other.entry(e.Section, e.ID).Get("Condition"); name != nil {
@@ -198,14 +200,14 @@ func (c *comparison) explainSwitch(e *entry, other *version, state string) {
 func (c *comparison) compareDeployed(e *entry) {
 	was, now := e.old.Value, e.new.Value
 	if !tree.Equal(was, now) {
-		alwaysOn := c.old.truth(was) == eval.True && c.new.truth(now) == eval.True
+		alwaysOn := c.old.solver.IsOn(was) == logic.True && c.new.solver.IsOn(now) == logic.True
 		was, now = plain(c.withRenamedConditions(was)), plain(now)
 		if alwaysOn {
 			was, now = was.With("Condition", nil), now.With("Condition", nil)
 		}
 		e.addDifferences(c.values.Compare(withProperties(was, now), withProperties(now, was)))
 	}
-	e.MayBeRemoved = c.new.truth(now) == eval.Undecided && c.old.gate(was) != c.new.gate(now)
+	e.MayBeRemoved = c.new.solver.IsOn(now) == logic.Undecided && !logic.Equivalent(c.old.solver.Gate(e.old.Value), c.new.solver.Gate(now))
 	if c.unsettled {
 		c.addUndecided(e)
 	}
@@ -235,7 +237,7 @@ func withProperties(body, other *tree.Node) *tree.Node {
 	return body
 }
 
-func (e *entry) addDifferences(differences []value.Difference) {
+func (e *entry) addDifferences(differences []meaning.Difference) {
 	for _, d := range differences {
 		if !d.Respaced || e.effectAt(d.Property) == schema.ReplaceYes {
 			e.add(Detail{Path: d.Path, Before: d.Before, After: d.After, Lines: d.Lines, Span: d.Span, Loop: d.Loop, Replacement: e.effectOf(d)})

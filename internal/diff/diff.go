@@ -5,30 +5,12 @@ import (
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/diff/value"
-	"github.com/cfnx/cfnx/internal/engine"
-	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
-
-// A Side is one version of a template, expanded under eval.Everything. A nil *Side is a template
-// that does not exist in that version. A side with errors has failed, and needs no Document or Result.
-// What either side declares NoEcho must have been a secret in both expansions.
-type Side struct {
-	Document    *engine.Document
-	Result      *engine.Result
-	Diagnostics []*diag.Diagnostic
-}
-
-// Options adjust a comparison.
-type Options struct {
-	// RevealSecrets shows the defaults and values of NoEcho parameters.
-	RevealSecrets bool
-	// Strict counts the warnings of a side as errors.
-	Strict bool
-}
 
 // A Stack is the outcome of comparing one template in one environment.
 type Stack struct {
@@ -72,7 +54,7 @@ type Change struct {
 	// MayBeRemoved says that the entry's condition has changed, and the inputs do not decide it.
 	MayBeRemoved bool
 	// OldRetained says, for a rename, whether a DeletionPolicy leaves the resource of the old id in place.
-	OldRetained eval.Truth
+	OldRetained logic.Truth
 	// Risks has the gravest first.
 	Risks []Risk
 	// Span is the entry's key, on the old side for a removal, and Loop the iteration that made it.
@@ -90,7 +72,7 @@ type Detail struct {
 	// Before and After are nil where the value is absent.
 	Before, After *tree.Node
 	// Lines compares two texts of several lines.
-	Lines []value.Line
+	Lines []meaning.Line
 	// Cause says why a value that reads the same changes, or may.
 	Cause       string
 	Replacement schema.Replacement

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -66,15 +66,15 @@ func (r *renaming) join(removed, added *entry) {
 }
 
 // isRetained returns whether a resource outlives its logical id.
-func isRetained(body *tree.Node) eval.Truth {
+func isRetained(body *tree.Node) logic.Truth {
 	outcomes := body.Get("DeletionPolicy").Outcomes()
 	switch {
 	case !slices.ContainsFunc(outcomes, func(policy *tree.Node) bool { return !retains(policy) }):
-		return eval.True
+		return logic.True
 	case slices.ContainsFunc(outcomes, func(policy *tree.Node) bool { return retains(policy) || policy.IsFunction() }):
-		return eval.Undecided
+		return logic.Undecided
 	}
-	return eval.False
+	return logic.False
 }
 
 func (r *renaming) dropJoined() {

@@ -1,16 +1,16 @@
 package diff
 
 import (
-	"iter"
 	"slices"
 
-	"github.com/cfnx/cfnx/internal/diff/value"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
 // effectOf returns whether a difference replaces its resource.
-func (e *entry) effectOf(d value.Difference) schema.Replacement {
+func (e *entry) effectOf(d meaning.Difference) schema.Replacement {
 	effect := e.effectAt(d.Property)
 	if effect == schema.ReplaceMaybe && !d.Within && len(d.Property) > 0 {
 		if t := schema.Lookup(e.Type); t != nil { // the values may settle it
@@ -57,11 +57,11 @@ func visitSites(body *tree.Node, visit func(site)) {
 }
 
 // dependencies leaves out those of an Fn::If's branches, which are sites of their own.
-func (s site) dependencies() iter.Seq[dependency] {
+func (s site) dependencies() []logic.Dependency {
 	if condition, then, _ := s.node.If(); then != nil {
-		return slices.Values([]dependency{{section: conditions, name: condition}})
+		return []logic.Dependency{{Kind: logic.OnCondition, Name: condition}}
 	}
-	return dependencies(s.node)
+	return logic.Dependencies(s.node, false)
 }
 
 // shownPaths are the paths of an entry's details, and false for each that only leads to one.

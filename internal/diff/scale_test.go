@@ -91,7 +91,7 @@ func BenchmarkCompare(b *testing.B) {
 				before, after, _, _ := w.make(n)
 				old, current := expand(b, before, eval.Everything), expand(b, after, eval.Everything)
 				for b.Loop() {
-					if err := render.Write(io.Discard, []diff.Stack{diff.Compare(old, current, diff.Options{})}, render.Text, false); err != nil {
+					if err := render.Write(io.Discard, []diff.Stack{diff.Compare(old, current, false)}, render.Text, false); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -73,12 +74,12 @@ func referencesAmong(entries []*entry) map[target][]use {
 			continue
 		}
 		visitSites(e.new.Value, func(s site) {
-			for d := range s.dependencies() {
-				if d.section != parameters {
+			for _, d := range s.dependencies() {
+				if d.Kind != logic.OnName {
 					continue
 				}
 				u := use{e, site{s.node, slices.Clone(s.path)}}
-				for _, read := range slices.Compact([]target{{id: d.name}, {d.name, d.attribute}}) {
+				for _, read := range slices.Compact([]target{{id: d.Name}, {d.Name, d.Attribute}}) {
 					users[read] = append(users[read], u)
 				}
 			}

@@ -5,8 +5,7 @@ import (
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/engine"
-	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -17,24 +16,22 @@ func (c *comparison) compareTransforms() *entry {
 	lack := c.new.lackOfExtensions()
 	isLacking := lack != nil || c.old.lackOfExtensions() != nil
 	matters := func(name string) bool {
-		return was[name] == now[name] || name == engine.LanguageExtensions && isLacking
+		return was[name] == now[name] || name == lang.LanguageExtensions && isLacking
 	}
 	e := &entry{Change: Change{Section: transform}, old: c.old.transforms(matters), new: c.new.transforms(matters)}
 	if e.old.Value != nil || e.new.Value != nil {
 		c.compare(e)
 	}
 	if e.Action != "" && lack != nil {
-		e.add(Detail{Cause: lack.Message, Span: lack.Span})
+		e.add(Detail{Cause: lack.Message(), Span: lack.Span()})
 	}
 	return e
 }
 
-func transformName(entry *tree.Node) *tree.Node { return cmp.Or(entry.Get("Name"), entry) }
-
 func (v *version) transformCounts() map[string]int {
 	counts := map[string]int{}
-	for _, entry := range v.written.Get(transform).OneOrMany() {
-		counts[transformName(entry).Text()]++
+	for _, call := range lang.Calls(v.written.Get(transform)) {
+		counts[call.Name.Text()]++
 	}
 	return counts
 }
@@ -43,9 +40,9 @@ func (v *version) transformCounts() map[string]int {
 func (v *version) transforms(matters func(name string) bool) tree.Member {
 	section := v.written.Member(transform)
 	var entries []*tree.Node
-	for _, entry := range section.Value.OneOrMany() {
-		if name := transformName(entry); name.Text() != engine.LanguageExtensions && slices.Contains(v.pending, name.Text()) {
-			entries = append(entries, entry)
+	for _, call := range lang.Calls(section.Value) {
+		if name := cmp.Or(call.Name, call.Written); name.Text() != lang.LanguageExtensions && slices.Contains(v.pending, name.Text()) {
+			entries = append(entries, call.Written)
 		} else if matters(name.Text()) {
 			entries = append(entries, name)
 		}
@@ -59,7 +56,7 @@ func (v *version) transforms(matters func(name string) bool) tree.Member {
 // lackOfExtensions returns the warning that the template needs AWS::LanguageExtensions, or needs it sooner, or nil.
 func (v *version) lackOfExtensions() *diag.Diagnostic {
 	for _, d := range v.diagnostics {
-		if d.Code == eval.CodeTransformMissing || d.Code == engine.CodeOrder && d.StopsDeployment {
+		if d.Code() == diag.TransformMissing || d.Code() == diag.TransformOrder && d.StopsDeployment() {
 			return d
 		}
 	}

@@ -1,24 +1,21 @@
 package diff
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
-	"github.com/cfnx/cfnx/internal/diff/value"
-	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// A dependency is a parameter, a condition or part of a mapping that a value still names after folding.
-type dependency struct {
-	section, name string
-	// attribute is what a reference reads of a resource.
-	attribute string
-	// keys are those of a lookup, starting with the mapping's name.
-	keys       [3]lookupKey
+// A lookup is the part of the mappings that an Fn::FindInMap can get to.
+type lookup struct {
+	// keys start with the mapping's name.
+	keys       [lang.LookupKeys]lookupKey
 	hasDefault bool
 }
 
@@ -27,78 +24,61 @@ type lookupKey struct {
 	known bool
 }
 
-func (d dependency) cause() string {
+func describeCause(d logic.Dependency) string {
 	what := "a mapping"
-	if d.name != "" {
-		what = strings.ToLower(strings.TrimSuffix(d.section, "s")) + " " + d.name
+	if d.Name != "" {
+		what = [...]string{logic.OnName: "parameter", logic.OnCondition: "condition", logic.OnMapping: "mapping"}[d.Kind]
+		what += " " + d.Name
 	}
 	return "depends on " + what + ", which has changed"
 }
 
-// dependencies yields what a value, and everything in it, may depend on. References to resources are among them.
-func dependencies(n *tree.Node) iter.Seq[dependency] {
-	return func(yield func(dependency) bool) {
-		more := true
-		emit := func(d dependency) { more = more && yield(d) }
-		tree.Root(n).Walk(func(c tree.Cursor) bool {
-			for reference := range c.Node.References() {
-				emit(dependency{section: parameters, name: reference.Name, attribute: reference.Attribute})
-			}
-			if condition, then, _ := c.Node.If(); then != nil {
-				emit(dependency{section: conditions, name: condition})
-			}
-			if function, argument := c.Node.Function(); function == "Fn::FindInMap" && len(argument.Items()) >= 3 {
-				d := dependency{section: mappings, name: argument.Items()[0].Text(), hasDefault: len(argument.Items()) > 3}
-				for i := range d.keys {
-					d.keys[i] = lookupKey{argument.Items()[i].AsText(), argument.Items()[i].IsScalar()}
-				}
-				emit(d)
-			}
-			return more && c.Node.HasFunction()
-		})
+// state returns a text that is the same on both sides if a dependency is.
+func (v *version) state(d logic.Dependency) string {
+	switch d.Kind {
+	case logic.OnName:
+		return v.parameterState(v.parameters.Lookup(d.Name))
+	case logic.OnCondition:
+		return v.solver.Formula(d.Name).Key()
+	case logic.OnMapping:
+		return v.lookupState(lang.ArgumentsOf(d.At, "Fn::FindInMap"))
 	}
+	return ""
 }
 
-// state returns a text that is the same on both sides if a dependency is.
-func (v *version) state(d dependency) string {
-	if d.section == parameters {
-		return v.parameterState(v.parameters.Lookup(d.name))
+// identify returns a text that is the same on both sides for an expression with the same value.
+func (v *version) identify(n *tree.Node) string {
+	var states []string
+	for _, d := range logic.Dependencies(n, false) {
+		states = append(states, v.state(d))
 	}
-	state, ok := v.states[d]
-	switch {
-	case ok:
-		return state
-	case d.section == mappings && d.hasDefault:
-		state = v.lookupState(v.template.Get(mappings), d)
-	case d.section == mappings: // with no default, a lookup that finds an added key could not be deployed before
-		state = v.lookupState(v.establishedMappings, d)
-	case v.condition(d.name) != eval.Undecided:
-		state = v.condition(d.name).String()
-	default:
-		state = value.Digest(v.residue(v.entry(conditions, d.name)))
+	slices.Sort(states)
+	return v.values.Key(n) + strings.Join(slices.Compact(states), "")
+}
+
+func (v *version) lookupState(arguments []*tree.Node) string {
+	l := lookup{hasDefault: len(arguments) > lang.LookupKeys}
+	for i := range l.keys {
+		l.keys[i] = lookupKey{arguments[i].AsText(), arguments[i].IsScalar()}
 	}
-	v.states[d] = state
-	return state
+	if _, known := v.lookupStates[l]; !known {
+		within := v.establishedMappings // with no default, a lookup that finds an added key could not be deployed before
+		if l.hasDefault {
+			within = v.template.Get(mappings)
+		}
+		v.lookupStates[l] = meaning.Digest(v.values.Key(v.reachable(within, l.keys[:])))
+	}
+	return v.lookupStates[l]
 }
 
 func (v *version) parameterState(p *params.Parameter) string {
 	if p == nil || p.IsPseudo() {
 		return ""
 	}
-	state := p.Attribute("Type").Text() + "\x00"
-	switch {
-	case p.Known():
-		return state + p.Text
-	case p.From == params.FromDefault:
-		return state + p.Attribute("Default").AsText()
-	case p.Secret && p.Span.File != nil:
-		return state + p.Span.Text()
+	if p.Known() {
+		return p.Attribute("Type").Text() + "\x00" + p.Text
 	}
-	return state + p.Flag // which has the key in Parameter Store
-}
-
-func (v *version) lookupState(within *tree.Node, d dependency) string {
-	return value.Digest(v.values.Key(v.reachable(within, d.keys[:])))
+	return p.Attribute("Type").Text() + "\x00unknown\x00" + p.Offered // which is its key in Parameter Store
 }
 
 // withoutAddedKeys returns mappings with only the keys that an older version has too.
@@ -134,25 +114,33 @@ func (c *comparison) inputsDiffer() bool {
 	// The name of a parameter that is gone may live on as that of a resource.
 	declared := slices.Concat(c.new.parameters.Declared, c.old.parameters.Declared)
 	return differs(mappings) || differs(conditions) || slices.ContainsFunc(declared, func(p *params.Parameter) bool {
-		return c.changed(dependency{section: parameters, name: p.Name})
+		return c.changed(logic.Dependency{Name: p.Name})
 	})
 }
 
-func (c *comparison) changed(d dependency) bool { return c.old.state(d) != c.new.state(d) }
+func (c *comparison) changed(d logic.Dependency) bool {
+	if d.Kind != logic.OnCondition {
+		return c.old.state(d) != c.new.state(d)
+	}
+	if _, known := c.changedConditions[d.Name]; !known {
+		c.changedConditions[d.Name] = !logic.Equivalent(c.old.solver.Formula(d.Name), c.new.solver.Formula(d.Name))
+	}
+	return c.changedConditions[d.Name]
+}
 
 // addUndecided adds the places that read the same, but depend on something that has changed.
 func (c *comparison) addUndecided(e *entry) {
 	certain := e.Action != ""
 	var shown shownPaths
 	if name := e.new.Value.Get("Condition"); name.IsScalar() && tree.Equal(name, e.old.Value.Get("Condition")) {
-		if d := (dependency{section: conditions, name: name.Text()}); c.changed(d) {
-			e.addCaused(site{node: name, path: tree.PathOf("Condition")}, d.cause(), schema.ReplaceNo, &shown)
+		if d := (logic.Dependency{Kind: logic.OnCondition, Name: name.Text()}); c.changed(d) {
+			e.addCaused(site{node: name, path: tree.PathOf("Condition")}, describeCause(d), schema.ReplaceNo, &shown)
 		}
 	}
 	visitSites(e.new.Value, func(s site) {
-		for d := range s.dependencies() {
+		for _, d := range s.dependencies() {
 			if c.changed(d) {
-				e.addCaused(s, d.cause(), min(e.effectAt(s.path.WithoutBranches()), schema.ReplaceMaybe), &shown)
+				e.addCaused(s, describeCause(d), min(e.effectAt(s.path.WithoutBranches()), schema.ReplaceMaybe), &shown)
 				break
 			}
 		}

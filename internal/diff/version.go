@@ -1,9 +1,11 @@
 package diff
 
 import (
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/diff/value"
-	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -12,7 +14,7 @@ import (
 type version struct {
 	template, written *tree.Node
 	parameters        *params.Set
-	evaluator         *eval.Evaluator
+	solver            *logic.Solver
 	downloaded        bool
 	diagnostics       []*diag.Diagnostic
 	// pending names the transforms that have not run.
@@ -20,21 +22,21 @@ type version struct {
 	// establishedMappings are the Mappings without the keys that the change adds.
 	establishedMappings *tree.Node
 
-	values  *value.Comparer
-	indexes tree.Indexes
-	states  map[dependency]string
+	values       *meaning.Comparer
+	indexes      tree.Indexes
+	lookupStates map[lookup]string
 }
 
-func newVersion(side *Side, values *value.Comparer) *version {
-	v := &version{parameters: &params.Set{}, values: values, states: map[dependency]string{}}
-	if side != nil {
-		v.template = side.Result.Template
+func newVersion(x *deploy.Expansion, values *meaning.Comparer) *version {
+	v := &version{parameters: &params.Set{}, values: values, lookupStates: map[lookup]string{}}
+	var conditions logic.Conditions
+	if x != nil {
+		v.template, v.parameters, conditions = x.Template, x.Parameters, x.Conditions
 		v.establishedMappings = v.template.Get(mappings)
-		v.parameters = side.Result.Parameters
-		v.evaluator = side.Result.Evaluator
-		v.diagnostics, v.pending = side.Diagnostics, side.Result.Pending
-		v.written, v.downloaded = side.Document.Root, side.Document.Downloaded
+		v.diagnostics, v.pending = x.Unfolded, x.Pending
+		v.written, v.downloaded = x.Document.Root, x.Document.Downloaded
 	}
+	v.solver = conditions.Solver(v.identify)
 	return v
 }
 
@@ -49,29 +51,10 @@ func (v *version) region() string {
 	return ""
 }
 
-func hasConditions(section string) bool { return section == resources || section == outputs }
-
 // ifOn returns an entry unless its condition is false.
 func (v *version) ifOn(section string, m tree.Member) tree.Member {
-	if hasConditions(section) && v.truth(m.Value) == eval.False {
+	if lang.SectionNamed(section).Switchable && v.solver.IsOn(m.Value) == logic.False {
 		return tree.Member{}
 	}
 	return m
-}
-
-// truth returns whether a resource or an output is switched on.
-func (v *version) truth(body *tree.Node) eval.Truth {
-	name := body.Get("Condition")
-	if name == nil {
-		return eval.True
-	}
-	return v.condition(name.Text())
-}
-
-func (v *version) condition(name string) eval.Truth {
-	if v.evaluator == nil {
-		return eval.Undecided
-	}
-	truth, _ := v.evaluator.Condition(name)
-	return truth
 }

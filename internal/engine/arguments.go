@@ -1,82 +1,67 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
-	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/tree"
+	"github.com/cfnx/cfnx/macros"
 )
 
 // argumentEvaluator returns an evaluator for the template as it stands before the transform.
 func (r *run) argumentEvaluator() *eval.Evaluator {
-	if r.Evaluator == nil || r.evaluated != r.Template {
-		r.newEvaluator(false)
+	if r.evaluator == nil || r.evaluated != r.Template {
+		r.newEvaluator(eval.Options{})
 	}
-	return r.Evaluator
+	return r.evaluator
 }
 
-// arguments are a call's Parameters, evaluated.
-type arguments struct {
-	// values has them all, secret those that a NoEcho value went into, and public them all without such values.
-	values, secret, public *tree.Node
-	// parameter is one of those NoEcho parameters, if there are any.
-	parameter *params.Parameter
-}
-
-func (r *run) arguments(c call, site tree.Cursor) (given arguments) {
+func (r *run) arguments(c call, site tree.Cursor) (given secret.Arguments) {
 	evaluator := r.argumentEvaluator()
-	var secret []tree.Member
-	members, public := slices.Clone(c.parameters.Members()), slices.Clone(c.parameters.Members())
+	var hidden []tree.Member
+	members, public := slices.Clone(c.Parameters.Members()), slices.Clone(c.Parameters.Members())
 	for i, member := range members {
-		refusal := fmt.Sprintf("The value of parameter %s under transform %s must resolve to a string, number, boolean or a list of any of these.", member.Name(), c.name)
+		refuse := func(d *diag.Diagnostic) *diag.Diagnostic { return d.AWS(diag.AWSMacroParameter, member.Name(), c.name) }
 		if problem := r.checkIdentifiers(member.Value, site); problem != nil {
-			r.diags.Add(problem.AWSf("%s", refusal).At(site))
+			r.diags.Add(refuse(problem).At(site))
 			members[i].Value = tree.NewFailed(member.Value.Origin())
 			continue
 		}
-		argument := evaluator.MacroArgument(member.Value, site.Path, "parameter "+member.Name()+" of macro "+c.name, refusal)
+		what := "parameter " + member.Name() + " of macro " + c.name
+		argument := evaluator.MacroArgument(member.Value, site.Path, what, refuse)
+		if member.Value.HasFunction() {
+			r.record(func(e *eval.Evaluator) { e.MacroArgument(member.Value, site.Path, what, refuse) })
+		}
 		members[i].Value, public[i].Value = argument.Value, argument.Value
 		if argument.Secret != nil {
 			members[i].Value, public[i].Value = withoutOrigin(argument.Value), argument.Public
-			secret, given.parameter = append(secret, members[i]), argument.Secret
+			hidden, given.Parameter = append(hidden, members[i]), argument.Secret
 		}
 		if value := argument.Value; value.IsData() || value.Kind() == tree.List && value.Depth() > 1 {
-			r.diags.Add(diag.Warningf(codeMapArgument, member.Key.Span(), "CloudFormation takes only scalars and lists of scalars as a macro's parameters").
-				Helpf("pass it as JSON text").AWSf("%s", refusal).At(site))
+			r.diags.Add(diag.Warningf(diag.MacroMapArgument, member.Key.Span(), "CloudFormation takes only scalars and lists of scalars as a macro's parameters").
+				Helpf("pass it as JSON text").AWS(diag.AWSMacroParameter, member.Name(), c.name).At(site))
 		}
 	}
 	members = slices.DeleteFunc(members, func(m tree.Member) bool { return m.Value.IsNoValue() })
-	at := c.written.Origin()
-	given.values, given.secret, given.public = tree.NewMap(members, at), tree.NewMap(secret, at), tree.NewMap(public, at)
+	at := c.Written.Origin()
+	given.All, given.Secret, given.Public = tree.NewMap(members, at), tree.NewMap(hidden, at), tree.NewMap(public, at)
 	return given
 }
 
 // checkIdentifiers reports an argument that uses the identifier of a loop around the call.
-func (r *run) checkIdentifiers(argument *tree.Node, site tree.Cursor) (problem *diag.Diagnostic) {
-	if !argument.HasFunction() || !slices.ContainsFunc(site.Path, func(step tree.Step) bool { return tree.IsLoop(step.Key) }) {
-		return nil
-	}
-	var identifiers []string
-	at := tree.Root(r.Template)
-	for _, step := range site.Path {
-		at, _ = at.Step(step)
-		if tree.IsLoop(step.Key) && len(at.Node.Items()) > 0 {
-			identifiers = append(identifiers, at.Node.Items()[0].Text())
+func (r *run) checkIdentifiers(argument *tree.Node, site tree.Cursor) *diag.Diagnostic {
+	for _, d := range logic.Dependencies(argument, false) {
+		isUsed := func(loop lang.Loop) bool { return loop.Identifier.Text() == d.Name }
+		if d.Kind == logic.OnName && slices.ContainsFunc(lang.LoopsAround(r.Template, site.Path, &r.indexes), isUsed) {
+			return diag.Errorf(diag.MacroUsesIdentifier, d.At.Span(), "a macro's parameters cannot use the loop identifier %s: the macro runs once, before the loop is expanded", d.Name).
+				Helpf(`have the macro return {"Ref": %q} instead; the loop then fills that in`, d.Name)
 		}
 	}
-	tree.Root(argument).Walk(func(c tree.Cursor) bool {
-		for reference := range c.Node.References() {
-			if problem == nil && slices.Contains(identifiers, reference.Name) {
-				problem = diag.Errorf(codeIdentifierUsed, c.Node.Span(), "a macro's parameters cannot use the loop identifier %s: the macro runs once, before the loop is expanded", reference.Name).
-					Helpf(`have the macro return {"Ref": %q} instead; the loop then fills that in`, reference.Name)
-			}
-		}
-		return c.Node.HasFunction()
-	})
-	return problem
+	return nil
 }
 
 // parameterValues returns the templateParameterValues of a request, with the given values in place of the real ones.
@@ -133,6 +118,39 @@ func (r *run) noteMissingInputs(c call) {
 		gets = append(gets, "no value for "+diag.List(absent, "or"))
 	}
 	if len(gets) > 0 {
-		r.diags.Add(diag.Notef(codeInputsMissing, c.span(), "macros get %s", diag.List(gets, "and")).Helpf("give %s", diag.List(flags, "and")))
+		r.diags.Add(diag.Notef(diag.MacroInputsMissing, c.span(), "macros get %s", diag.List(gets, "and")).Helpf("give %s", diag.List(flags, "and")))
 	}
+}
+
+// pinSecrets keeps the NoEcho parameters secret even if a macro rewrites their declarations.
+func (r *run) pinSecrets() {
+	for _, p := range r.Parameters.Declared {
+		if p.Secret && !slices.Contains(r.Secrets, p.Name) {
+			r.Secrets = append(slices.Clip(r.Secrets), p.Name) // other runs share the settings
+		}
+	}
+}
+
+// withStandIns returns a request in which no character of a secret is what it was.
+func (r *run) withStandIns(request macros.Request, given secret.Arguments) *macros.Request {
+	instead := map[string]string{}
+	for _, p := range r.Parameters.Declared {
+		if p.Secret && p.Known() {
+			instead[p.Name] = secret.StandIn(p.Text, p.IsList)
+		}
+	}
+	var replace func(tree.Step, *tree.Node) *tree.Node
+	replace = func(_ tree.Step, n *tree.Node) *tree.Node {
+		if n.IsScalar() {
+			return tree.NewString(secret.StandIn(n.Text(), false), tree.Origin{})
+		}
+		return tree.Rewrite(n, replace)
+	}
+	request.Params = (*macros.Value)(tree.Rewrite(given.All, func(name tree.Step, value *tree.Node) *tree.Node {
+		if given.Secret.Get(name.Key) == nil {
+			return value
+		}
+		return replace(name, value)
+	}))
+	return r.withValues(request, instead)
 }

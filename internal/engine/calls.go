@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/include"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 	"github.com/cfnx/cfnx/macros"
@@ -17,38 +17,34 @@ const jmesPath = "JMESPath"
 // A call is one use of a macro: an entry of the Transform section, or of an Fn::Transform.
 type call struct {
 	name string
-	// written is the whole entry, and nameNode and parameters are its parts.
-	written, nameNode, parameters *tree.Node
+	lang.Call
 	// site is what the nodes that the macro makes remember of the call.
 	site *source.Call
 }
 
-func (c call) span() source.Span { return c.nameNode.Span() }
+func (c call) span() source.Span { return c.Name.Span() }
 
 // parseCalls reads a name, a map with Name and Parameters, or a list of those. It leaves out what it reports.
 func (r *run) parseCalls(written *tree.Node) (calls []call) {
-	entries := written.Items()
-	if written != nil && written.Kind() != tree.List {
-		entries = []*tree.Node{written}
+	entries := lang.Calls(written)
+	if written != nil && written.Kind() == tree.Null {
+		entries = []lang.Call{{Written: written, Name: written}}
 	}
 	for _, entry := range entries {
-		c := call{written: entry, nameNode: entry}
-		if entry.IsData() {
-			c.nameNode, c.parameters = entry.Get("Name"), entry.Get("Parameters")
-		}
-		switch kind := c.parameters.Kind(); {
-		case c.nameNode == nil:
-			r.diags.Add(r.diags.SuggestKey(diag.Errorf(codeCallLayout, entry.Span(), "this macro call has no Name"), "Name", entry).
-				AWSf("Transforms defined as maps require Name key."))
-		case c.nameNode.Kind() != tree.String:
-			r.diags.Add(diag.Errorf(codeCallLayout, c.span(), "the name of a macro must be a plain string, not %s", c.nameNode.Describe()).
-				AWSf("Key Name of transform definition must be a string."))
+		c := call{Call: entry}
+		switch kind := c.Parameters.Kind(); {
+		case c.Name == nil:
+			r.diags.Add(r.diags.SuggestKey(diag.Errorf(diag.MacroLayout, c.Written.Span(), "this macro call has no Name"), "Name", c.Written).
+				AWS(diag.AWSMacroNameMissing))
+		case c.Name.Kind() != tree.String:
+			r.diags.Add(diag.Errorf(diag.MacroLayout, c.span(), "the name of a macro must be a plain string, not %s", c.Name.Describe()).
+				AWS(diag.AWSMacroNameNotString))
 		case kind != tree.Map && kind != tree.Null:
-			r.diags.Add(diag.Errorf(codeCallLayout, c.parameters.Span(), "the Parameters of a macro call must be a map, not %s", kind))
+			r.diags.Add(diag.Errorf(diag.MacroLayout, c.Parameters.Span(), "the Parameters of a macro call must be a map, not %s", kind))
 		default:
-			c.name = c.nameNode.Text()
+			c.name = c.Name.Text()
 			c.site = &source.Call{Macro: c.name, Span: c.span()}
-			calls = append(calls, c)
+			calls, r.Reads.Macros[c.name] = append(calls, c), true
 		}
 	}
 	return calls
@@ -62,7 +58,7 @@ func (r *run) handler(c call) macros.Macro {
 	case r.Macros[c.name] != nil:
 		return r.Macros[c.name]
 	case c.name == include.Name:
-		return include.Macro{Call: c.site, Template: r.document.File, Files: r.Files, Buckets: r.Buckets, Diags: r.diags}
+		return include.Macro{Locator: r.Locator, Call: c.site, Template: r.document.File, Read: r.Reads.Files, Diags: r.diags}
 	case c.name == jmesPath:
 		if r.jmespath == nil {
 			r.jmespath = macros.JMESPath()
@@ -75,38 +71,38 @@ func (r *run) handler(c call) macros.Macro {
 // mayStay reports on a call that has no handler, and says whether the expansion can go on without it.
 // It cannot if the transform comes later, since that would see another template than in CloudFormation.
 func (r *run) mayStay(c call, site tree.Cursor, beforeExtensions bool) bool {
-	d := diag.Notef(CodeNoHandler, c.span(), "macro %s has no handler, so its call stays in the template", c.name).
+	d := diag.Notef(diag.MacroNotRun, c.span(), "macro %s has no handler, so its call stays in the template", c.name).
 		Helpf("to run it, give --macro %s=SPEC or --macros-from TEMPLATE", c.name)
 	meant := diag.Closest(c.name, slices.Values(slices.Concat(hostedTransforms(), []string{jmesPath}, slices.Sorted(maps.Keys(r.Macros)))))
 	where, withheld := r.Withheld[c.name]
 	switch {
 	case slices.Contains(r.Skip, c.name) || slices.Contains(hostedTransforms(), c.name) && !withheld:
 		d = nil
-		if r.Policy == eval.Minimal {
-			d = diag.Notef(codeTransformStays, c.span(), "%s stays in the template, so a service-managed stack set still refuses it", c.name)
+		if r.Keeper != nil {
+			d = diag.Notef(diag.TransformStays, c.span(), "%s stays in the template, so a service-managed stack set still refuses it", c.name)
 		}
 	case withheld:
-		d.Severity, d.Message = diag.Error, "macro "+c.name+" is set up in the project file, whose macros run only with --allow-macros"
-		d.See(where, "the entry").Helpf("if you trust this branch, give --allow-macros; to leave the call in place, give --skip-macro %s", c.name)
+		d = d.AsError().Rewordf("macro %s is set up in the project file, whose macros run only with --allow-macros", c.name)
+		d = d.See(where.NameSpan, "the entry").Helpf("if you trust this branch, give --allow-macros; to leave the call in place, give --skip-macro %s", c.name)
 	case isHosted(c.name) && meant != "":
-		d.Severity, d.Message = diag.Warning, "cfnx does not know the transform "+c.name+", so it stays in the template"
-		d.DidYouMean(meant, source.Span{})
+		d = d.AsWarning().Rewordf("cfnx does not know the transform %s, so it stays in the template", c.name)
+		d = d.DidYouMean(meant, source.Span{})
 	case beforeExtensions && !isHosted(c.name):
-		d.Severity, d.Message = diag.Error, "macro "+c.name+" has no handler, and it runs before "+LanguageExtensions
-		d.Help += "; to go on without it, give --skip-macro " + c.name
+		d = d.AsError().Rewordf("macro %s has no handler, and it runs before %s", c.name, lang.LanguageExtensions).
+			Helpf("%s; to go on without it, give --skip-macro %s", d.Help(), c.name)
 		if meant != "" {
-			d.Help = "did you mean " + meant + "? Otherwise, " + d.Help
+			d = d.Helpf("did you mean %s? Otherwise, %s", meant, d.Help())
 		}
 	}
 	if !slices.Contains(r.Pending, c.name) {
 		r.Pending = append(r.Pending, c.name)
-	} else if d != nil && d.Severity == diag.Note {
+	} else if d != nil && d.Severity() == diag.Note {
 		return true // one note for each macro is enough
 	}
 	if d != nil {
 		r.diags.Add(d.At(site))
 	}
-	return d == nil || d.Severity != diag.Error
+	return d == nil || d.Severity() != diag.Error
 }
 
 // runInlineCalls runs each Fn::Transform, deepest first. What a macro returns is not searched again.
@@ -127,7 +123,7 @@ func (r *run) runInlineCalls() {
 	}
 	r.Template = r.callsAt(tree.Root(r.Template))
 	if kind := r.Template.Kind(); kind != tree.Map && kind != tree.Failed {
-		r.diags.Add(diag.Errorf(codeFailed, r.Template.Span(), "a macro turned the whole template into %s", kind).AWSf("Template format error: unsupported structure."))
+		r.diags.Add(diag.Errorf(diag.MacroFailed, r.Template.Span(), "a macro turned the whole template into %s", kind).AWS(diag.AWSStructure))
 	}
 }
 
@@ -150,12 +146,12 @@ func (r *run) callsAt(at tree.Cursor) *tree.Node {
 	errors := r.diags.Errors()
 	calls := r.parseCalls(written.Value)
 	if len(at.Path) > 0 && at.Path[0].Key == "Parameters" && slices.ContainsFunc(calls, func(c call) bool { return c.name == include.Name }) {
-		r.diags.Add(diag.Errorf(codeCallLayout, written.Key.Span(), "%s cannot be used in the Parameters section", include.Name))
+		r.diags.Add(diag.Errorf(diag.MacroLayout, written.Key.Span(), "%s cannot be used in the Parameters section", include.Name))
 	}
 	result := at.Node.With(tree.MacroKey, nil)
 	for i, c := range calls {
-		if c.name == LanguageExtensions {
-			r.diags.Add(diag.Errorf(codeCallLayout, c.span(), "%s works only as an entry of the Transform section", c.name))
+		if c.name == lang.LanguageExtensions {
+			r.diags.Add(diag.Errorf(diag.MacroLayout, c.span(), "%s works only as an entry of the Transform section", c.name))
 		}
 		if r.diags.Errors() > errors || result.Kind() == tree.Failed {
 			break
@@ -178,7 +174,7 @@ func (r *run) leaveCalls(original, result *tree.Node, calls []call, from int) *t
 		return original
 	}
 	if result.Kind() != tree.Map {
-		r.diags.Add(diag.Errorf(CodeNoHandler, calls[from].span(), "macro %s cannot be left for later, since the one before it returned %s", calls[from].name, result.Kind()))
+		r.diags.Add(diag.Errorf(diag.MacroNotRun, calls[from].span(), "macro %s cannot be left for later, since the one before it returned %s", calls[from].name, result.Kind()))
 		return tree.NewFailed(original.Origin())
 	}
 	written := original.Get(tree.MacroKey)

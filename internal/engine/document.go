@@ -6,7 +6,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/awserror"
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -19,14 +19,6 @@ type Document struct {
 	Format syntax.Format
 	// Downloaded is set for the output of get-template, which has "?" for each character outside ASCII.
 	Downloaded bool
-}
-
-// Sections lists the top-level keys of a template.
-func Sections() []string {
-	return []string{
-		"AWSTemplateFormatVersion", "Description", "Metadata", "Transform", "Parameters", "Rules",
-		"Mappings", "Conditions", "Hooks", "Resources", "Outputs",
-	}
 }
 
 // Load reads a template, or the output of `aws cloudformation get-template`. It returns nil after an error.
@@ -58,7 +50,7 @@ func Load(file *source.File, diags *diag.Collector) *Document {
 		diags.Add(problem)
 		return nil
 	}
-	params.MaskWarnings(document.Root.Get("Parameters"), diags)
+	document.File = document.Root.Span().File
 	return document
 }
 
@@ -80,28 +72,26 @@ const failedCall = "this is an error from AWS, not a template: "
 
 func notTemplate(at source.Span, message string) *diag.Diagnostic {
 	at.End = at.Start
-	d := diag.Errorf(codeNotTemplate, at, "%s", message)
-	d.Secret = true // whatever it is, it is not for us to quote
-	return d
+	return diag.Errorf(diag.NotATemplate, at, "%s", message).WithoutExcerpt() // it may be any file, with any secret
 }
 
 func checkIsTemplate(root *tree.Node) *diag.Diagnostic {
-	isSection := func(m tree.Member) bool { return slices.Contains(Sections(), m.Name()) || m.Name() == tree.MacroKey }
+	isSection := func(m tree.Member) bool { return lang.IsSection(m.Name()) || m.Name() == tree.MacroKey }
 	if slices.ContainsFunc(root.Members(), isSection) {
 		return nil
 	}
 	d := notTemplate(root.Span(), "this is not a CloudFormation template: it has no Resources section")
 	switch failure, _ := awserror.InReply(root); {
 	case failure != "":
-		d.Message = failedCall + failure
+		d = d.Rewordf("%s", failedCall+failure)
 	case root.Kind() != tree.Map:
-		d.Message = "this is not a CloudFormation template: it is " + root.Kind().String() + ", not a map of sections"
-		d.AWSf("Template format error: unsupported structure.")
+		d = d.Rewordf("%s", "this is not a CloudFormation template: it is "+root.Kind().String()+", not a map of sections")
+		d = d.AWS(diag.AWSStructure)
 	case root.Get("apiVersion") != nil && root.Get("kind") != nil:
-		d.Message = "this is a Kubernetes manifest, not a CloudFormation template"
+		d = d.Rewordf("%s", "this is a Kubernetes manifest, not a CloudFormation template")
 	default:
 		if near := diag.Closest("Resources", root.Keys()); near != "" {
-			d.Helpf("is %s a misspelling of it?", diag.Quote(near))
+			d = d.Helpf("is %s a misspelling of it?", diag.Quote(near))
 		}
 	}
 	return d

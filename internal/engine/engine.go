@@ -9,23 +9,45 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/schema"
+	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
+	"github.com/cfnx/cfnx/internal/validate/sourcecheck"
 	"github.com/cfnx/cfnx/macros"
 )
-
-// LanguageExtensions is the name of the transform that cfnx emulates.
-const LanguageExtensions = "AWS::LanguageExtensions"
 
 // Options say what an expansion is for.
 type Options struct {
 	Policy eval.Policy
-	// Trace, if set, records each step of the evaluation.
-	Trace *eval.Trace
-	// Unguarded leaves it to the caller to Guard the inputs that the policy Minimal freezes.
-	Unguarded bool
+	// Keeper, if set, makes the parameters stay live.
+	Keeper Keeper
+}
+
+// A Keeper is an eval.Rewriter that is also told of each call of an outside macro.
+type Keeper interface {
+	eval.Rewriter
+	AfterMacro(MacroCall)
+}
+
+// A MacroCall is a call that has succeeded.
+type MacroCall struct {
+	Name, Result *tree.Node
+	// Again repeats the call with other values for some parameters, and returns nil if that fails.
+	Again func(instead map[string]string) *tree.Node
+}
+
+// Reads are what an expansion read besides its template. With the same template and reads, it gives the same result.
+type Reads struct {
+	// Files has each file that was included, or nil if it could not be read, by its location as the template gave it.
+	Files map[string]*source.File
+	// Inputs are the parameters and pseudo parameters whose values were used. An outside macro gets them all.
+	Inputs map[string]bool
+	// Macros are those that the template calls, whether or not they ran.
+	Macros map[string]bool
 }
 
 // A Result is an expanded template. After errors it holds tree.Failed nodes where a value could not
@@ -42,8 +64,26 @@ type Result struct {
 	// Transformed says that the template declares AWS::LanguageExtensions.
 	Transformed bool
 	Parameters  *params.Set
-	// Evaluator made Template, and knows its conditions. Under Everything it is nil only if Template is Failed.
-	Evaluator *eval.Evaluator
+	Conditions  logic.Conditions
+	Reads       Reads
+
+	// options are those of the last evaluation, and passes repeat each evaluation.
+	options eval.Options
+	passes  []func(context.Context, *eval.Trace)
+}
+
+// Trace evaluates the template again, to record each step. It calls no macro.
+func (r *Result) Trace(ctx context.Context) *eval.Trace {
+	trace := &eval.Trace{}
+	for _, pass := range r.passes {
+		pass(ctx, trace)
+	}
+	return trace
+}
+
+// Evaluator returns a new evaluator of the expanded template, for the parts that an expansion leaves alone.
+func (r *Result) Evaluator(ctx context.Context, diags *diag.Collector) *eval.Evaluator {
+	return eval.New(ctx, r.Template, r.Parameters, r.options, diags)
 }
 
 // A run is one expansion.
@@ -59,20 +99,22 @@ type run struct {
 	entries, staying []call
 	// bound is the Parameters section that Result.Parameters was read from.
 	bound *tree.Node
-	// evaluated is the template that Result.Evaluator was made for, and folded what came of it, if anything.
+	// evaluator was made for the template evaluated, and folded is what came of that, if anything.
+	evaluator         *eval.Evaluator
 	evaluated, folded *tree.Node
 
-	jmespath                macros.Macro
-	calls, generated        int
-	notedInputs, notedProbe bool
+	indexes          tree.Indexes
+	jmespath         macros.Macro
+	calls, generated int
+	notedInputs      bool
 }
 
 // Expand runs a template's macros and transforms.
 func Expand(ctx context.Context, document *Document, settings Settings, options Options, diags *diag.Collector) *Result {
 	r := &run{Settings: settings, Options: options, ctx: ctx, document: document, diags: diags}
-	diags.Register(document.File, document.Root)
+	r.Reads = Reads{map[string]*source.File{}, map[string]bool{}, map[string]bool{}}
 	r.runSafely()
-	return &r.Result
+	return new(r.Result)
 }
 
 func (r *run) runSafely() {
@@ -109,25 +151,19 @@ func (r *run) phases() {
 		return
 	}
 	params.CheckNames(&r.Inputs, r.diags, root.Get("Parameters"), r.Template.Get("Parameters"))
-	if !r.Transformed && !slices.Contains(r.Pending, LanguageExtensions) {
-		eval.ReportMissingTransform(r.Template, r.missingTransformAdvice(), r.diags)
+	if !r.Transformed && !slices.Contains(r.Pending, lang.LanguageExtensions) {
+		sourcecheck.ReportMissingTransform(r.Template, r.missingTransformAdvice(), r.diags)
 	}
 
 	r.Processed = r.Template
-	switch {
-	case r.Policy == eval.Everything && r.Template != r.folded:
-		r.fold(false)
-	case r.Policy == eval.Minimal:
-		r.retypeFrozenLists()
-		if !r.Unguarded && r.diags.Errors() == 0 {
-			r.Template = Guard(r.Template, []Served{r.Frozen()}, r.diags)
-		}
+	if r.Policy == eval.Everything && r.Template != r.folded {
+		r.fold(r.newEvaluator(eval.Options{}))
 	}
 	r.restoreTransformSection()
 }
 
 func (r *run) isLanguageExtensions(entry call) bool {
-	return entry.name == LanguageExtensions && !slices.Contains(r.Skip, entry.name)
+	return entry.name == lang.LanguageExtensions && !slices.Contains(r.Skip, entry.name)
 }
 
 // bind gives the parameters their values, again if a macro has changed their declarations.
@@ -138,15 +174,28 @@ func (r *run) bind() {
 }
 
 // newEvaluator returns an evaluator for the template as it now stands.
-func (r *run) newEvaluator(asTransform bool) *eval.Evaluator {
+func (r *run) newEvaluator(options eval.Options) *eval.Evaluator {
 	r.bind()
-	options := eval.Options{Policy: r.Policy, Transform: asTransform, RevealSecrets: r.RevealSecrets, IsListAttribute: isListAttribute, Trace: r.Trace}
-	evaluator := eval.New(r.Template, r.Parameters, options, r.diags)
-	if r.Evaluator != nil {
-		evaluator.Inherit(r.Evaluator)
+	options.Policy, options.Rewriter = r.Policy, r.Keeper
+	options.RevealSecrets, options.IsListAttribute = r.RevealSecrets, isListAttribute
+	r.evaluator, r.evaluated, r.options = eval.New(r.ctx, r.Template, r.Parameters, options, r.diags), r.Template, options
+	return r.evaluator
+}
+
+// record notes what the evaluator has read, and how Result.Trace can repeat its work.
+func (r *run) record(work func(*eval.Evaluator)) {
+	for _, p := range r.evaluator.Read() {
+		r.Reads.Inputs[p.Name] = true
 	}
-	r.Evaluator, r.evaluated = evaluator, r.Template
-	return evaluator
+	template, parameters, options := r.evaluated, r.Parameters, r.options
+	if r.Keeper != nil {
+		options.Rewriter, options.Policy = nil, eval.Everything
+	}
+	r.passes = append(r.passes, func(ctx context.Context, trace *eval.Trace) {
+		traced := options
+		traced.Trace = trace
+		work(eval.New(ctx, template, parameters, traced, &diag.Collector{}))
+	})
 }
 
 func isListAttribute(resourceType, name string) bool {
@@ -157,39 +206,47 @@ func isListAttribute(resourceType, name string) bool {
 	return false
 }
 
-func (r *run) fold(asTransform bool) {
-	r.Template = r.newEvaluator(asTransform).Template()
-	r.folded = r.Template
+func (r *run) fold(e *eval.Evaluator) {
+	r.Template = e.Template()
+	r.folded, r.Conditions = r.Template, e.Conditions()
+	r.record(func(e *eval.Evaluator) { e.Template() })
 }
 
 func (r *run) languageExtensions(entry call) {
 	r.noteOrder(entry)
 	errors := r.diags.Errors()
-	r.fold(true)
+	written := r.Template
+	r.fold(r.newEvaluator(eval.Options{Transform: true}))
+	sourcecheck.Check(written, r.Template, r.Keeper == nil, r.diags)
 	if r.Policy == eval.Everything || r.diags.Errors() > errors {
 		return
 	}
-	r.Evaluator.NoteUnsupplied()
-	for _, left := range eval.Extensions(r.Template) {
-		if r.Policy == eval.Minimal {
-			r.diags.Add(diag.Errorf(codeCannotKeep, left.At.Span(), "%s needs the transform, and cannot be rewritten without it", left.What).At(left.Cursor))
+	if r.Keeper == nil {
+		r.evaluator.NoteUnsupplied()
+	}
+	for _, left := range lang.UsesOfTransform(r.Template) {
+		if !lang.SectionNamed(left.Path[0].Key).Folded {
 			continue
 		}
-		r.diags.Add(diag.Notef(codeTransformStays, left.At.Span(), "the output still declares %s, because the inputs do not settle %s", LanguageExtensions, left.What).At(left.Cursor))
+		if r.Keeper != nil {
+			r.diags.Add(diag.Errorf(diag.CannotKeep, left.At.Span(), "%s needs the transform, and cannot be rewritten without it", left.What).At(left.Cursor))
+			continue
+		}
+		r.diags.Add(diag.Notef(diag.TransformStays, left.At.Span(), "the output still declares %s, because the inputs do not settle %s", lang.LanguageExtensions, left.What).At(left.Cursor))
 		r.staying = append(r.staying, entry)
 		return
 	}
 }
 
 func (r *run) missingTransformAdvice() string {
-	misspelt := diag.Closest(LanguageExtensions, slices.Values(r.Pending))
+	misspelt := diag.Closest(lang.LanguageExtensions, slices.Values(r.Pending))
 	switch isJSON := r.document.Format == syntax.JSON; {
 	case misspelt != "":
 		return "correct " + misspelt + " in Transform"
 	case r.document.Root.Get("Transform") != nil:
-		return "make Transform a list, and add " + LanguageExtensions + " to it, before AWS::Serverless-2016-10-31 if that is there"
+		return "make Transform a list, and add " + lang.LanguageExtensions + " to it, before AWS::Serverless-2016-10-31 if that is there"
 	case isJSON:
-		return `add this line at the top level: "Transform": "` + LanguageExtensions + `",`
+		return `add this line at the top level: "Transform": "` + lang.LanguageExtensions + `",`
 	}
-	return "add this line at the top level: Transform: " + LanguageExtensions
+	return "add this line at the top level: Transform: " + lang.LanguageExtensions
 }

@@ -32,13 +32,13 @@ func (g *grafter) node(n, old *tree.Node) *tree.Node {
 	switch {
 	case n.Span().File != nil:
 		return n
-	case identical(n, old):
+	case unchanged(n, old):
 		return old
 	case n.Len() == 0:
 		return n.At(g.made)
 	}
 	g.index()
-	if len(g.wholes) > 0 && identical(n, g.wholes[g.hash(n)]) {
+	if len(g.wholes) > 0 && unchanged(n, g.wholes[g.hash(n)]) {
 		return g.wholes[g.hash(n)]
 	}
 	origin := g.made
@@ -48,7 +48,7 @@ func (g *grafter) node(n, old *tree.Node) *tree.Node {
 	if n.Kind() == tree.List {
 		items := slices.Clone(n.Items())
 		for i, item := range items {
-			items[i] = g.node(item, itemAt(old, i))
+			items[i] = g.node(item, old.Item(i))
 		}
 		return tree.NewList(items, origin)
 	}
@@ -67,19 +67,12 @@ func (g *grafter) node(n, old *tree.Node) *tree.Node {
 	return tree.NewMap(members, origin)
 }
 
-// itemAt returns an item of a list, or nil if there is none.
-func itemAt(list *tree.Node, index int) *tree.Node {
-	if items := list.Items(); index < len(items) {
-		return items[index]
-	}
-	return nil
-}
+// unchanged reports whether a macro has left a value as it was: equal, and with its keys in the same order.
+func unchanged(n, old *tree.Node) bool { return old != nil && tree.Equal(n, old) && sameOrder(n, old) }
 
-// identical is tree.Equal with the order of keys counted.
-func identical(a, b *tree.Node) bool {
-	return b != nil && a.Kind() == b.Kind() && a.Size() == b.Size() && a.Text() == b.Text() &&
-		slices.EqualFunc(a.Items(), b.Items(), identical) &&
-		slices.EqualFunc(a.Members(), b.Members(), func(x, y tree.Member) bool { return x.Name() == y.Name() && identical(x.Value, y.Value) })
+func sameOrder(a, b *tree.Node) bool {
+	return slices.EqualFunc(a.Items(), b.Items(), sameOrder) && slices.EqualFunc(a.Members(), b.Members(),
+		func(x, y tree.Member) bool { return x.Name() == y.Name() && sameOrder(x.Value, y.Value) })
 }
 
 func (g *grafter) index() {

@@ -1,13 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/include"
 	"github.com/cfnx/cfnx/internal/limit"
+	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/tree"
 	"github.com/cfnx/cfnx/macros"
 )
@@ -16,7 +17,7 @@ import (
 func (r *run) invoke(macro macros.Macro, c call, site tree.Cursor, fragment *tree.Node) *tree.Node {
 	failed := tree.NewFailed(fragment.Origin())
 	given, builtIn := r.arguments(c, site), r.isBuiltIn(c)
-	if given.values.HasFailure() || !builtIn && (fragment.HasFailure() || r.hasRefusedParameter()) || r.generated > limit.Text || r.ctx.Err() != nil {
+	if given.All.HasFailure() || !builtIn && (fragment.HasFailure() || r.hasRefusedParameter()) || r.generated > limit.Text || r.ctx.Err() != nil {
 		return failed
 	}
 	r.pinSecrets()
@@ -24,7 +25,7 @@ func (r *run) invoke(macro macros.Macro, c call, site tree.Cursor, fragment *tre
 	request := &macros.Request{
 		Region: r.Region, AccountID: r.AccountID, TransformID: c.name,
 		RequestID: fmt.Sprintf("00000000-0000-4000-8000-%012d", r.calls),
-		Fragment:  (*macros.Value)(fragment), Params: (*macros.Value)(given.values),
+		Fragment:  (*macros.Value)(fragment), Params: (*macros.Value)(given.All),
 	}
 	if !isHosted(c.name) {
 		request.TransformID = r.AccountID + "::" + c.name
@@ -32,10 +33,13 @@ func (r *run) invoke(macro macros.Macro, c call, site tree.Cursor, fragment *tre
 	if !builtIn {
 		request.TemplateParameterValues = (*macros.Value)(r.parameterValues(nil))
 		r.noteMissingInputs(c)
+		for _, p := range r.Parameters.SentToMacros() {
+			r.Reads.Inputs[p.Name] = true
+		}
 	}
-	var guard secretGuard
-	if !r.RevealSecrets && (!builtIn || given.parameter != nil) {
-		guard = newSecretGuard(r.Parameters, given)
+	var secrets secret.Call
+	if !r.RevealSecrets && (!builtIn || given.Parameter != nil) {
+		secrets = secret.InCall(r.Parameters, given)
 	}
 
 	value, err := macro.Transform(r.ctx, request)
@@ -44,32 +48,51 @@ func (r *run) invoke(macro macros.Macro, c call, site tree.Cursor, fragment *tre
 		err = errors.New("it returned nothing")
 	}
 	if err != nil {
-		r.diags.Add(r.describeFailure(c, fragment, err, guard).At(site))
+		r.diags.Add(r.describeFailure(c, fragment, err, secrets).At(site))
 		return failed
 	}
 	if problem := r.checkGrowth(c, site, fragment, result); problem != nil {
 		r.diags.Add(problem.At(site))
 		return failed
 	}
-	if r.Policy == eval.Minimal && !builtIn {
-		r.freezeWhatIsRead(macro, c, *request, result)
+	if r.Keeper != nil && !builtIn {
+		again := func(instead map[string]string) *tree.Node { return r.callAgain(macro, r.withValues(*request, instead)) }
+		r.Keeper.AfterMacro(MacroCall{c.Name, result, again})
 	}
 	made := c.span()
 	made.File = made.File.Through(c.site)
-	result, leaked := guard.screen(graft(result, fragment, made), made, func() *tree.Node {
-		if !builtIn {
-			if control, err := macro.Transform(r.ctx, r.withStandIns(*request, given)); err == nil {
-				return (*tree.Node)(control)
-			}
+	result, leaked := secrets.Screen(graft(result, fragment, made), made, func() *tree.Node {
+		if builtIn {
+			return nil
 		}
-		return nil
+		return r.callAgain(macro, r.withStandIns(*request, given))
 	})
 	if leaked != nil {
-		r.diags.Add(diag.Errorf(codeSecretResult, c.span(), "the result of macro %s holds something made from the NoEcho parameter %s", c.name, leaked.Name).
+		r.diags.Add(diag.Errorf(diag.MacroSecret, c.span(), "the result of macro %s holds something made from the NoEcho parameter %s", c.name, leaked.Name).
 			Helpf("to print it all the same, give --reveal-secrets").At(site))
 		return failed
 	}
 	return r.withoutNewCalls(c, result)
+}
+
+// callAgain returns a macro's result for a changed request, or nil if it fails.
+func (r *run) callAgain(macro macros.Macro, request *macros.Request) *tree.Node {
+	if r.ctx.Err() != nil {
+		return nil
+	}
+	value, err := macro.Transform(r.ctx, request)
+	if err != nil {
+		return nil
+	}
+	return (*tree.Node)(value)
+}
+
+// withValues returns a request with other values for some parameters or pseudo parameters.
+func (r *run) withValues(request macros.Request, instead map[string]string) *macros.Request {
+	request.TemplateParameterValues = (*macros.Value)(r.parameterValues(instead))
+	request.Region = cmp.Or(instead["AWS::Region"], request.Region)
+	request.AccountID = cmp.Or(instead["AWS::AccountId"], request.AccountID)
+	return &request
 }
 
 // isBuiltIn reports whether cfnx itself serves a call. Its macros read nothing but their arguments.
@@ -99,11 +122,11 @@ func (r *run) checkGrowth(c call, site tree.Cursor, fragment, result *tree.Node)
 func (r *run) withoutNewCalls(c call, result *tree.Node) *tree.Node {
 	errors := r.diags.Errors()
 	tree.Root(result).Walk(func(at tree.Cursor) bool {
-		if key := at.Node.Member(tree.MacroKey).Key; callOf(key) == c.site {
-			d := diag.Errorf(codeCallLeft, key.Span(), "the result of %s holds an Fn::Transform, and CloudFormation does not run a macro's output again", c.name)
+		if key := at.Node.Member(tree.MacroKey).Key; key.Span().Call() == c.site {
+			d := diag.Errorf(diag.MacroCallLeft, key.Span(), "the result of %s holds an Fn::Transform, and CloudFormation does not run a macro's output again", c.name)
 			if c.name == include.Name {
-				d.Message = "a snippet cannot call a macro, or include another snippet"
-				d.AWSf("Transform AWS::Include failed with: The specified S3 object's content should be valid Yaml/JSON.")
+				d = d.Rewordf("%s", "a snippet cannot call a macro, or include another snippet")
+				d = d.AWS(diag.AWSIncludeContent)
 			}
 			r.diags.Add(d)
 		}

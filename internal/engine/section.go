@@ -1,11 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -13,7 +14,7 @@ import (
 // hostedTransforms lists the transforms that AWS runs itself.
 func hostedTransforms() []string {
 	return []string{
-		LanguageExtensions, sam.Transform, "AWS::Include", "AWS::SecretsManager-2020-07-23",
+		lang.LanguageExtensions, sam.Transform, "AWS::Include", "AWS::SecretsManager-2020-07-23",
 		"AWS::SecretsManager-2024-09-16", "AWS::CodeDeployBlueGreen", "AWS::ServiceCatalog",
 	}
 }
@@ -35,12 +36,12 @@ func (r *run) runEntry(entry call, beforeExtensions bool) {
 	r.noteOrder(entry)
 	result := r.invoke(macro, entry, site, r.Template)
 	if result.Kind() != tree.Map && result.Kind() != tree.Failed {
-		r.diags.Add(diag.Errorf(codeFailed, entry.span(), "macro %s returned %s, and an entry of Transform must return a whole template", entry.name, result.Kind()).
-			AWSf("Template format error: unsupported structure."))
+		r.diags.Add(diag.Errorf(diag.MacroFailed, entry.span(), "macro %s returned %s, and an entry of Transform must return a whole template", entry.name, result.Kind()).
+			AWS(diag.AWSStructure))
 		result = tree.NewFailed(result.Origin())
 	}
 	if added := result.Get("Transform"); added != nil {
-		r.diags.Add(diag.Warningf(codeCallLeft, entry.span(), "macro %s returned a Transform section, which CloudFormation does not run", entry.name))
+		r.diags.Add(diag.Warningf(diag.MacroCallLeft, entry.span(), "macro %s returned a Transform section, which CloudFormation does not run", entry.name))
 		result = result.With("Transform", nil)
 	}
 	r.Template = result
@@ -52,13 +53,13 @@ func (r *run) noteOrder(entry call) {
 		return
 	}
 	earlier := r.staying[0]
-	hasLoop := slices.ContainsFunc(r.Template.Get("Resources").Members(), func(m tree.Member) bool { return tree.IsLoop(m.Name()) })
-	if earlier.name == sam.Transform && entry.name == LanguageExtensions && hasLoop && r.Policy != eval.Minimal {
-		r.diags.Add(diag.Warningf(CodeOrder, earlier.span(), "%s is listed first, so it would meet a loop in Resources, which it refuses", sam.Transform).
-			Helpf("list %s before it", LanguageExtensions).Blocking().AWSf("All 'Resources' must be Objects."))
+	hasLoop := lang.HasLoop(r.Template.Get("Resources"))
+	if earlier.name == sam.Transform && entry.name == lang.LanguageExtensions && hasLoop && r.Keeper == nil {
+		r.diags.Add(diag.Warningf(diag.TransformOrder, earlier.span(), "%s is listed first, so it would meet a loop in Resources, which it refuses", sam.Transform).
+			Helpf("list %s before it", lang.LanguageExtensions).Blocking(true).AWS(diag.AWSResourcesNotObjects))
 		return
 	}
-	r.diags.Add(diag.Notef(CodeOrder, earlier.span(), "%s is listed before %s but did not run, so the output has them in the other order", earlier.name, entry.name))
+	r.diags.Add(diag.Notef(diag.TransformOrder, earlier.span(), "%s is listed before %s but did not run, so the output has them in the other order", earlier.name, entry.name))
 }
 
 // restoreTransformSection puts the entries that did not run back where the section was.
@@ -71,7 +72,7 @@ func (r *run) restoreTransformSection() {
 	if section.Kind() == tree.List {
 		var entries []*tree.Node
 		for _, entry := range r.staying {
-			entries = append(entries, entry.written)
+			entries = append(entries, entry.Written)
 		}
 		section = tree.NewList(entries, section.Origin())
 	}
@@ -85,4 +86,19 @@ func (r *run) restoreTransformSection() {
 		}
 	}
 	r.Template = r.Template.WithBefore(next, "Transform", section)
+}
+
+// PendingMacro returns the name of a macro that did not run and may change anything in the template, or "".
+func (r *Result) PendingMacro() (name string) {
+	for _, call := range lang.Calls(r.Template.Get("Transform")) {
+		// AWS's other transforms change only their own resources.
+		own := call.Name.Text()
+		if own != sam.Transform && own != "AWS::CodeDeployBlueGreen" && !strings.HasPrefix(own, "AWS::SecretsManager-") {
+			name = cmp.Or(own, name)
+		}
+	}
+	if name == "" && lang.IsUnfinished(r.Template) && len(r.Pending) > 0 {
+		return r.Pending[len(r.Pending)-1]
+	}
+	return name
 }

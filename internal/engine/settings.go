@@ -3,7 +3,7 @@ package engine
 import (
 	"github.com/cfnx/cfnx/internal/include"
 	"github.com/cfnx/cfnx/internal/params"
-	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/project/config"
 	"github.com/cfnx/cfnx/macros"
 )
 
@@ -14,13 +14,12 @@ type Settings struct {
 	// Macros are the outside macros that may run.
 	Macros macros.Registry
 	// Withheld are the macros that the project file names, but that may not run without --allow-macros.
-	Withheld map[string]source.Span
+	Withheld map[string]config.Named
 	// Skip are the macros whose calls stay in the template.
 	Skip []string
 
-	// Files reads the files that the template names. If it is nil, none are read.
-	Files   source.Loader
-	Buckets []include.Bucket
+	// Locator finds the files that the template names.
+	include.Locator
 
 	// RevealSecrets treats NoEcho parameters like any other.
 	RevealSecrets bool

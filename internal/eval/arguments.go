@@ -2,12 +2,13 @@ package eval
 
 import (
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// An Argument is one of the Parameters of a macro call, evaluated.
-type Argument struct {
+// An MacroValue is one of the Parameters of a macro call, evaluated.
+type MacroValue struct {
 	// Value has no function left in it, or is Failed.
 	Value *tree.Node
 	// Secret is a NoEcho parameter that went into the value, if one did; Public is then the
@@ -17,43 +18,42 @@ type Argument struct {
 }
 
 // MacroArgument evaluates one of the Parameters of a macro call that is at the given path.
-// CloudFormation's message, should that prove impossible, is aws.
-func (e *Evaluator) MacroArgument(written *tree.Node, path tree.Path, what, aws string) (argument Argument) {
+func (e *Evaluator) MacroArgument(written *tree.Node, path tree.Path, what string, withAWSText func(*diag.Diagnostic) *diag.Diagnostic) (argument MacroValue) {
 	defer e.restore(e.place)
 	e.place = place{path: path.Then()}
-	refuse := func(d *diag.Diagnostic) Argument {
-		e.report(d.AWSf("%s", aws))
-		return Argument{Value: e.failed(written)}
+	refuse := func(d *diag.Diagnostic) MacroValue {
+		e.Report(withAWSText(d))
+		return MacroValue{Value: e.Failed(written)}
 	}
-	if late := firstFunction(written, func(name string, _ *tree.Node) bool { return name == "Fn::Length" || name == "Fn::ToJsonString" }); late != nil {
-		return refuse(diag.Errorf(CodeMisplaced, late.Span(), "%s cannot use %s, since macros run before the transform", what, late.Describe()))
+	if late := tree.FirstFunction(written, func(name string, _ *tree.Node) bool { return lang.Named(name).Has(lang.Extension) }); late != nil {
+		return refuse(diag.Errorf(diag.FunctionMisplaced, late.Span(), "%s cannot use %s, since macros run before the transform", what, late.Describe()))
 	}
-	public := e.argument(written)
-	if cause := e.firstUnknown(public, deployTime); cause.at != nil {
-		return refuse(e.describeNeed(written, what, public, cause))
+	public := e.Argument(written)
+	if cause := e.FirstUnknown(public, DeployTime); cause.At != nil {
+		return refuse(e.DescribeNeed(written, what, public, cause))
 	}
-	want := need{what: what, always: true}
-	cause := e.firstUnknown(public, secret)
-	if cause.at == nil || e.Policy == Minimal {
-		return Argument{Value: e.require(written, want)}
+	want := Need{What: what, always: true}
+	cause := e.FirstUnknown(public, Secret)
+	if cause.At == nil || e.Rewriter != nil {
+		return MacroValue{Value: e.Require(written, want)}
 	}
-	if missing := e.firstMissing(public); missing.at != nil { // which could not be told once secrets are in play
-		e.report(e.describeNeed(written, what, public, missing))
-		return Argument{Value: e.failed(written)}
+	if missing := e.firstMissing(public); missing.At != nil { // which could not be told once secrets are in play
+		e.Report(e.DescribeNeed(written, what, public, missing))
+		return MacroValue{Value: e.Failed(written)}
 	}
-	argument = Argument{Secret: cause.parameter, Public: public}
-	e.assume(&assumption{secrets: true}, func() { argument.Value = e.require(written, want) })
+	argument = MacroValue{Secret: cause.Parameter, Public: public}
+	e.Assume(&Assumption{secrets: true}, func() { argument.Value = e.Require(written, want) })
 	return argument
 }
 
 // firstMissing returns the first parameter, NoEcho or not, for which no value was given; or the zero unknown.
-func (e *Evaluator) firstMissing(n *tree.Node) (first unknown) {
-	e.unknowns(n, func(u unknown) bool {
-		if u.parameter != nil && u.parameter.Value == nil {
+func (e *Evaluator) firstMissing(n *tree.Node) (first Unknown) {
+	e.Unknowns(n, func(u Unknown) bool {
+		if u.Parameter != nil && u.Parameter.Value == nil {
 			first = u
-			first.reason = unsupplied
+			first.Reason = Unsupplied
 		}
-		return first.at == nil
+		return first.At == nil
 	})
 	return first
 }

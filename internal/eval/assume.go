@@ -1,20 +1,21 @@
 package eval
 
 import (
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// An assumption settles, for a while, something that the evaluator otherwise treats as unknown:
+// An Assumption settles, for a while, something that the evaluator otherwise treats as unknown:
 // a parameter's value, a condition's truth, or all the NoEcho values. A nil *assumption settles nothing.
-type assumption struct {
-	outer *assumption
+type Assumption struct {
+	outer *Assumption
 
-	parameter *params.Parameter
-	value     *tree.Node
+	Parameter *params.Parameter
+	Value     *tree.Node
 
-	condition *condition
-	truth     Truth
+	Condition string
+	Truth     logic.Truth
 
 	secrets bool
 
@@ -22,31 +23,31 @@ type assumption struct {
 	retested map[*condition]*condition
 }
 
-// assume runs work under one more assumption.
-func (e *Evaluator) assume(a *assumption, work func()) {
+// Assume runs work under one more assumption.
+func (e *Evaluator) Assume(a *Assumption, work func()) {
 	a.outer, e.assumed = e.assumed, a
 	work()
 	e.assumed = a.outer
 }
 
-func (a *assumption) valueOf(p *params.Parameter) *tree.Node {
+func (a *Assumption) valueOf(p *params.Parameter) *tree.Node {
 	for ; a != nil; a = a.outer {
-		if a.parameter == p {
-			return a.value
+		if a.Parameter == p {
+			return a.Value
 		}
 	}
 	return nil
 }
 
-func (a *assumption) revealsSecrets() bool {
+func (a *Assumption) revealsSecrets() bool {
 	return a != nil && (a.secrets || a.outer.revealsSecrets())
 }
 
 // assumedTruth returns the truth, under the assumptions, of a condition that is otherwise undecided.
-func (e *Evaluator) assumedTruth(c *condition) Truth {
+func (e *Evaluator) assumedTruth(c *condition) logic.Truth {
 	for a := e.assumed; a != nil; a = a.outer {
-		if a.condition == c {
-			return a.truth
+		if a.Condition == c.Name() {
+			return a.Truth
 		}
 	}
 	return e.retest(c).truth
@@ -70,7 +71,7 @@ func (e *Evaluator) retest(c *condition) *condition {
 		a.retested[c] = again
 		defer e.restore(e.place)
 		e.place = place{path: tree.PathOf("Conditions", c.Name()), loop: c.Key.Origin().Loop, reach: e.reach}
-		again.folded, again.truth = e.test(c.folded)
+		again.folded, again.truth = e.Test(c.folded)
 	}
 	return a.retested[c]
 }

@@ -15,8 +15,8 @@ const (
 
 // A budget counts what an evaluation has generated and searched. Once it is exhausted, everything fails at once.
 type budget struct {
-	nodes, text, steps int
-	exhausted          bool
+	nodes, text, steps, checks int
+	exhausted                  bool
 }
 
 // spend counts nodes and text that are about to be made, and reports whether they may be.
@@ -30,21 +30,31 @@ func (e *Evaluator) spend(at *tree.Node, nodes, text int) bool {
 	case e.text > limit.Text:
 		e.exhaustText(at)
 	}
-	return !e.exhausted
+	return e.goesOn()
 }
 
-// search counts values that are about to be looked at, and reports whether they may be. A loop can
+// Search counts values that are about to be looked at, and reports whether they may be. A loop can
 // repeat a search that generates nothing, which spend alone would let run for hours.
-func (e *Evaluator) search(at *tree.Node, steps int) bool {
+func (e *Evaluator) Search(at *tree.Node, steps int) bool {
 	e.steps += steps
 	if e.steps > limit.Steps {
 		e.exhaust(at, "the expansion takes more than the limit of %d steps", limit.Steps)
 	}
+	return e.goesOn()
+}
+
+// goesOn reports whether the evaluation is within its limits, and is still wanted.
+func (e *Evaluator) goesOn() bool {
+	const checksBetweenPolls = 256
+	if e.checks%checksBetweenPolls == 0 && e.ctx.Err() != nil {
+		e.exhausted = true
+	}
+	e.checks++
 	return !e.exhausted
 }
 
-// bounded checks a new list or map, which is cheap to make but may stand for a great deal of shared text.
-func (e *Evaluator) bounded(n *tree.Node) *tree.Node {
+// Bounded checks a new list or map, which is cheap to make but may stand for a great deal of shared text.
+func (e *Evaluator) Bounded(n *tree.Node) *tree.Node {
 	switch {
 	case n.Size() > limit.Text+e.template.Size():
 		e.exhaustText(n)
@@ -53,7 +63,7 @@ func (e *Evaluator) bounded(n *tree.Node) *tree.Node {
 	default:
 		return n
 	}
-	return e.failed(n)
+	return e.Failed(n)
 }
 
 func (e *Evaluator) exhaustText(at *tree.Node) {
@@ -61,9 +71,6 @@ func (e *Evaluator) exhaustText(at *tree.Node) {
 }
 
 func (e *Evaluator) exhaust(at *tree.Node, format string, bound int) {
-	e.report(diag.Errorf(diag.LimitExceeded, at.Span(), format, bound))
+	e.Report(diag.Errorf(diag.LimitExceeded, at.Span(), format, bound))
 	e.exhausted = true
 }
-
-// Exhausted reports whether the evaluation was stopped by a limit, after which its result means little.
-func (e *Evaluator) Exhausted() bool { return e.exhausted }

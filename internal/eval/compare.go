@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -11,28 +13,29 @@ import (
 func (e *Evaluator) operands(n *tree.Node) (folded, a, b *tree.Node) {
 	written := n.Members()[0].Value.Items()
 	if len(written) != 2 {
-		return e.malformedCall(n, "two values"), nil, nil
+		return e.malformedCall(n), nil, nil
 	}
-	a, b = e.argument(written[0]), e.argument(written[1])
+	a, b = e.Argument(written[0]), e.Argument(written[1])
 	folded = e.remainingCall(n, a, b)
 	isKnown := func(n *tree.Node) bool { return !n.HasFailure() && (!n.HasFunction() || n.IsNoValue()) }
 	if isKnown(a) && isKnown(b) {
-		if !e.search(n, a.Len()+b.Len()) {
-			return e.failed(n), nil, nil
+		if !e.Search(n, a.Len()+b.Len()) {
+			return e.Failed(n), nil, nil
 		}
 		return folded, a, b
 	}
 	e.warnOfImport(folded)
-	if cause := e.firstUnknown(folded, deployTime); cause.name != "" && cause.name != notificationARNs && !e.inRules() {
-		d := diag.Errorf(codeDeployTime, cause.at.Span(), "a condition must be known before deployment, and %s is not", cause).
-			AWSf("Template format error: Unresolved dependencies [%s]. Cannot reference resources in the Conditions block of the template", cause.name)
-		if declared, _ := e.Declaration(cause.name); declared != nil {
-			e.report(d)
-			return e.failed(n), nil, nil
+	if cause := e.FirstUnknown(folded, DeployTime); cause.Name != "" && cause.Name != lang.NotificationARNs && !e.inRules() {
+		d := diag.Errorf(diag.DeployTimeValue, cause.At.Span(), "a condition must be known before deployment, and %s is not", cause).
+			AWS(diag.AWSResourceInCondition, cause.Name)
+		if e.Parameters.Lookup(cause.Name) != nil || e.writtenResource(cause.Name) != nil {
+			e.Report(d)
+			return e.Failed(n), nil, nil
 		}
 		// The transform lets a name that nothing declares pass, for the plain engine to refuse.
-		d.Severity, d.Code, d.Message = diag.Warning, codeConditionInput, "a condition refers to "+cause.name+", which is not a parameter"
-		e.report(e.suggestInput(d, cause).Blocking())
+		d = diag.Warningf(diag.ConditionInputUndefined, d.Span(), "a condition refers to %s, which is not a parameter", cause.Name).
+			AWS(diag.AWSResourceInCondition, cause.Name)
+		e.Report(e.suggestInput(d, cause).Blocking(true))
 	}
 	return folded, nil, nil
 }
@@ -40,39 +43,39 @@ func (e *Evaluator) operands(n *tree.Node) (folded, a, b *tree.Node) {
 // warnOfImport says why a comparison with another stack's value stays undecided. Under Everything
 // that is left to the checks of the processed template.
 func (e *Evaluator) warnOfImport(comparison *tree.Node) {
-	imported := firstFunction(comparison, func(name string, _ *tree.Node) bool { return name == "Fn::ImportValue" })
+	imported := tree.FirstFunction(comparison, func(name string, _ *tree.Node) bool { return name == "Fn::ImportValue" })
 	if imported != nil && e.Policy != Everything {
-		e.report(diag.Warningf(CodeMisplaced, imported.Span(), "a condition cannot use Fn::ImportValue").
-			Helpf("pass the value as a parameter").Blocking().
-			AWSf("Template error: Cannot use Fn::ImportValue in Conditions."))
+		e.Report(diag.Warningf(diag.FunctionMisplaced, imported.Span(), "a condition cannot use Fn::ImportValue").
+			Helpf("pass the value as a parameter").Blocking(true).
+			AWS(diag.AWSImportInCondition))
 	}
 }
 
-func (e *Evaluator) equals(n *tree.Node) (*tree.Node, Truth) {
+func (e *Evaluator) equals(n *tree.Node) (*tree.Node, logic.Truth) {
 	folded, a, b := e.operands(n)
 	if a == nil {
-		if e.Policy == Minimal {
-			return e.lowerComparison(folded)
+		if e.Rewriter != nil {
+			return e.Rewriter.Comparison(folded)
 		}
-		return folded, Undecided
+		return folded, logic.Undecided
 	}
 	if isFlatList(a) && isFlatList(b) {
-		return folded, truthOf(slices.EqualFunc(a.Items(), b.Items(), sameText))
+		return folded, logic.TruthOf(slices.EqualFunc(a.Items(), b.Items(), sameText))
 	}
 	for i, operand := range []*tree.Node{a, b} {
 		if !operand.IsScalar() && !operand.IsNoValue() {
-			d := diag.Errorf(CodeArgument, n.Members()[0].Value.Items()[i].Span(), "Fn::Equals compares strings, and this is %s", operand.Describe())
-			d.TransformFailsf("Intrinsic function input type is invalid")
+			d := diag.Errorf(diag.FunctionArgument, n.Members()[0].Value.Items()[i].Span(), "Fn::Equals compares strings, and this is %s", operand.Describe())
+			d = d.AWS(diag.AWSInputType)
 			if operand.Kind() == tree.List || !e.Transform {
-				d.AWSf("Template error: every Fn::Equals object requires a list of 2 string parameters.")
+				d = d.AWS(diag.AWSEqualsLayout)
 			}
 			if operand.Kind() == tree.List {
-				d.Helpf("make a string of it with Fn::Join")
+				d = d.Helpf("make a string of it with Fn::Join")
 			}
-			return e.fault(d, folded), Undecided
+			return e.fault(d, folded), logic.Undecided
 		}
 	}
-	return folded, truthOf(sameText(a, b))
+	return folded, logic.TruthOf(sameText(a, b))
 }
 
 func isFlatList(n *tree.Node) bool { return n.Kind() == tree.List && n.Depth() == 1 }
@@ -80,10 +83,10 @@ func isFlatList(n *tree.Node) bool { return n.Kind() == tree.List && n.Depth() =
 func sameText(a, b *tree.Node) bool { return a.IsScalar() == b.IsScalar() && a.AsText() == b.AsText() }
 
 // testMembers evaluates the functions on lists that only Rules have.
-func (e *Evaluator) testMembers(n *tree.Node, function string) (*tree.Node, Truth) {
+func (e *Evaluator) testMembers(n *tree.Node, function string) (*tree.Node, logic.Truth) {
 	folded, list, other := e.operands(n)
 	if list == nil {
-		return folded, Undecided
+		return folded, logic.Undecided
 	}
 	texts := func(n *tree.Node) map[string]bool {
 		set := map[string]bool{}
@@ -101,8 +104,8 @@ func (e *Evaluator) testMembers(n *tree.Node, function string) (*tree.Node, Trut
 	}
 	for member := range members {
 		if !wanted[member] {
-			return folded, False
+			return folded, logic.False
 		}
 	}
-	return folded, True
+	return folded, logic.True
 }

@@ -1,35 +1,16 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/cfnx/cfnx/foreach"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/limit"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/tree"
 )
-
-// A Truth is the value of a condition.
-type Truth uint8
-
-// The truths. A condition is Undecided if the inputs do not settle it, or if it has an error.
-const (
-	Undecided Truth = iota
-	True
-	False
-)
-
-func (t Truth) String() string { return [...]string{"undecided", "true", "false"}[t] }
-
-func truthOf(value bool) Truth {
-	if value {
-		return True
-	}
-	return False
-}
-
-func (t Truth) not() Truth { return [...]Truth{Undecided, False, True}[t] }
 
 // conditions is the Conditions section. Each is evaluated when it is first needed, and only once.
 type conditions struct {
@@ -39,18 +20,13 @@ type conditions struct {
 	open []string
 	// incomplete says that a loop has failed or a macro has yet to run, so a missing name proves nothing.
 	incomplete bool
-	generated  []*condition
-	// bySpelling finds a condition by its definition; see conditionThatSays.
-	bySpelling map[string]*condition
 }
 
 type condition struct {
 	tree.Member
 	// folded is the definition as it appears in the output, and nil until it is evaluated.
 	folded *tree.Node
-	truth  Truth
-	// onValues marks a generated condition that only tells a parameter's values apart. It is better split on those.
-	onValues bool
+	truth  logic.Truth
 }
 
 func (all *conditions) declare(member tree.Member) {
@@ -70,23 +46,22 @@ func (e *Evaluator) declareConditions() {
 	}
 	defer e.restore(e.place)
 	e.place = place{path: tree.PathOf("Conditions")}
-	e.conditions.members = foreach.Expand(e, section, nil, "Conditions")
+	e.conditions.members = e.expandLoops(section, "Conditions")
 	e.conditions.incomplete = e.conditions.incomplete || len(e.conditions.byName) < len(e.conditions.members)
 }
 
-// Condition returns the truth of the condition with the given name, and whether there is one.
-func (e *Evaluator) Condition(name string) (Truth, bool) {
+// Conditions returns the conditions as far as they have been evaluated.
+func (e *Evaluator) Conditions() logic.Conditions {
 	e.declareConditions()
-	c := e.conditions.byName[name]
-	if c == nil {
-		return Undecided, false
+	all := logic.Conditions{ByName: make(map[string]logic.Condition, len(e.conditions.byName)), Parameters: e.Parameters}
+	for name, c := range e.conditions.byName {
+		all.ByName[name] = logic.Condition{Truth: c.truth, Definition: cmp.Or(c.folded, c.Value)}
 	}
-	return e.truth(c, c.Key), true
+	return all
 }
 
 // definition returns a member of the Conditions section as it appears in the output.
 func (e *Evaluator) definition(member tree.Member) *tree.Node {
-	e.placeInspected(member)
 	c := e.conditions.byName[member.Name()]
 	if c == nil {
 		return member.Value
@@ -97,8 +72,8 @@ func (e *Evaluator) definition(member tree.Member) *tree.Node {
 }
 
 // decide returns the truth of a condition that is used at the given node. An undefined name is an
-// error, for which plainMessage is what the plain engine says, if that is known.
-func (e *Evaluator) decide(name string, use *tree.Node, plainMessage string) Truth {
+// error.
+func (e *Evaluator) decide(name string, use *tree.Node, isInIf bool) logic.Truth {
 	e.declareConditions()
 	if c := e.conditions.byName[name]; c != nil {
 		truth := e.truth(c, use)
@@ -106,32 +81,32 @@ func (e *Evaluator) decide(name string, use *tree.Node, plainMessage string) Tru
 		return truth
 	}
 	if e.conditions.incomplete {
-		return Undecided
+		return logic.Undecided
 	}
-	d := diag.Errorf(CodeConditionMissing, use.Span(), "there is no condition %s", diag.Quote(name)).
-		TransformFailsf("Key %s is missing in the map.", name)
-	if plainMessage != "" && !e.Transform {
-		d.AWSf(plainMessage, name)
+	d := diag.Errorf(diag.ConditionUndefined, use.Span(), "there is no condition %s", diag.Quote(name)).
+		AWS(diag.AWSKeyMissing, name)
+	if isInIf && !e.Transform {
+		d = d.AWS(diag.AWSIfUnresolved, name)
 	}
-	switch _, placeholder, _ := foreach.CutPlaceholder(name); {
-	case placeholder != "" && plainMessage != "":
-		d.Helpf("Fn::If cannot name a condition for each item; use Fn::FindInMap with a default, or a Condition attribute with !Sub")
+	switch _, placeholder, _ := lang.CutPlaceholder(name); {
+	case placeholder != "" && isInIf:
+		d = d.Helpf("Fn::If cannot name a condition for each item; use Fn::FindInMap with a default, or a Condition attribute with !Sub")
 	case placeholder != "":
-		d.Helpf("a plain string keeps its placeholder; write !Sub %s", name)
+		d = d.Helpf("a plain string keeps its placeholder; write !Sub %s", name)
 	default:
 		if meant := e.diags.Suggest(name, tree.Names(e.conditions.members)); e.conditions.byName[meant] != nil {
-			d.DidYouMean(meant, e.conditions.byName[meant].Key.Span())
+			d = d.DidYouMean(meant, e.conditions.byName[meant].Key.Span())
 		}
 	}
-	e.report(d)
-	return Undecided
+	e.Report(d)
+	return logic.Undecided
 }
 
-func (e *Evaluator) truth(c *condition, use *tree.Node) Truth {
+func (e *Evaluator) truth(c *condition, use *tree.Node) logic.Truth {
 	if c.folded == nil {
 		e.define(c, use)
 	}
-	if c.truth != Undecided || e.assumed == nil || c.folded.HasFailure() {
+	if c.truth != logic.Undecided || e.assumed == nil || c.folded.HasFailure() {
 		return c.truth
 	}
 	return e.assumedTruth(c)
@@ -142,26 +117,26 @@ func (e *Evaluator) define(c *condition, use *tree.Node) {
 	open := e.conditions.open
 	if at := slices.Index(open, c.Name()); at >= 0 {
 		chain := strings.Join(append(slices.Clone(open[at:]), c.Name()), " -> ")
-		e.report(diag.Errorf(codeConditionCycle, use.Span(), "condition %s depends on itself: %s", c.Name(), chain))
-		c.folded = e.failed(c.Value)
+		e.Report(diag.Errorf(diag.ConditionCycle, use.Span(), "condition %s depends on itself: %s", c.Name(), chain))
+		c.folded = e.Failed(c.Value)
 		return
 	}
 	if len(open) >= limit.Depth {
 		e.exhaust(use, "conditions refer to each other deeper than the limit of %d levels", limit.Depth)
-		c.folded = e.failed(c.Value)
+		c.folded = e.Failed(c.Value)
 		return
 	}
 	outside, assumed := e.place, e.assumed
 	e.place, e.assumed = place{path: tree.PathOf("Conditions", c.Name()), loop: c.Key.Origin().Loop}, nil
 	e.conditions.open = append(e.conditions.open, c.Name())
 	e.begin(DefinitionStep, c.Key, c.Value)
-	folded, truth := e.test(c.Value)
+	folded, truth := e.Test(c.Value)
 	if c.folded == nil { // or else it is part of a cycle
 		c.folded, c.truth = folded, truth
 	}
 	// A NoEcho value may decide a condition, though it is never written into one.
-	if c.truth == Undecided && e.Policy != Minimal && e.firstUnknown(c.folded, secret).at != nil {
-		e.assume(&assumption{secrets: true}, func() { _, c.truth = e.test(c.Value) })
+	if c.truth == logic.Undecided && e.Rewriter == nil && e.FirstUnknown(c.folded, Secret).At != nil {
+		e.Assume(&Assumption{secrets: true}, func() { _, c.truth = e.Test(c.Value) })
 	}
 	e.endTest(c.folded, c.truth)
 	e.place, e.assumed, e.conditions.open = outside, assumed, open
@@ -172,32 +147,32 @@ func (e *Evaluator) choose(n *tree.Node, evaluate func(*tree.Node) *tree.Node) *
 	written := n.Members()[0].Value.Items()
 	switch {
 	case len(written) != 3:
-		return e.malformedCall(n, "a condition's name and two values")
+		return e.malformedCall(n)
 	case written[0].HasMacro():
 		return n
 	case !written[0].IsScalar():
-		e.report(diag.Errorf(CodeLayout, written[0].Span(), "the condition of Fn::If must be a plain name, not %s", written[0].Describe()).
+		e.Report(diag.Errorf(diag.FunctionLayout, written[0].Span(), "the condition of Fn::If must be a plain name, not %s", written[0].Describe()).
 			Helpf("use Fn::FindInMap with a default, or compute the Condition attribute of the resource").
-			TransformFailsf("Fn::If layout is incorrect"))
-		return e.failed(n)
+			AWS(diag.AWSIfLayout))
+		return e.Failed(n)
 	}
 	name := written[0].AsText()
-	truth := e.decide(name, written[0], "Template error: unresolved condition dependency %s in Fn::If")
+	truth := e.decide(name, written[0], true)
 	switch c := e.conditions.byName[name]; {
-	case truth == True:
+	case truth == logic.True:
 		return evaluate(written[1])
-	case truth == False:
+	case truth == logic.False:
 		return evaluate(written[2])
 	case c == nil && !e.conditions.incomplete || c != nil && c.folded.HasFailure():
-		return e.failed(n)
+		return e.Failed(n)
 	}
-	branch := func(written *tree.Node) *tree.Node { return e.maybe(func() *tree.Node { return evaluate(written) }) }
+	branch := func(written *tree.Node) *tree.Node { return e.Maybe(func() *tree.Node { return evaluate(written) }) }
 	return e.remainingCall(n, written[0], branch(written[1]), branch(written[2]))
 }
 
-// maybe evaluates something that a deployment may never get to.
-func (e *Evaluator) maybe(evaluate func() *tree.Node) *tree.Node {
+// Maybe evaluates something that a deployment may never get to.
+func (e *Evaluator) Maybe(evaluate func() *tree.Node) *tree.Node {
 	defer e.restore(e.place)
-	e.reach = max(e.reach, maybeReached)
+	e.reach = max(e.reach, MaybeReached)
 	return evaluate()
 }

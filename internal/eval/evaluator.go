@@ -9,11 +9,11 @@
 package eval
 
 import (
+	"context"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/params"
-	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -25,8 +25,6 @@ const (
 	AsService Policy = iota
 	// Everything folds as far as the inputs allow; only a loop needs them.
 	Everything
-	// Minimal leaves the parameters live, and removes only what the plain engine does not accept.
-	Minimal
 )
 
 // Options configure an Evaluator.
@@ -38,6 +36,8 @@ type Options struct {
 	RevealSecrets bool
 	// IsListAttribute reports whether Fn::GetAtt gives a list. It may be nil.
 	IsListAttribute func(resourceType, attribute string) bool
+	// Rewriter, if set, makes the parameters stay live.
+	Rewriter Rewriter
 	// Trace, if set, records each step of the evaluation.
 	Trace *Trace
 }
@@ -45,7 +45,8 @@ type Options struct {
 // An Evaluator evaluates the expressions of one template with one set of inputs.
 type Evaluator struct {
 	Options
-	parameters *params.Set
+	Parameters *params.Set
+	ctx        context.Context
 	diags      *diag.Collector
 
 	outline
@@ -53,7 +54,7 @@ type Evaluator struct {
 
 	// Where the evaluator is, what it takes as settled there, and how much it has done.
 	place
-	assumed *assumption
+	assumed *Assumption
 	budget
 
 	findings
@@ -62,11 +63,10 @@ type Evaluator struct {
 // findings are what an evaluation has come across so far.
 type findings struct {
 	// tolerated counts the faults that were let pass because they may never be reached.
-	tolerated  int
-	unsupplied []*params.Parameter
-	frozen     frozenSet
-	// unplaced are the inspector's diagnostics that wait for a path, by the key of their entry.
-	unplaced          map[source.Span][]*diag.Diagnostic
+	tolerated int
+	// read lists the parameters whose values were asked for, and isRead holds the same.
+	read              []*params.Parameter
+	isRead            map[*params.Parameter]bool
 	notedRetainExcept bool
 }
 
@@ -74,30 +74,35 @@ type findings struct {
 type place struct {
 	path  tree.Path
 	loop  *tree.Iteration
-	reach reach
+	reach Reach
 	// inArguments is set within a function's arguments, which have no path in the expanded template.
 	inArguments bool
 	inJSON      bool
 }
 
-// A reach says whether a deployment will get to an expression.
-type reach uint8
+// A Reach says whether a deployment will get to an expression.
+type Reach uint8
 
 const (
-	reached reach = iota
-	// maybeReached is under a condition that cannot be decided.
-	maybeReached
-	// unreached is in an entry whose condition is false.
-	unreached
+	// Reached is evaluated by every deployment.
+	Reached Reach = iota
+	// MaybeReached is under a condition that cannot be decided.
+	MaybeReached
+	// Unreached is in an entry whose condition is false.
+	Unreached
 )
 
-// New returns an Evaluator for a template.
-func New(template *tree.Node, parameters *params.Set, options Options, diags *diag.Collector) *Evaluator {
-	return &Evaluator{
-		Options: options, parameters: parameters, diags: diags,
+// New returns an Evaluator for a template. Once ctx ends, everything that it evaluates fails at once.
+func New(ctx context.Context, template *tree.Node, inputs *params.Set, options Options, diags *diag.Collector) *Evaluator {
+	e := &Evaluator{
+		Options: options, Parameters: inputs, ctx: ctx, diags: diags,
 		outline: outline{template: template, mappings: template.Get("Mappings")},
 		place:   place{path: make(tree.Path, 0, 16)},
 	}
+	if e.Rewriter != nil {
+		e.Rewriter.Attach(e)
+	}
+	return e
 }
 
 // restore goes back to a place: defer e.restore(e.place).
@@ -106,25 +111,27 @@ func (e *Evaluator) restore(p place) { e.place = p }
 func (e *Evaluator) origin(n *tree.Node) tree.Origin {
 	return tree.Origin{Span: n.Span(), Loop: e.loop}
 }
-func (e *Evaluator) failed(n *tree.Node) *tree.Node { return tree.NewFailed(e.origin(n)) }
 
-// value evaluates any node. What holds no function is returned as it is, and so is shared.
-func (e *Evaluator) value(n *tree.Node) *tree.Node {
+// Failed returns the placeholder for an expression whose fault has been reported.
+func (e *Evaluator) Failed(n *tree.Node) *tree.Node { return tree.NewFailed(e.origin(n)) }
+
+// Value evaluates any node. What holds no function is returned as it is, and so is shared.
+func (e *Evaluator) Value(n *tree.Node) *tree.Node {
 	switch {
 	case !n.HasFunction():
 		return n
-	case !e.spend(n, 1, 0) || !e.search(n, n.Len()):
-		return e.failed(n)
+	case !e.spend(n, 1, 0) || !e.Search(n, n.Len()):
+		return e.Failed(n)
 	case n.IsFunction():
 		return e.function(n)
 	case n.Kind() == tree.List:
-		return e.bounded(e.list(n))
+		return e.Bounded(e.list(n))
 	}
-	return e.object(n, e.expandLoops(n), func(member tree.Member) *tree.Node {
+	return e.object(n, e.expandLoops(n, ""), func(member tree.Member) *tree.Node {
 		if member.Name() == tree.MacroKey {
 			return member.Value
 		}
-		return e.value(member.Value)
+		return e.Value(member.Value)
 	})
 }
 
@@ -140,7 +147,7 @@ func (e *Evaluator) list(n *tree.Node) *tree.Node {
 	return e.end(tree.Rewrite(n, func(_ tree.Step, item *tree.Node) *tree.Node {
 		e.enter(tree.Item(kept))
 		e.begin(EntryStep, nil, item)
-		item = e.end(e.value(item))
+		item = e.end(e.Value(item))
 		e.path = outside
 		if item.IsNoValue() {
 			return nil
@@ -174,18 +181,18 @@ func (e *Evaluator) object(n *tree.Node, members []tree.Member, evaluate func(tr
 	}
 	switch {
 	case e.exhausted:
-		return e.end(e.failed(n))
+		return e.end(e.Failed(n))
 	case slices.Equal(result, n.Members()):
 		return e.end(n)
 	}
-	return e.end(e.bounded(tree.NewMap(result, e.origin(n))))
+	return e.end(e.Bounded(tree.NewMap(result, e.origin(n))))
 }
 
-// argument evaluates an argument of a function.
-func (e *Evaluator) argument(n *tree.Node) *tree.Node {
+// Argument evaluates an argument of a function.
+func (e *Evaluator) Argument(n *tree.Node) *tree.Node {
 	outside := e.inArguments
 	e.inArguments = true
-	n = e.value(n)
+	n = e.Value(n)
 	e.inArguments = outside
 	return n
 }

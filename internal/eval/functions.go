@@ -1,18 +1,20 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
 func (e *Evaluator) function(n *tree.Node) *tree.Node {
 	e.begin(FunctionStep, nil, n)
 	result := e.apply(n)
-	if e.Policy == Minimal && result.IsFunction() {
-		result = e.lowerFunction(result)
+	if e.Rewriter != nil && result.IsFunction() {
+		result = e.Rewriter.Function(result)
 	}
 	return e.end(result)
 }
@@ -20,7 +22,7 @@ func (e *Evaluator) function(n *tree.Node) *tree.Node {
 func (e *Evaluator) apply(n *tree.Node) *tree.Node {
 	name, argument := n.Function()
 	if argument.HasFailure() {
-		return e.failed(n)
+		return e.Failed(n)
 	}
 	switch name {
 	case "Ref":
@@ -30,13 +32,13 @@ func (e *Evaluator) apply(n *tree.Node) *tree.Node {
 	case "Fn::Sub":
 		return e.sub(n, argument)
 	case "Fn::If":
-		return e.choose(n, e.value)
+		return e.choose(n, e.Value)
 	case "Fn::FindInMap":
 		return e.findInMap(n, argument)
 	case "Fn::Join":
-		return e.join(n, argument)
+		return e.join(n)
 	case "Fn::Split":
-		return e.split(n, argument)
+		return e.split(n)
 	case "Fn::Select":
 		return e.selectItem(n, argument)
 	case "Fn::Base64":
@@ -48,41 +50,24 @@ func (e *Evaluator) apply(n *tree.Node) *tree.Node {
 	case tree.MacroKey:
 		return n
 	}
-	if !slices.Contains(functionNames(), name) {
+	if lang.Named(name).Name == "" {
 		if meant := functionMeant(name); meant != "" {
-			e.report(diag.Warningf(CodeUnknownFunction, functionKey(n).Span(), "%s is not a function that cfnx knows", name).Helpf("did you mean %s?", meant).Blocking())
+			e.Report(diag.Warningf(diag.FunctionUnknown, functionKey(n).Span(), "%s is not a function that cfnx knows", name).Helpf("did you mean %s?", meant).Blocking(true))
 		}
 	}
 	// The rest are the plain engine's to evaluate, at deployment.
-	return e.remaining(n, e.argument(argument))
+	return e.remaining(n, e.Argument(argument))
 }
 
-func functionNames() []string {
-	return []string{
-		"Fn::GetAZs", "Fn::ImportValue", "Fn::Cidr", "Fn::GetStackOutput", "Fn::And", "Fn::Or", "Fn::Not", "Fn::Equals",
-		"Fn::Base64", "Fn::FindInMap", "Fn::GetAtt", "Fn::If", "Fn::Join", "Fn::Length", "Fn::Select", "Fn::Split", "Fn::Sub",
-		"Fn::ToJsonString", "Fn::Transform", "Fn::Contains", "Fn::EachMemberEquals", "Fn::EachMemberIn", "Fn::RefAll",
-		"Fn::ValueOf", "Fn::ValueOfAll",
-	}
-}
-
-// functionMeant returns the function that an unknown name is a slip for, or "". It compares what
+// functionMeant returns the function that an unknown name is a misspelling of, or "". It compares what
 // follows Fn::, which all share, and which a tag such as !Fn::Sub doubles.
 func functionMeant(name string) string {
 	bare := func(name string) string { return strings.Trim(strings.ReplaceAll(name, "Fn::", ""), ":") }
-	names := append(functionNames(), "Ref", "Condition")
-	var words []string
-	for _, known := range names {
-		words = append(words, bare(known))
+	words, names := []string{"Condition"}, map[string]string{"Condition": "Condition"}
+	for _, known := range lang.Functions {
+		words, names[bare(known.Name)] = append(words, bare(known.Name)), known.Name
 	}
-	at := slices.Index(words, bare(name))
-	if at < 0 {
-		at = slices.Index(words, diag.Closest(bare(name), slices.Values(words)))
-	}
-	if at < 0 {
-		return ""
-	}
-	return names[at]
+	return cmp.Or(names[bare(name)], names[diag.Closest(bare(name), slices.Values(words))])
 }
 
 func functionKey(n *tree.Node) *tree.Node { return n.Members()[0].Key }
@@ -91,11 +76,11 @@ func functionKey(n *tree.Node) *tree.Node { return n.Members()[0].Key }
 func (e *Evaluator) remaining(n, argument *tree.Node) *tree.Node {
 	switch function := n.Members()[0]; {
 	case argument.HasFailure():
-		return e.failed(n)
+		return e.Failed(n)
 	case argument == function.Value:
 		return n
 	default:
-		return e.bounded(tree.NewMap([]tree.Member{{Key: function.Key, Value: argument}}, e.origin(n)))
+		return e.Bounded(tree.NewMap([]tree.Member{{Key: function.Key, Value: argument}}, e.origin(n)))
 	}
 }
 
@@ -106,28 +91,4 @@ func (e *Evaluator) remainingCall(n *tree.Node, arguments ...*tree.Node) *tree.N
 		return n
 	}
 	return e.remaining(n, tree.NewList(slices.Clone(arguments), e.origin(written)))
-}
-
-// firstFunction returns the first function in n that matches, or nil.
-func firstFunction(n *tree.Node, matches func(name string, argument *tree.Node) bool) (first *tree.Node) {
-	tree.Root(n).Walk(func(c tree.Cursor) bool {
-		if name, argument := c.Node.Function(); first == nil && name != "" && matches(name, argument) {
-			first = c.Node
-		}
-		return first == nil && c.Node.HasFunction()
-	})
-	return first
-}
-
-// ReplaceFunctions returns n with what replace gives for each function in it. Where that is nil, it looks further in.
-func ReplaceFunctions(n *tree.Node, replace func(function *tree.Node) *tree.Node) *tree.Node {
-	if !n.HasFunction() {
-		return n
-	}
-	if n.IsFunction() {
-		if replacement := replace(n); replacement != nil {
-			return replacement
-		}
-	}
-	return tree.Rewrite(n, func(_ tree.Step, child *tree.Node) *tree.Node { return ReplaceFunctions(child, replace) })
 }

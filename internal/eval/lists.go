@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -18,56 +20,64 @@ func isOpen(n *tree.Node) bool {
 // awaitsMacro reports whether a map has a call that did not run, which may turn the map into anything.
 func awaitsMacro(n *tree.Node) bool { return n.HasMacro() && n.Get(tree.MacroKey) != nil }
 
-func (e *Evaluator) join(n, argument *tree.Node) *tree.Node {
-	written := argument.Items()
-	if len(written) != 2 {
-		return e.malformedCall(n, "a delimiter and a list")
+// typedArguments evaluates the arguments of a function whose row in the table gives the kind of each.
+// Unless all are known and of the right kind, it returns no values, but what stands for the function.
+func (e *Evaluator) typedArguments(n *tree.Node) (values []*tree.Node, left *tree.Node) {
+	f, written := lang.FunctionOf(n), n.Members()[0].Value.Items()
+	if len(written) != len(f.Arguments) {
+		return nil, e.malformedCall(n)
 	}
-	delimiter, list := e.argument(written[0]), e.argument(written[1])
-	left := func() *tree.Node { return e.remainingCall(n, delimiter, list) }
-	switch {
-	case isOpen(delimiter) || isOpen(list):
-		return left()
-	case !delimiter.IsScalar():
-		return e.wrongArgument(left(), written[0], delimiter, "delimiter", "a string")
-	case list.Kind() != tree.List:
-		return e.wrongArgument(left(), written[1], list, "second argument", "a list")
-	case !e.search(n, list.Len()):
-		return e.failed(n)
+	values = make([]*tree.Node, len(written))
+	for i, argument := range written {
+		values[i] = e.Argument(argument)
+	}
+	if f.Name == "Fn::Split" && values[0].IsScalar() && values[0].Text() == "" {
+		return nil, e.malformed(n, written[0], "cannot split at an empty delimiter")
+	}
+	if slices.ContainsFunc(values, isOpen) {
+		return nil, e.remainingCall(n, values...)
+	}
+	for i, want := range f.Arguments {
+		if want.Kind == lang.String && !values[i].IsScalar() || want.Kind == lang.List && values[i].Kind() != tree.List {
+			return nil, e.wrongArgument(e.remainingCall(n, values...), written[i], values[i], want.Role, want.Kind.String())
+		}
+	}
+	return values, nil
+}
+
+func (e *Evaluator) join(n *tree.Node) *tree.Node {
+	values, left := e.typedArguments(n)
+	if values == nil {
+		return left
+	}
+	delimiter, list := values[0], values[1]
+	if !e.Search(n, list.Len()) {
+		return e.Failed(n)
 	}
 	pieces := make([]string, list.Len())
 	for i, item := range list.Items() {
 		if !item.IsScalar() && !item.IsFunction() && !awaitsMacro(item) {
-			return e.wrongArgument(left(), item, item, "items", "strings")
+			return e.wrongArgument(e.remainingCall(n, values...), item, item, "items", "strings")
 		}
 		pieces[i] = item.AsText()
 	}
 	switch {
 	case list.HasFunction():
-		return left()
+		return e.remainingCall(n, values...)
 	case !e.spend(n, list.Len()/16, list.Size()+list.Len()*len(delimiter.Text())):
-		return e.failed(n)
+		return e.Failed(n)
 	}
 	return tree.NewString(strings.Join(pieces, delimiter.AsText()), e.origin(n))
 }
 
-func (e *Evaluator) split(n, argument *tree.Node) *tree.Node {
-	written := argument.Items()
-	if len(written) != 2 {
-		return e.malformedCall(n, "a delimiter and a string")
-	}
-	delimiter, text := e.argument(written[0]), e.argument(written[1])
-	switch left := e.remainingCall(n, delimiter, text); {
-	case delimiter.IsScalar() && delimiter.Text() == "":
-		return e.malformed(n, written[0], "cannot split at an empty delimiter")
-	case isOpen(delimiter) || isOpen(text):
+func (e *Evaluator) split(n *tree.Node) *tree.Node {
+	values, left := e.typedArguments(n)
+	if values == nil {
 		return left
-	case !delimiter.IsScalar():
-		return e.wrongArgument(left, written[0], delimiter, "delimiter", "a string")
-	case !text.IsScalar():
-		return e.wrongArgument(left, written[1], text, "second argument", "a string")
-	case !e.spend(n, strings.Count(text.AsText(), delimiter.AsText())+1, len(text.Text())):
-		return e.failed(n)
+	}
+	delimiter, text := values[0], values[1]
+	if !e.spend(n, strings.Count(text.AsText(), delimiter.AsText())+1, len(text.Text())) {
+		return e.Failed(n)
 	}
 	var items []*tree.Node
 	for piece := range strings.SplitSeq(text.AsText(), delimiter.AsText()) {
@@ -79,13 +89,13 @@ func (e *Evaluator) split(n, argument *tree.Node) *tree.Node {
 func (e *Evaluator) selectItem(n, argument *tree.Node) *tree.Node {
 	written := argument.Items()
 	if len(written) != 2 {
-		return e.malformedCall(n, "an index and a list")
+		return e.malformedCall(n)
 	}
-	index, list := e.argument(written[0]), written[1]
+	index, list := e.Argument(written[0]), written[1]
 	if e.Transform || list.Kind() != tree.List {
-		list = e.argument(list)
+		list = e.Argument(list)
 	} else { // the plain engine counts an item that is AWS::NoValue
-		list = tree.Rewrite(list, func(_ tree.Step, item *tree.Node) *tree.Node { return e.argument(item) })
+		list = tree.Rewrite(list, func(_ tree.Step, item *tree.Node) *tree.Node { return e.Argument(item) })
 	}
 	position, err := strconv.Atoi(index.Text())
 	left := func() *tree.Node { return e.remainingCall(n, index, list) }
@@ -97,13 +107,13 @@ func (e *Evaluator) selectItem(n, argument *tree.Node) *tree.Node {
 	case list.Kind() != tree.List:
 		return e.wrongArgument(left(), written[1], list, "second argument", "a list")
 	case position < 0 || position >= list.Len():
-		d := diag.Errorf(codeSelectRange, n.Span(), "Fn::Select has no item at index %d: the list has %s", position, diag.Count(list.Len(), "item")).
-			TransformFailsf("Fn::Select cannot select nonexistent value at index %d", position)
+		d := diag.Errorf(diag.SelectOutOfRange, n.Span(), "Fn::Select has no item at index %d: the list has %s", position, diag.Count(list.Len(), "item")).
+			AWS(diag.AWSSelectRange, position)
 		if position == list.Len() && position > 0 {
-			d.Helpf("indexes start at 0")
+			d = d.Helpf("indexes start at 0")
 		}
-		return e.fault(d.Blocking(), left())
-	case e.Transform && list.HasFunction() && slices.ContainsFunc(list.Items()[:position+1], e.mayVanish):
+		return e.fault(d.Blocking(true), left())
+	case e.Transform && list.HasFunction() && slices.ContainsFunc(list.Items()[:position+1], logic.MayBeNoValue):
 		return left()
 	case list.Items()[position].IsScalar():
 		return list.Items()[position].At(e.origin(n))
@@ -116,9 +126,9 @@ func (e *Evaluator) length(n, written *tree.Node) *tree.Node {
 		if isOpen(list) {
 			return list
 		}
-		return e.firstVanishing(list)
+		return logic.FirstRemovable(list)
 	}
-	list := e.require(written, need{what: "the list in Fn::Length", aws: "The Fn::Length value could not be resolved for properties", obstacle: obstacle, use: asCount})
+	list := e.Require(written, Need{What: "the list in Fn::Length", aws: diag.AWSLengthUnresolved, Obstacle: obstacle, Use: AsCount})
 	switch {
 	case list.HasFailure() || obstacle(list) != nil:
 		return e.remaining(n, list)
@@ -130,26 +140,27 @@ func (e *Evaluator) length(n, written *tree.Node) *tree.Node {
 }
 
 func (e *Evaluator) base64(n, written *tree.Node) *tree.Node {
-	text := e.argument(written)
+	text := e.Argument(written)
 	switch left := e.remaining(n, text); {
 	case isOpen(text):
 		return left
 	case !text.IsScalar():
 		return e.wrongArgument(left, written, text, "argument", "a string")
 	// Encoding would hide a dynamic reference from CloudFormation, and a script from whoever keeps the output.
-	case strings.Contains(text.Text(), tree.DynamicPrefix) || e.Policy == Minimal && !e.inArguments:
+	case strings.Contains(text.Text(), tree.DynamicPrefix) || e.Rewriter != nil && !e.inArguments:
 		return left
 	case !e.spend(n, 0, base64.StdEncoding.EncodedLen(len(text.Text()))):
-		return e.failed(n)
+		return e.Failed(n)
 	}
 	return tree.NewString(base64.StdEncoding.EncodeToString([]byte(text.AsText())), e.origin(n))
 }
 
 // malformedCall reports a function whose argument is not the list that it takes.
-func (e *Evaluator) malformedCall(n *tree.Node, want string) *tree.Node {
+func (e *Evaluator) malformedCall(n *tree.Node) *tree.Node {
+	want := lang.FunctionOf(n).Takes
 	switch argument := n.Members()[0].Value; {
 	case argument.HasFailure():
-		return e.failed(n)
+		return e.Failed(n)
 	case argument.HasMacro():
 		return n
 	case argument.Kind() == tree.List:

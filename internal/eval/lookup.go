@@ -5,48 +5,38 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// lookupLevels is the number of keys in a lookup: the mapping's name, the top key and the second key.
-const lookupLevels = 3
-
-// lookupDefault returns the DefaultValue among the arguments of an Fn::FindInMap, or nil.
-func lookupDefault(arguments []*tree.Node) *tree.Node {
-	if len(arguments) <= lookupLevels {
-		return nil
-	}
-	return arguments[lookupLevels].Get("DefaultValue")
-}
-
 func (e *Evaluator) findInMap(n, argument *tree.Node) *tree.Node {
 	written := argument.Items()
-	fallback := lookupDefault(written)
+	fallback := lang.LookupDefault(written)
 	switch {
-	case len(written) != lookupLevels && len(written) != lookupLevels+1:
-		return e.malformedCall(n, "a mapping's name and two keys")
-	case len(written) > lookupLevels && awaitsMacro(written[lookupLevels]):
+	case len(written) != lang.LookupKeys && len(written) != lang.LookupKeys+1:
+		return e.malformedCall(n)
+	case len(written) > lang.LookupKeys && awaitsMacro(written[lang.LookupKeys]):
 		return n
-	case len(written) > lookupLevels && (fallback == nil || written[lookupLevels].Len() != 1):
-		return e.malformed(n, written[lookupLevels], "takes {DefaultValue: ...} as its fourth argument")
+	case len(written) > lang.LookupKeys && (fallback == nil || written[lang.LookupKeys].Len() != 1):
+		return e.malformed(n, written[lang.LookupKeys], "takes {DefaultValue: ...} as its fourth argument")
 	}
-	var keys [lookupLevels]*tree.Node
+	var keys [lang.LookupKeys]*tree.Node
 	for i := range keys {
-		keys[i] = e.argument(written[i])
+		keys[i] = e.Argument(written[i])
 	}
 	left := func() *tree.Node {
 		if fallback == nil {
 			return e.remainingCall(n, keys[:]...)
 		}
-		value := e.maybe(func() *tree.Node { return e.argument(fallback) })
-		return e.remainingCall(n, keys[0], keys[1], keys[2], e.remaining(written[lookupLevels], value))
+		value := e.Maybe(func() *tree.Node { return e.Argument(fallback) })
+		return e.remainingCall(n, keys[0], keys[1], keys[2], e.remaining(written[lang.LookupKeys], value))
 	}
 	for i, key := range keys {
 		if !isOpen(key) && !key.IsScalar() {
 			return e.wrongArgument(left(), written[i], key, "keys", "strings")
 		}
-		if cause := e.firstUnknown(key, deployTime); cause.at != nil {
-			d := diag.Errorf(codeDeployTime, written[i].Span(), "a key of Fn::FindInMap must be known before deployment, and %s is not", cause)
+		if cause := e.FirstUnknown(key, DeployTime); cause.At != nil {
+			d := diag.Errorf(diag.DeployTimeValue, written[i].Span(), "a key of Fn::FindInMap must be known before deployment, and %s is not", cause)
 			return e.fault(e.suggestInput(d, cause), left())
 		}
 	}
@@ -54,10 +44,10 @@ func (e *Evaluator) findInMap(n, argument *tree.Node) *tree.Node {
 	found := tree.Member{Value: e.mappings}
 	for level, key := range keys {
 		within := found.Value
-		if isOpen(key) || within.HasMacro() && e.lookup(within, key.AsText()).Key == nil || within.Kind() == tree.Failed {
+		if isOpen(key) || within.HasMacro() && e.indexes.Member(within, key.AsText()).Key == nil || within.Kind() == tree.Failed {
 			return left()
 		}
-		found = e.lookup(within, key.AsText())
+		found = e.indexes.Member(within, key.AsText())
 		if found.Value.Kind() != tree.Null {
 			continue
 		}
@@ -65,16 +55,14 @@ func (e *Evaluator) findInMap(n, argument *tree.Node) *tree.Node {
 		if fallback != nil {
 			return e.useDefault(miss, fallback)
 		}
-		d := e.describeMiss(miss)
-		d.StopsDeployment = !argument.HasFunction()
-		return e.fault(d, left())
+		return e.fault(e.describeMiss(miss).Blocking(!argument.HasFunction()), left())
 	}
 	if e.Trace != nil {
 		e.explain(found.Key.Span(), "the entry %s of Mappings", tree.PathOf(keys[0].AsText(), keys[1].AsText(), keys[2].AsText()))
 	}
 	if found.Value.HasFunction() && !found.Value.HasMacro() {
-		d := diag.Errorf(CodeMisplaced, found.Value.Span(), "functions are not evaluated in Mappings").
-			AWSf("Template format error: Every Mappings attribute must be a String or a List.")
+		d := diag.Errorf(diag.FunctionMisplaced, found.Value.Span(), "functions are not evaluated in Mappings").
+			AWS(diag.AWSMappingValue)
 		return e.fault(d, left())
 	}
 	return found.Value
@@ -82,7 +70,7 @@ func (e *Evaluator) findInMap(n, argument *tree.Node) *tree.Node {
 
 // A lookupMiss is a key that a lookup did not find.
 type lookupMiss struct {
-	keys  [lookupLevels]*tree.Node
+	keys  [lang.LookupKeys]*tree.Node
 	level int
 	// at is the key as it was written, and within the map that lacks it.
 	at, within *tree.Node
@@ -106,24 +94,24 @@ func (m lookupMiss) String() string {
 }
 
 func (e *Evaluator) describeMiss(miss lookupMiss) *diag.Diagnostic {
-	code := codeMappingKeyMissing
+	code := diag.MappingKeyMissing
 	if miss.level == 0 {
-		code = CodeMappingMissing
+		code = diag.MappingMissing
 	}
 	d := diag.Errorf(code, miss.at.Span(), "%s", miss)
 	if count := miss.within.Len(); count > 0 && count <= 100 && !miss.isNull {
-		d.Helpf("%s has only %s", [...]string{"Mappings", "the mapping", "that entry"}[miss.level], diag.List(slices.Collect(miss.within.Keys()), "and"))
+		d = d.Helpf("%s has only %s", [...]string{"Mappings", "the mapping", "that entry"}[miss.level], diag.List(slices.Collect(miss.within.Keys()), "and"))
 	}
-	e.diags.SuggestKey(d, miss.key(), miss.within)
+	d = e.diags.SuggestKey(d, miss.key(), miss.within)
 	name, top, second := miss.keys[0], miss.keys[1], miss.keys[2]
 	switch resourceType := e.resourceType(); {
 	case !top.IsScalar() || !second.IsScalar():
 	case !e.Transform:
-		d.AWSf("Template error: Unable to get mapping for %s::%s::%s", name.AsText(), top.AsText(), second.AsText())
+		d = d.AWS(diag.AWSNoMapping, name.AsText(), top.AsText(), second.AsText())
 	case resourceType != "":
-		d.TransformFailsf("Mappings not found in template for key /%s/%s on resourceType %s", top.AsText(), second.AsText(), resourceType)
+		d = d.AWS(diag.AWSMappingInType, top.AsText(), second.AsText(), resourceType)
 	default:
-		d.TransformFailsf("Mappings not found in template for key /%s/%s", top.AsText(), second.AsText())
+		d = d.AWS(diag.AWSMappingNotFound, top.AsText(), second.AsText())
 	}
 	return d
 }
@@ -139,21 +127,21 @@ func (e *Evaluator) resourceType() string {
 func (e *Evaluator) useDefault(miss lookupMiss, fallback *tree.Node) *tree.Node {
 	const mostCompared = 1000
 	warning := func() *diag.Diagnostic {
-		return diag.Warningf(codeDefaultHidesKey, miss.at.Span(), "%s, so the lookup gives its default", miss)
+		return diag.Warningf(diag.DefaultHidesKey, miss.at.Span(), "%s, so the lookup gives its default", miss)
 	}
 	switch {
-	case e.reach == unreached:
+	case e.reach == Unreached:
 	case miss.level == 0 && !miss.at.IsFunction():
-		e.report(e.diags.SuggestKey(warning(), miss.key(), miss.within))
-	case miss.within.Len() <= mostCompared && e.search(miss.at, miss.within.Len()):
+		e.Report(e.diags.SuggestKey(warning(), miss.key(), miss.within))
+	case miss.within.Len() <= mostCompared && e.Search(miss.at, miss.within.Len()):
 		for _, member := range miss.within.Members() {
 			if isSlip(miss.key(), member.Name()) {
-				e.report(warning().DidYouMean(member.Name(), member.Key.Span()))
+				e.Report(warning().DidYouMean(member.Name(), member.Key.Span()))
 				break
 			}
 		}
 	}
-	value := e.value(fallback)
+	value := e.Value(fallback)
 	if e.Trace != nil {
 		e.explain(fallback.Span(), "the default, since %s", miss)
 	}

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/tree"
@@ -13,33 +12,15 @@ type outline struct {
 	// resources are the section's members after their loops are expanded, before they are evaluated.
 	resources []tree.Member
 
-	indexes       map[*tree.Node]*tree.Index
+	indexes       tree.Indexes
 	resourceIndex *tree.Index
-	mentioned     map[string]bool
 	tested        map[string]bool
 	held          map[rune]bool
 }
 
-// lookup finds a member of a map, and keeps an index of each large one.
-func (o *outline) lookup(in *tree.Node, key string) tree.Member {
-	const worthIndexing = 32
-	if in.Len() < worthIndexing {
-		return in.Member(key)
-	}
-	index := o.indexes[in]
-	if index == nil {
-		if o.indexes == nil {
-			o.indexes = map[*tree.Node]*tree.Index{}
-		}
-		index = tree.NewIndex(in)
-		o.indexes[in] = index
-	}
-	return index.Member(key)
-}
-
 // writtenResource returns the key of a resource that no loop makes, or nil.
 func (o *outline) writtenResource(id string) *tree.Node {
-	return o.lookup(o.lookup(o.template, "Resources").Value, id).Key
+	return o.indexes.Member(o.indexes.Member(o.template, "Resources").Value, id).Key
 }
 
 // typeOf returns the type of a resource, or "".
@@ -51,23 +32,6 @@ func (o *outline) typeOf(resource string) string {
 		o.resourceIndex = tree.NewIndex(tree.NewMap(o.resources, tree.Origin{}))
 	}
 	return o.resourceIndex.Get(resource).Get("Type").Text()
-}
-
-// mentions reports whether the template refers to or depends on a name.
-func (o *outline) mentions(name string) bool {
-	if o.mentioned == nil {
-		o.mentioned = map[string]bool{}
-		tree.Root(o.template).Walk(func(c tree.Cursor) bool {
-			for reference := range c.Node.References() {
-				o.mentioned[reference.Name] = true
-			}
-			if slices.Contains(c.Path, tree.Key("DependsOn")) {
-				o.mentioned[c.Node.Text()] = true
-			}
-			return true
-		})
-	}
-	return o.mentioned[name]
 }
 
 // testsItemsOf reports whether a condition looks at the items of a list parameter, as one that tells a blank list does.

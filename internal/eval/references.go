@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfnx/cfnx/foreach"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -35,32 +35,32 @@ func (e *Evaluator) identifier(name string) (string, bool) {
 
 // resolve returns the value of a parameter, or nil if there is none or the policy leaves it alone.
 func (e *Evaluator) resolve(name string) *tree.Node {
-	p := e.parameters.Lookup(name)
+	p := e.Parameters.Lookup(name)
 	if p == nil {
 		return nil
 	}
 	if e.Trace != nil {
 		e.explainParameter(p)
 	}
+	e.recordRead(p)
 	switch assumed := e.assumed.valueOf(p); {
 	case assumed != nil:
 		return assumed
 	case p.Value.HasFailure():
 		return p.Value
-	case e.Policy == Minimal || e.isHidden(p) && !e.assumed.revealsSecrets():
+	case e.Rewriter != nil || e.IsHidden(p) && !e.assumed.revealsSecrets():
 		return nil
-	case p.Value == nil && p.Flag != "" && !e.isHidden(p):
-		e.recordUnsupplied(p)
 	}
 	return p.Value
 }
 
-func (e *Evaluator) isHidden(p *params.Parameter) bool { return p.Secret && !e.RevealSecrets }
+// IsHidden reports whether a parameter's value must stay out of the output.
+func (e *Evaluator) IsHidden(p *params.Parameter) bool { return p.Secret && !e.RevealSecrets }
 
 // name evaluates what must give a name: a scalar, or else Failed or a function that may stay.
 // An optional name is that of an attribute, which AWS::NoValue removes.
 func (e *Evaluator) name(written *tree.Node, what string, optional bool) *tree.Node {
-	name := e.require(written, need{what: what})
+	name := e.Require(written, Need{What: what})
 	switch {
 	case name.IsScalar() && optional && name == written:
 		return name
@@ -69,7 +69,7 @@ func (e *Evaluator) name(written *tree.Node, what string, optional bool) *tree.N
 	case isOpen(name) || optional && name.IsNoValue():
 		return name
 	}
-	return e.fault(diag.Errorf(CodeArgument, written.Span(), "%s must be a string, and this is %s", what, name.Describe()), name)
+	return e.fault(diag.Errorf(diag.FunctionArgument, written.Span(), "%s must be a string, and this is %s", what, name.Describe()), name)
 }
 
 // fillName fills in the placeholders that CloudFormation leaves in a name, since it is plain what they
@@ -79,10 +79,10 @@ func (e *Evaluator) fillName(name *tree.Node, inAttribute bool) *tree.Node {
 	if e.loop == nil || !strings.Contains(text, "&{") && (inAttribute || !strings.Contains(text, "${")) {
 		return name
 	}
-	if !e.spend(name, 1, foreach.MostText(text, e.loop)) {
-		return e.failed(name)
+	if !e.spend(name, 1, lang.MaxSubstituted(text, e.loop)) {
+		return e.Failed(name)
 	}
-	text, _ = foreach.Substitute(text, e.loop)
+	text, _ = lang.Substitute(text, e.loop)
 	return tree.NewString(text, e.origin(name))
 }
 
@@ -91,10 +91,10 @@ func (e *Evaluator) getAtt(n, argument *tree.Node) *tree.Node {
 	resource, attribute, dotted := strings.Cut(argument.Text(), ".")
 	switch {
 	case argument.IsFunction() && !argument.HasMacro():
-		e.report(diag.Errorf(CodeLayout, argument.Span(), "one function cannot stand for the whole argument of Fn::GetAtt").
+		e.Report(diag.Errorf(diag.FunctionLayout, argument.Span(), "one function cannot stand for the whole argument of Fn::GetAtt").
 			Helpf("write a list of two, where each may be a function: [resource, attribute]").
-			TransformFailsf("Fn::GetAtt layout is incorrect"))
-		return e.failed(n)
+			AWS(diag.AWSFunctionLayout, "Fn::GetAtt"))
+		return e.Failed(n)
 	case argument.HasMacro():
 		return n
 	case dotted && argument.Kind() == tree.String:
@@ -102,19 +102,19 @@ func (e *Evaluator) getAtt(n, argument *tree.Node) *tree.Node {
 	}
 	isEmpty := func(part *tree.Node) bool { return part.Kind() == tree.String && part.Text() == "" }
 	if len(written) < 2 || slices.ContainsFunc(written, isEmpty) {
-		d := diag.Errorf(CodeLayout, argument.Span(), "Fn::GetAtt takes a resource and an attribute, as in Bucket.Arn")
-		d.TransformFailsf("Fn::GetAtt layout is incorrect")
+		d := diag.Errorf(diag.FunctionLayout, argument.Span(), "Fn::GetAtt takes a resource and an attribute, as in Bucket.Arn")
+		d = d.AWS(diag.AWSFunctionLayout, "Fn::GetAtt")
 		if !e.Transform {
-			d.AWSf("Template error: every Fn::GetAtt object requires two non-empty parameters, the resource name and the resource attribute")
+			d = d.AWS(diag.AWSGetAttLayout)
 		}
-		e.report(d)
-		return e.failed(n)
+		e.Report(d)
+		return e.Failed(n)
 	}
 	parts := make([]*tree.Node, len(written))
 	for i, part := range written {
 		// The plain engine takes a parameter as the attribute, so that one need not be known.
-		if p := e.parameters.Lookup(part.RefName()); i > 0 && p != nil && !p.IsList {
-			parts[i] = e.argument(part)
+		if p := e.Parameters.Lookup(part.RefName()); i > 0 && p != nil && !p.IsList {
+			parts[i] = e.Argument(part)
 		} else {
 			parts[i] = e.name(part, "a name in Fn::GetAtt", false)
 		}

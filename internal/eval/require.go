@@ -8,21 +8,22 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// A need is a place where the structure of the template depends on a value.
-type need struct {
-	// what names the value, and aws is what the transform says if it does not resolve, where that is known.
-	what, aws string
-	// obstacle returns the part of a value that has yet to be known, or nil. By default that is all of it.
-	obstacle func(*tree.Node) *tree.Node
+// A Need is a place where the structure of the template depends on a value.
+type Need struct {
+	// What names the value, and aws is what the transform says if it does not resolve, where that is known.
+	What string
+	aws  diag.AWSText
+	// Obstacle returns the part of a value that has yet to be known, or nil. By default that is all of it.
+	Obstacle func(*tree.Node) *tree.Node
 	// always is set if even the policy Everything cannot go on without the value.
 	always bool
-	use    listUse
+	Use    ListUse
 }
 
-// unmet returns the part of a value that keeps it from meeting the need, or nil.
-func (want need) unmet(value *tree.Node) *tree.Node {
-	if want.obstacle != nil {
-		value = want.obstacle(value)
+// Unmet returns the part of a value that keeps it from meeting the need, or nil.
+func (want Need) Unmet(value *tree.Node) *tree.Node {
+	if want.Obstacle != nil {
+		value = want.Obstacle(value)
 	}
 	if !value.HasFunction() || value.IsNoValue() {
 		return nil
@@ -30,85 +31,80 @@ func (want need) unmet(value *tree.Node) *tree.Node {
 	return value
 }
 
-// require evaluates what structure depends on. It returns the value; or Failed after saying why
+// Require evaluates what structure depends on. It returns the value; or Failed after saying why
 // there is none; or, where the work can go on without it, what is left of the expression.
-func (e *Evaluator) require(written *tree.Node, want need) *tree.Node {
+func (e *Evaluator) Require(written *tree.Node, want Need) *tree.Node {
 	if !written.HasFunction() {
 		return written
 	}
 	tolerated := e.tolerated
-	value := e.argument(written)
-	obstacle := want.unmet(value)
+	value := e.Argument(written)
+	obstacle := want.Unmet(value)
 	if obstacle == nil || value.HasFailure() {
 		return value
 	}
-	cause := e.firstUnknown(obstacle, anyInput|deployTime|pending)
-	if e.Policy == Minimal {
-		if result := e.requireByFreezing(written, value, want, cause); result != nil {
+	cause := e.FirstUnknown(obstacle, AnyInput|DeployTime|Pending)
+	if e.Rewriter != nil {
+		if result := e.Rewriter.Require(written, value, want, cause); result != nil {
 			return result
 		}
 	}
 	// No input helps against a deploy-time value, unless it is in a branch that an input can avoid.
-	if hopeless := e.firstUnknown(obstacle, deployTime); hopeless.at != nil && e.firstUnknown(obstacle, undecided).at == nil {
+	if hopeless := e.FirstUnknown(obstacle, DeployTime); hopeless.At != nil && e.FirstUnknown(obstacle, Undecided).At == nil {
 		cause = hopeless
 	}
-	holdsFault := cause.at == nil || e.tolerated > tolerated // one that was let pass, and has had its warning
-	mayWait := cause.reason == pending || e.Policy == Everything && cause.reason != deployTime
+	holdsFault := cause.At == nil || e.tolerated > tolerated // one that was let pass, and has had its warning
+	mayWait := cause.Reason == Pending || e.Policy == Everything && cause.Reason != DeployTime
 	if (holdsFault || mayWait) && !want.always {
 		return value
 	}
-	d := e.describeNeed(written, want.what, obstacle, cause)
-	if want.aws != "" && cause.reason == deployTime {
-		d.TransformFailsf("%s", want.aws)
+	d := e.DescribeNeed(written, want.What, obstacle, cause)
+	if want.aws != "" && cause.Reason == DeployTime {
+		d = d.AWS(want.aws)
 	}
-	if e.reach == maybeReached && (want.always || cause.reason != deployTime) {
-		e.report(d)
-		return e.failed(written)
+	if e.reach == MaybeReached && (want.always || cause.Reason != DeployTime) {
+		e.Report(d)
+		return e.Failed(written)
 	}
 	return e.fault(d, value)
 }
 
-// requireByFreezing builds the value of the parameter that is the cause into the template, and tries
-// again. It returns nil if freezing has no bearing on the need.
-func (e *Evaluator) requireByFreezing(written, value *tree.Node, want need, cause unknown) (result *tree.Node) {
-	if p := cause.parameter; cause.reason == unsupplied && p.Known() {
-		e.freezeFor(want, p, value, written)
-		e.assume(&assumption{parameter: p, value: p.Value}, func() { result = e.require(written, want) })
-		return result
-	}
-	if cause.at != nil || want.use == asCount || e.assumed == nil || e.assumed.parameter == nil {
-		return nil
-	}
-	frozen := e.assumed.parameter // and with it nothing is unknown, so what is left is a fault
-	e.report(diag.Errorf(CodeValueNeeded, written.Span(), "%s depends on %s, and fails for its value %s", want.what, frozen.Name, diag.Quote(frozen.Text)).
-		Helpf("give %s with a value for which this part of the template is deployed", frozen.Flag))
-	return e.failed(written)
-}
-
-// describeNeed says why what is needed at written is not known.
-func (e *Evaluator) describeNeed(written *tree.Node, what string, obstacle *tree.Node, cause unknown) *diag.Diagnostic {
-	switch cause.reason {
-	case unsupplied:
-		inputs := []*params.Parameter{cause.parameter}
-		e.unknowns(obstacle, func(u unknown) bool {
-			if u.reason == unsupplied && u.parameter.Value == nil && u.parameter.Flag != "" && !slices.Contains(inputs, u.parameter) {
-				inputs = append(inputs, u.parameter)
+// DescribeNeed says why what is needed at written is not known.
+func (e *Evaluator) DescribeNeed(written *tree.Node, what string, obstacle *tree.Node, cause Unknown) *diag.Diagnostic {
+	switch cause.Reason {
+	case Unsupplied:
+		inputs := []*params.Parameter{cause.Parameter}
+		e.Unknowns(obstacle, func(u Unknown) bool {
+			if u.Reason == Unsupplied && u.Parameter.Value == nil && u.Parameter.Flag != "" && !slices.Contains(inputs, u.Parameter) {
+				inputs = append(inputs, u.Parameter)
 			}
 			return len(inputs) < 100
 		})
 		names, flags := describeInputs(inputs)
-		d := diag.Errorf(CodeValueNeeded, written.Span(), "%s depends on %s, for which no value was given", what, names)
+		d := diag.Errorf(diag.ValueNeeded, written.Span(), "%s depends on %s, for which no value was given", what, names)
 		if flags != "" {
-			d.Helpf("give %s", flags)
+			d = d.Helpf("give %s", flags)
 		}
 		return d
-	case secret:
-		return diag.Errorf(codeSecret, written.Span(), "%s depends on the NoEcho %s, and would give its value away", what, cause).
-			Helpf("if that is acceptable, give %s and --reveal-secrets", cause.parameter.Flag)
-	case deployTime:
-		return e.suggestInput(diag.Errorf(codeDeployTime, written.Span(), "%s must be known before deployment, and %s is not", what, cause), cause)
-	case pending:
-		return diag.Errorf(CodeValueNeeded, written.Span(), "%s depends on a macro that did not run", what)
+	case Secret:
+		return diag.Errorf(diag.SecretValue, written.Span(), "%s depends on the NoEcho %s, and would give its value away", what, cause).
+			Helpf("if that is acceptable, give %s and --reveal-secrets", cause.Parameter.Flag)
+	case DeployTime:
+		return e.suggestInput(diag.Errorf(diag.DeployTimeValue, written.Span(), "%s must be known before deployment, and %s is not", what, cause), cause)
+	case Pending:
+		return diag.Errorf(diag.ValueNeeded, written.Span(), "%s depends on a macro that did not run", what)
 	}
-	return diag.Errorf(CodeValueNeeded, written.Span(), "%s cannot be worked out", what)
+	return diag.Errorf(diag.ValueNeeded, written.Span(), "%s cannot be worked out", what)
 }
+
+// A ListUse says which aspects of a list matter to a use of it. Uses combine into sets.
+type ListUse uint8
+
+const (
+	// InOrder is a use to which everything matters.
+	InOrder ListUse = 1 << iota
+	// AsSet is a loop, to which order is nothing and which fails on a repeated member.
+	AsSet
+	// AsCount is a use of the length alone.
+	AsCount
+)

@@ -18,7 +18,7 @@ func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 	case argument.HasMacro():
 		return n
 	case text == argument && argument.Kind() == tree.List:
-		return e.malformedCall(n, "a string and a map of variables")
+		return e.malformedCall(n)
 	case !text.IsScalar():
 		return e.malformed(n, text, "takes a string, or a list of a string and a map of variables, not %s", text.Describe())
 	case written != nil && written.Kind() != tree.Map:
@@ -26,7 +26,7 @@ func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 	}
 	variables := e.subVariables(n, written)
 	if variables.HasFailure() {
-		return e.failed(n)
+		return e.Failed(n)
 	}
 
 	var buffer [16]tree.SubPart
@@ -40,7 +40,7 @@ func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 			value, kind := e.tracedVariable(n, text, name, variables)
 			switch kind {
 			case failedVariable:
-				return e.failed(n)
+				return e.Failed(n)
 			case deployTimeVariable:
 				open, deployTime = true, name
 			case openVariable:
@@ -56,14 +56,14 @@ func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 	}
 	switch {
 	case !e.spend(n, len(parts)/16, size):
-		return e.failed(n)
+		return e.Failed(n)
 	case !open:
 		return tree.NewString(concatenate(parts, size), e.origin(n))
 	case identifier != "" && deployTime != "":
-		e.reportQuirk(diag.Warningf(codeSubMixesIdentifier, text.Span().Narrow("${"+identifier+"}"),
+		e.reportBug(diag.Warningf(diag.SubMixesIdentifier, text.Span().Narrow("${"+identifier+"}"),
 			"in 2023 CloudFormation left ${%s} unreplaced in an Fn::Sub that also has a deploy-time value, here ${%s}", identifier, deployTime).
 			Helpf("if it still does, pass the identifier in the variable map, or use Fn::Join").
-			AWSf("Template format error: Unresolved resource dependencies [%s] in the %s block of the template", identifier, e.path[0].Key))
+			AWS(diag.AWSUnresolved, identifier, e.path[0].Key))
 	case !inserted && variables == written:
 		return n
 	}
@@ -87,8 +87,8 @@ func (e *Evaluator) subVariables(n, written *tree.Node) *tree.Node {
 	}
 	defer e.restore(e.place)
 	e.inArguments = true
-	return e.object(written, e.expandLoops(written), func(variable tree.Member) *tree.Node {
-		value := e.value(variable.Value)
+	return e.object(written, e.expandLoops(written, ""), func(variable tree.Member) *tree.Node {
+		value := e.Value(variable.Value)
 		if value.IsNoValue() { // the plain engine inserts nothing
 			return tree.NewString("", value.Origin())
 		}
@@ -112,15 +112,15 @@ const (
 )
 
 func (e *Evaluator) subVariable(n, text *tree.Node, name string, variables *tree.Node) (string, variableKind) {
-	if value := e.lookup(variables, name).Value; value.IsFunction() {
+	if value := e.indexes.Member(variables, name).Value; value.IsFunction() {
 		return "", openVariable
 	} else if value != nil {
 		return value.AsText(), knownVariable
 	}
 	if strings.Contains(name, "${") {
-		e.report(diag.Errorf(CodeLayout, text.Span().Narrow("${"+name+"}"), "placeholders in Fn::Sub do not nest").
+		e.Report(diag.Errorf(diag.FunctionLayout, text.Span().Narrow("${"+name+"}"), "placeholders in Fn::Sub do not nest").
 			Helpf("compute the name in the variable map, as in {Value: {Ref: !Sub Name${Item}}}").
-			AWSf("Template error: variable names in Fn::Sub syntax must contain only alphanumeric characters, underscores, periods, and colons"))
+			AWS(diag.AWSSubName))
 		return "", failedVariable
 	}
 	if value, bound := e.identifier(name); bound {
@@ -129,14 +129,14 @@ func (e *Evaluator) subVariable(n, text *tree.Node, name string, variables *tree
 	switch value := e.resolve(name); {
 	case name == tree.NoValue:
 		return "", knownVariable
-	case value == nil && e.parameters.Lookup(name) == nil:
+	case value == nil && e.Parameters.Lookup(name) == nil:
 		return "", deployTimeVariable
 	case value == nil:
 		return "", openVariable
 	case value.Kind() == tree.String:
 		return value.Text(), knownVariable
 	case value.Kind() == tree.List:
-		d := diag.Errorf(CodeArgument, text.Span().Narrow("${"+name+"}"), "parameter %s is a list, and Fn::Sub inserts only strings", name).
+		d := diag.Errorf(diag.FunctionArgument, text.Span().Narrow("${"+name+"}"), "parameter %s is a list, and Fn::Sub inserts only strings", name).
 			Helpf("pass an Fn::Join of it in the variable map")
 		if !e.fault(d, n).HasFailure() {
 			return "", openVariable

@@ -1,47 +1,43 @@
 package eval
 
 import (
-	"github.com/cfnx/cfnx/foreach"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// isFolded reports whether the transform works on a section.
-func isFolded(section string) bool {
-	return section == "Conditions" || section == "Resources" || section == "Outputs"
-}
-
 // Template evaluates the whole template. The result holds Failed nodes where there were errors.
 func (e *Evaluator) Template() *tree.Node {
-	if e.Transform {
-		e.inspect()
-	}
 	e.declareConditions()
 	if resources := e.template.Get("Resources"); resources.Kind() == tree.Map {
 		e.path = append(e.path, tree.Key("Resources"))
-		e.resources = foreach.Expand(e, resources, nil, "Resources")
+		e.resources = e.expandLoops(resources, "Resources")
 		e.path = e.path[:0]
 	}
 	result := e.object(e.template, e.template.Members(), e.section)
-	return e.withLateMisses(e.withGeneratedConditions(result))
+	if e.Rewriter != nil {
+		return e.Rewriter.Finish(result)
+	}
+	return result
 }
 
 func (e *Evaluator) section(section tree.Member) *tree.Node {
 	name, body := section.Name(), section.Value
 	switch {
 	case name == "Globals" && e.Policy == Everything:
-		return e.value(body)
-	case !isFolded(name) || body.Kind() == tree.Failed:
+		return e.Value(body)
+	case !lang.SectionNamed(name).Folded || body.Kind() == tree.Failed:
 		return body
 	case name != "Resources" && body.Kind() == tree.Null:
 		return nil
 	case body.Kind() != tree.Map:
-		e.report(diag.Errorf(codeEntry, section.Key.Span(), "%s must be a map, not %s", name, body.Kind()))
-		return e.failed(body)
+		e.Report(diag.Errorf(diag.EntryMalformed, section.Key.Span(), "%s must be a map, not %s", name, body.Kind()))
+		return e.Failed(body)
 	case name == "Resources":
 		return e.object(body, e.resources, e.entry)
 	case name == "Outputs":
-		body = e.object(body, foreach.Expand(e, body, nil, name), e.entry)
+		body = e.object(body, e.expandLoops(body, name), e.entry)
 	default:
 		body = e.object(body, e.conditions.members, e.definition)
 	}
@@ -53,45 +49,47 @@ func (e *Evaluator) section(section tree.Member) *tree.Node {
 
 // entry evaluates a resource or an output.
 func (e *Evaluator) entry(entry tree.Member) *tree.Node {
-	e.placeInspected(entry)
 	body, section := entry.Value, e.path[0].Key
 	if entry.Name() == tree.MacroKey || body.Kind() == tree.Failed {
 		return body
 	}
-	if e.Transform && foreach.KeyMeant(entry) != "" { // which inspect has reported
-		return e.failed(body)
+	if e.Transform && lang.MisspeltLoop(entry) != "" { // which package sourcecheck has reported
+		return e.Failed(body)
 	}
 	if body.Kind() != tree.Map || body.IsFunction() && !body.HasMacro() {
-		d := diag.Errorf(codeEntry, entry.Key.Span(), "%s in %s must be a map of attributes, not %s", entry.Name(), section, body.Describe())
+		d := diag.Errorf(diag.EntryMalformed, entry.Key.Span(), "%s in %s must be a map of attributes, not %s", entry.Name(), section, body.Describe())
 		if section == "Resources" && !e.Transform {
-			d.AWSf("Template format error: Any Resources member must be an object.")
+			d = d.AWS(diag.AWSResourceNotObject)
 		}
-		e.report(d)
-		return e.failed(body)
+		e.Report(d)
+		return e.Failed(body)
 	}
-	attributes := e.expandLoops(body)
+	attributes := e.expandLoops(body, "")
 	condition, truth := e.entryCondition(attributes)
 	switch truth {
-	case False:
-		e.reach = unreached
-	case Undecided:
-		e.reach = maybeReached
+	case logic.False:
+		e.reach = Unreached
+	case logic.Undecided:
+		e.reach = MaybeReached
 	}
 	errors := e.diags.Errors()
 	result := e.object(body, attributes, func(attribute tree.Member) *tree.Node {
+		if e.Rewriter != nil {
+			if rewritten := e.Rewriter.Attribute(section, body, attribute); rewritten != nil {
+				return rewritten
+			}
+		}
 		switch name := attribute.Name(); {
-		case e.Policy == Minimal && plainAttribute(section, name).what != "":
-			return e.require(attribute.Value, plainAttribute(section, name))
 		case name == "Condition":
 			return condition
 		case name == tree.MacroKey:
 			return attribute.Value
 		case section == "Resources":
-			return e.resourceAttribute(body, attribute, truth)
+			return e.resourceAttribute(attribute, truth)
 		}
-		return e.value(attribute.Value)
+		return e.Value(attribute.Value)
 	})
-	if truth == False && e.diags.Errors() == errors {
+	if truth == logic.False && e.diags.Errors() == errors {
 		if result.Get("DependsOn").HasFailure() { // where AWS::NoValue cannot stand
 			result = result.With("DependsOn", nil)
 		}
@@ -109,7 +107,7 @@ func withoutFailures(n *tree.Node) *tree.Node {
 		return n
 	}
 	return tree.Rewrite(n, func(step tree.Step, child *tree.Node) *tree.Node {
-		if tree.IsLoop(step.Key) || child.Kind() == tree.Failed && isPolicy(step.Key) {
+		if tree.IsLoop(step.Key) || child.Kind() == tree.Failed && lang.IsPolicy(step.Key) {
 			return nil
 		}
 		return withoutFailures(child)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -56,7 +57,7 @@ type Step struct {
 	// Condition is the definition of the condition that the step consulted, if any.
 	Condition *Step
 	// Truth is the value of a test or a definition.
-	Truth Truth
+	Truth logic.Truth
 	// Faults are the problems that arose in this very step; a note is one that was let pass.
 	Faults []*diag.Diagnostic
 }
@@ -110,7 +111,7 @@ func (e *Evaluator) current() *Step {
 	return &Step{}
 }
 
-func (e *Evaluator) endTest(folded *tree.Node, truth Truth) {
+func (e *Evaluator) endTest(folded *tree.Node, truth logic.Truth) {
 	if e.Trace != nil {
 		e.current().Truth = truth
 		e.pop(folded)
@@ -119,7 +120,7 @@ func (e *Evaluator) endTest(folded *tree.Node, truth Truth) {
 
 // tracedVariable is subVariable, as a step that reads like the Ref that the placeholder stands for.
 func (e *Evaluator) tracedVariable(n, text *tree.Node, name string, variables *tree.Node) (string, variableKind) {
-	if e.Trace == nil || e.lookup(variables, name).Key != nil {
+	if e.Trace == nil || e.indexes.Member(variables, name).Key != nil {
 		return e.subVariable(n, text, name, variables)
 	}
 	result := tree.NewRef(name, text.Origin())
@@ -129,7 +130,7 @@ func (e *Evaluator) tracedVariable(n, text *tree.Node, name string, variables *t
 	case knownVariable, identifierVariable:
 		result = tree.NewString(value, text.Origin())
 	case failedVariable:
-		result = e.failed(text)
+		result = e.Failed(text)
 	}
 	e.pop(result)
 	return value, kind
@@ -149,7 +150,7 @@ func (e *Evaluator) explain(see source.Span, format string, args ...any) {
 
 func (e *Evaluator) explainParameter(p *params.Parameter) {
 	switch declared := p.Declaration.Key.Span(); {
-	case e.isHidden(p):
+	case e.IsHidden(p):
 		e.explain(declared, "a NoEcho parameter, whose value is not shown")
 	case p.Value.HasFailure():
 		e.explain(declared, "a parameter whose value was refused")
@@ -158,9 +159,9 @@ func (e *Evaluator) explainParameter(p *params.Parameter) {
 	case p.Value == nil:
 		e.explain(declared, "known only at deployment")
 	case p.IsPseudo():
-		e.explain(declared, "a pseudo parameter, from %s", p.From)
+		e.explain(declared, "a pseudo parameter, from %s", p.From())
 	default:
-		e.explain(p.Span, "a parameter, from %s", p.From)
+		e.explain(p.Span, "a parameter, from %s", p.From())
 	}
 }
 

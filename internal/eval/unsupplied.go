@@ -7,26 +7,34 @@ import (
 	"github.com/cfnx/cfnx/internal/params"
 )
 
-func (e *Evaluator) recordUnsupplied(p *params.Parameter) {
-	const mostListed = 1000
-	if len(e.unsupplied) < mostListed && !slices.Contains(e.unsupplied, p) {
-		e.unsupplied = append(e.unsupplied, p)
+func (e *Evaluator) recordRead(p *params.Parameter) {
+	if e.isRead == nil {
+		e.isRead = map[*params.Parameter]bool{}
+	}
+	if !e.isRead[p] {
+		e.isRead[p], e.read = true, append(e.read, p)
 	}
 }
 
+// Read returns the parameters whose values the evaluation has asked for, in order.
+func (e *Evaluator) Read() []*params.Parameter { return e.read }
+
 // NoteUnsupplied adds the one note that lists the inputs that were used but not given.
 func (e *Evaluator) NoteUnsupplied() {
-	if len(e.unsupplied) == 0 {
+	unsupplied := slices.DeleteFunc(slices.Clone(e.read), func(p *params.Parameter) bool {
+		return p.Value != nil || p.Flag == "" || e.IsHidden(p)
+	})
+	if len(unsupplied) == 0 {
 		return
 	}
-	names, flags := describeInputs(e.unsupplied)
+	names, flags := describeInputs(unsupplied)
 	verb := "they stay"
-	if len(e.unsupplied) == 1 {
+	if len(unsupplied) == 1 {
 		verb = "it stays"
 	}
-	d := diag.Notef(codeSymbolic, e.template.Span(), "no value was given for %s, so %s symbolic", names, verb)
-	if at := slices.IndexFunc(e.unsupplied, func(p *params.Parameter) bool { return !p.IsPseudo() }); at >= 0 {
-		d.Span = e.unsupplied[at].Declaration.Key.Span()
+	d := diag.Notef(diag.LeftSymbolic, e.template.Span(), "no value was given for %s, so %s symbolic", names, verb)
+	if at := slices.IndexFunc(unsupplied, func(p *params.Parameter) bool { return !p.IsPseudo() }); at >= 0 {
+		d = d.WithSpan(unsupplied[at].Declaration.Key.Span())
 	}
 	e.diags.Add(d.Helpf("give %s", flags))
 }

@@ -5,41 +5,28 @@ import (
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/source"
 )
 
-// add puts a diagnostic at the end of the answer. One that is there already gains its iteration.
-func (q *inquiry) add(d *diag.Diagnostic) {
-	key := saying{d.Code, d.Span, d.Message}
-	switch first := q.said[key]; {
-	case first == nil:
-		q.said[key] = d
-		q.answer = append(q.answer, d)
-	case d.Loop != nil && d.Loop != first.Loop && !slices.Contains(first.Repeats, d.Loop):
-		first.Repeats = append(first.Repeats, d.Loop)
-	}
-}
+// add puts diagnostics at the end of the answer.
+func (q *inquiry) add(diagnostics ...*diag.Diagnostic) { q.answer = append(q.answer, diagnostics...) }
 
 // addErrors adds what validation found as the cause of a report, and says whether there was any.
 // Since CloudFormation did refuse it, a warning among them is an error.
 func (q *inquiry) addErrors(causes []*diag.Diagnostic, r report) bool {
 	var sure, likely []*diag.Diagnostic
 	for _, cause := range causes {
-		d := alone(cause)
-		d.Severity = diag.Error
-		if d.Help == "" && r.message != nil && r.traits&anyError == 0 {
-			d.Help = r.fix
+		d := cause.AsError()
+		if d.Help() == "" && r.message != nil && r.traits&anyError == 0 {
+			d = d.Helpf("%s", r.fix)
 		}
-		if isError(cause) {
+		if cause.StopsDeployment() {
 			sure = append(sure, d)
 		} else {
 			likely = append(likely, d)
 		}
 	}
-	for _, d := range append(fold(sure), fold(likely)...) {
-		q.add(d)
-	}
+	q.add(append(diag.Fold(sure), diag.Fold(likely)...)...)
 	return len(causes) > 0
 }
 
@@ -55,9 +42,9 @@ func (q *inquiry) addSuspects(m match) bool {
 		return repeated
 	})
 	for i, s := range sites[:min(len(sites), mostSuspects)] {
-		d := q.at(s, diag.Warningf(codeSuspect, s.span(), "this may be the place: %s", q.cause(m))).Helpf("%s", cmp.Or(s.fix, m.fix))
+		d := q.at(s, diag.Warningf(diag.PossibleCause, s.span(), "this may be the place: %s", q.cause(m))).Helpf("%s", cmp.Or(s.fix, m.fix))
 		if left := len(sites) - mostSuspects; i == mostSuspects-1 && left > 0 {
-			d.Details = append(d.Details, diag.Detail{Label: "note", Text: "and so may " + diag.Count(left, "more place")})
+			d = d.Detail("note", "and so may "+diag.Count(left, "more place"))
 		}
 		q.add(d)
 	}
@@ -66,7 +53,7 @@ func (q *inquiry) addSuspects(m match) bool {
 
 // reportedAt returns the diagnostic for a place that the text itself names.
 func (q *inquiry) reportedAt(s site, name, reason string) *diag.Diagnostic {
-	return q.at(s, diag.Warningf(codeReported, s.span(), "the failure is at %s: %s", shorten(q.safe(name)), reason))
+	return q.at(s, diag.Warningf(diag.ReportedHere, s.span(), "the failure is at %s: %s", shorten(q.redactor.Text(name)), reason))
 }
 
 // at adds to a diagnostic what is known of its site.
@@ -74,20 +61,14 @@ func (q *inquiry) at(s site, d *diag.Diagnostic) *diag.Diagnostic {
 	if !s.isWritten {
 		d = d.At(s.Cursor)
 	}
-	d.Secret = len(s.Path) > 1 && s.Path[0].Key == "Parameters" && q.isHidden(s.Path[1].Key)
-	for _, detail := range []diag.Detail{{Label: "note", Text: q.safe(s.how)}, {Label: "input", Text: q.describeInputs(q.inputsOf(s))}} {
-		if detail.Text != "" {
-			d.Details = append(d.Details, detail)
-		}
-	}
-	return d
+	return d.Detail("note", q.redactor.Text(s.how)).Detail("input", q.describeInputs(q.inputsOf(s)))
 }
 
 // cause returns the cause of a message, with the names that the text gave.
 func (q *inquiry) cause(m match) string {
 	m.gaps = slices.Clone(m.gaps)
 	for i := range m.gaps {
-		m.gaps[i].text = q.safe(m.gaps[i].text)
+		m.gaps[i].text = q.redactor.Text(m.gaps[i].text)
 	}
 	return m.fill(m.cause)
 }
@@ -100,12 +81,12 @@ func (q *inquiry) unknown(reportsNothing bool) *diag.Diagnostic {
 	}
 	if !q.showAll {
 		found = "the above in the resource that it names"
-	} else if len(q.Diagnostics) > 0 {
+	} else if len(q.diagnostics) > 0 {
 		found = "what follows"
 	}
-	d := diag.Notef(codeUnknown, source.Span{}, "%s; validation finds %s", opening, found)
+	d := diag.Notef(diag.MessageUnknown, source.Span{}, "%s; validation finds %s", opening, found)
 	if len(q.answer) == 0 {
-		d.Helpf("the first failed event of a deployment says most: give --error the output of aws cloudformation describe-stack-events")
+		d = d.Helpf("the first failed event of a deployment says most: give --error the output of aws cloudformation describe-stack-events")
 	}
 	return d
 }
@@ -114,22 +95,19 @@ func (q *inquiry) unknown(reportsNothing bool) *diag.Diagnostic {
 func (q *inquiry) withOtherErrors() []*diag.Diagnostic {
 	told := map[source.Span]bool{}
 	for _, d := range q.answer {
-		if d.Span.File != nil && d.Severity == diag.Error {
-			told[d.Span] = true
+		if d.Span().File != nil && d.Severity() == diag.Error {
+			told[d.Span()] = true
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(q.Diagnostics), func(d *diag.Diagnostic) bool { return told[d.Span] })
+	others := slices.DeleteFunc(slices.Clone(q.diagnostics), func(d *diag.Diagnostic) bool { return told[d.Span()] })
 	if q.showAll || q.Parameters == nil { // which it is if the template or its inputs could not be read
-		for _, d := range others {
-			q.add(d)
-		}
-		return q.answer
+		return append(q.answer, others...)
 	}
 	var counted []*diag.Diagnostic
 	for _, d := range others {
 		switch {
-		case d.Severity != diag.Error || d.Code == eval.CodeValueNeeded: // an input that is missing here was not missing there
-		case d.Span.File == nil: // a fault in this run's flags
+		case d.Severity() != diag.Error || d.Code() == diag.ValueNeeded: // an input that is missing here was not missing there
+		case d.Span().File == nil: // a fault in this run's flags
 			q.add(d)
 		default:
 			counted = append(counted, d)

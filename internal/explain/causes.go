@@ -5,24 +5,23 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
 // holds reports whether a diagnostic is about the site's resource or output.
 func (s site) holds(d *diag.Diagnostic) bool {
-	return !s.isWritten && len(s.Path) >= 2 && d.ExpandedPath.HasPrefix(s.Path[:2])
+	return !s.isWritten && len(s.Path) >= 2 && d.ExpandedPath().HasPrefix(s.Path[:2])
 }
 
 // errorsAt returns what validation finds at a site, or else in its resource.
 func (q *inquiry) errorsAt(at site) []*diag.Diagnostic {
 	var within, around []*diag.Diagnostic
-	for _, d := range q.Unfolded {
+	for _, d := range q.unfolded {
 		switch {
-		case !at.holds(d) || d.Severity == diag.Note:
-		case d.ExpandedPath.HasPrefix(at.Path) && (isError(d) || len(at.Path) > 3):
+		case !at.holds(d) || d.Severity() == diag.Note:
+		case d.ExpandedPath().HasPrefix(at.Path) && (d.StopsDeployment() || len(at.Path) > 3):
 			within = append(within, d)
-		case isError(d) && at.Path.HasPrefix(d.ExpandedPath):
+		case d.StopsDeployment() && at.Path.HasPrefix(d.ExpandedPath()):
 			around = append(around, d)
 		}
 	}
@@ -32,22 +31,20 @@ func (q *inquiry) errorsAt(at site) []*diag.Diagnostic {
 	return around
 }
 
-func isError(d *diag.Diagnostic) bool { return d.Severity == diag.Error || d.StopsDeployment }
-
 // causes returns the diagnostics that give the very message; or else those of its codes that have its names.
 func (q *inquiry) causes(m match) []*diag.Diagnostic {
-	whole := squeeze(strings.TrimSuffix(m.fill(m.text), ".")).text
-	codes := strings.Fields(m.codes)
+	whole := squeeze(strings.TrimSuffix(m.fill(m.pattern()), ".")).text
+	codes := m.text.Codes()
 	var exact, named, errors []*diag.Diagnostic
-	for _, d := range q.Unfolded {
-		said := squeeze(strings.TrimSuffix(d.AWSMessage, ".")).text
+	for _, d := range q.unfolded {
+		said := squeeze(strings.TrimSuffix(d.AWSMessage(), ".")).text
 		switch {
-		case strings.HasSuffix(said, whole) || strings.Contains(said, whole) && !strings.HasSuffix(m.text, ">"):
+		case strings.HasSuffix(said, whole) || strings.Contains(said, whole) && !strings.HasSuffix(m.pattern(), ">"):
 			exact = append(exact, d)
-		case d.Severity == diag.Note:
-		case slices.Contains(codes, string(d.Code)) && m.isNamedIn(d) && !m.isRuledOutBy(d):
+		case d.Severity() == diag.Note:
+		case slices.Contains(codes, d.Code()) && m.isNamedIn(d) && !m.isRuledOutBy(d):
 			named = append(named, d)
-		case m.traits&anyError != 0 && isError(d) && d.Code != eval.CodeValueNeeded && m.isNamedIn(d):
+		case m.traits&anyError != 0 && d.StopsDeployment() && d.Code() != diag.ValueNeeded && m.isNamedIn(d):
 			errors = append(errors, d)
 		}
 	}
@@ -67,17 +64,16 @@ func (m match) isRuledOutBy(d *diag.Diagnostic) bool {
 		_, identifies := gapKinds(g.name)
 		return identifies
 	}
-	uncertain := strings.HasPrefix(string(d.Code), "loop-") || strings.HasPrefix(string(d.Code), "condition-key-")
-	if d.AWSMessage == "" || uncertain || slices.ContainsFunc(m.gaps, identifies) {
+	if d.AWSMessage() == "" || d.Code().Has(diag.UncertainText) || slices.ContainsFunc(m.gaps, identifies) {
 		return false
 	}
-	pieces, _ := splitPattern(m.text)
-	return !squeeze(d.AWSMessage).holdsAll(pieces)
+	pieces, _ := splitPattern(m.pattern())
+	return !squeeze(d.AWSMessage()).holdsAll(pieces)
 }
 
 // isNamedIn reports whether a diagnostic speaks of the names in the message.
 func (m match) isNamedIn(d *diag.Diagnostic) bool {
-	text := strings.Join([]string{d.Message, d.AWSMessage, d.ExpandedPath.String()}, " ")
+	text := d.Values()
 	for _, g := range m.gaps {
 		_, identifies := gapKinds(g.name)
 		if identifies && !slices.ContainsFunc(splitList(g.text), func(name string) bool { return hasWord(text, name) }) {

@@ -1,21 +1,19 @@
 package explain
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/engine"
+	"github.com/cfnx/cfnx/internal/schema"
+	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
-)
-
-const (
-	codeSuspect  diag.Code = "possible-cause"
-	codeReported diag.Code = "reported-here"
-	codeOutside  diag.Code = "not-the-template"
-	codeNoCause  diag.Code = "cause-not-found"
-	codeUnknown  diag.Code = "message-unknown"
+	"github.com/cfnx/cfnx/internal/validate"
 )
 
 const (
@@ -26,7 +24,10 @@ const (
 
 // An inquiry is the work on one pasted text.
 type inquiry struct {
-	*Subject
+	*subject
+	// unfolded has a diagnostic for each iteration, since CloudFormation names only one.
+	unfolded  []*diag.Diagnostic
+	redactor  *secret.Redactor
 	matcher   *matcher
 	resources *tree.Index
 	indexes   tree.Indexes
@@ -34,20 +35,20 @@ type inquiry struct {
 	loopKeys  func() []site
 
 	answer []*diag.Diagnostic
-	said   map[saying]*diag.Diagnostic
 	// understood is set once a message is known, and showAll once only all of validation's findings can help.
 	understood, showAll bool
 }
 
-type saying struct {
-	code    diag.Code
-	at      source.Span
-	message string
-}
-
 // Error answers what CloudFormation or a deployment tool said with the places that cause it, best first.
-func Error(subject *Subject, paste *Paste) []*diag.Diagnostic {
-	q := &inquiry{Subject: subject, resources: tree.NewIndex(subject.Template.Get("Resources")), said: map[saying]*diag.Diagnostic{}}
+// Schemas are as for validate. The error is a schema that could not be read.
+func Error(ctx context.Context, g *deploy.Graph, paste *Paste, schemas *schema.Set) ([]*diag.Diagnostic, error) {
+	x := g.Deployments[0].With(func(s *engine.Settings) { s.Inputs = paste.Complete(s.Inputs) }).ExpandNested(ctx)
+	found, err := validate.Check(ctx, x, schemas)
+	if err != nil || ctx.Err() != nil {
+		return nil, err
+	}
+	q := &inquiry{unfolded: slices.Concat(x.InputProblems(), found), redactor: g.Secrets}
+	q.subject, q.resources = &subject{x, validate.Findings(diag.Fold(q.unfolded))}, tree.NewIndex(x.Template.Get("Resources"))
 	q.matcher = newMatcher(q.isName)
 	q.loopKeys = sync.OnceValue(func() []site { return q.written(isLoopKey) })
 	reports := q.reportsIn(paste.events)
@@ -61,7 +62,7 @@ func Error(subject *Subject, paste *Paste) []*diag.Diagnostic {
 		q.showAll = !diag.HasErrors(q.answer)
 		q.add(q.unknown(len(paste.events) == 0))
 	}
-	return q.withPaths(q.withOtherErrors())
+	return diag.FoldInOrder(q.withOtherErrors()), nil
 }
 
 // isName reports whether a word is a key or a value anywhere in the template, or a path that ends in one.
@@ -83,6 +84,7 @@ func (q *inquiry) isName(word string) bool {
 func (q *inquiry) reportsIn(events []event) []report {
 	var reports, echoes []report
 	seen := map[event]bool{}
+	early := q.redactor.WithoutWords() // taking a text apart could cut the others in two
 	for _, e := range events {
 		if len(reports) > 2*mostFindings { // enough to fill the answer, and to say that there are more
 			break
@@ -91,7 +93,7 @@ func (q *inquiry) reportsIn(events []event) []report {
 			continue
 		}
 		seen[e] = true
-		e.text = q.maskEarly(e.text)
+		e.text = early.Text(e.text)
 		matches := q.matcher.find(e.text)
 		for _, m := range matches {
 			for _, single := range m.forEachName() {
@@ -157,9 +159,9 @@ func (q *inquiry) answerReport(r report) {
 	}
 	q.understood = true
 	if r.traits&outside != 0 {
-		d := diag.Notef(codeOutside, source.Span{}, "this is not about the template: %s", q.cause(r.match)).Helpf("%s", r.fix)
+		d := diag.Notef(diag.NotTheTemplate, source.Span{}, "this is not about the template: %s", q.cause(r.match)).Helpf("%s", r.fix)
 		if placed {
-			d.See(at.span(), "it came up at %s", shorten(q.safe(name)))
+			d = d.See(at.span(), "it came up at %s", shorten(q.redactor.Text(name)))
 		}
 		q.add(d)
 		return
@@ -167,11 +169,11 @@ func (q *inquiry) answerReport(r report) {
 	causes := q.causes(r.match)
 	if placed {
 		causes = slices.DeleteFunc(causes, func(d *diag.Diagnostic) bool {
-			return !at.holds(d) && d.ExpandedPath != nil && d.Span.FileName() == at.span().FileName()
+			return !at.holds(d) && d.ExpandedPath() != nil && d.Span().FileName() == at.span().FileName()
 		})
 	}
 	if r.gap("property") != "" && placed { // what is wrong with another property is beside the point
-		causes = slices.DeleteFunc(causes, func(d *diag.Diagnostic) bool { return !d.ExpandedPath.HasPrefix(at.Path) })
+		causes = slices.DeleteFunc(causes, func(d *diag.Diagnostic) bool { return !d.ExpandedPath().HasPrefix(at.Path) })
 	}
 	switch {
 	case q.addErrors(causes, r):
@@ -179,7 +181,7 @@ func (q *inquiry) answerReport(r report) {
 		q.add(q.reportedAt(q.narrow(at, r.match), name, q.cause(r.match)).Helpf("%s", r.fix))
 	case !q.addSuspects(r.match):
 		q.showAll = true
-		q.add(diag.Notef(codeNoCause, source.Span{}, "cfnx finds no place in this template for the message, which means: %s", q.cause(r.match)).
+		q.add(diag.Notef(diag.CauseNotFound, source.Span{}, "cfnx finds no place in this template for the message, which means: %s", q.cause(r.match)).
 			Helpf("%s\nif it is not here, look at a nested stack, a macro's result, or the version that was deployed", r.fix))
 	}
 }
@@ -190,7 +192,7 @@ func (q *inquiry) answerPlace(r report, at site, name string, placed bool) {
 	isOnlyPlace := placed && !r.event.failed && len(strings.Fields(r.event.text)) <= 1
 	switch {
 	case !placed && name != "" && r.event.failed:
-		q.add(diag.Notef(codeNoCause, source.Span{}, "the template has no resource %s", diag.Quote(q.safe(name))).
+		q.add(diag.Notef(diag.CauseNotFound, source.Span{}, "the template has no resource %s", diag.Quote(q.redactor.Text(name))).
 			Helpf("it may be in a nested stack, or in an earlier version of the template"))
 	case !placed:
 	case q.addErrors(q.errorsAt(at), r):
@@ -198,7 +200,7 @@ func (q *inquiry) answerPlace(r report, at site, name string, placed bool) {
 	case r.event.failed:
 		q.add(q.reportedAt(at, name, "validation finds no fault there"))
 	default:
-		q.add(q.at(at, diag.Warningf(codeReported, at.span(), "the text names %s, which comes from here; validation finds no fault in it", shorten(q.safe(name)))))
+		q.add(q.at(at, diag.Warningf(diag.ReportedHere, at.span(), "the text names %s, which comes from here; validation finds no fault in it", shorten(q.redactor.Text(name)))))
 	}
 	q.understood = q.understood || isOnlyPlace
 }

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/cfnx/cfnx/internal/diag"
 )
 
 // KnownMessages returns the text of each message in the table.
 func KnownMessages() (texts []string) {
 	for _, topic := range topics() {
 		for _, m := range topic.messages {
-			texts = append(texts, m.text)
+			texts = append(texts, m.pattern())
 		}
 	}
 	return texts
@@ -19,7 +21,7 @@ func KnownMessages() (texts []string) {
 // MessagesIn returns the text, as the table has it, of each message that is found.
 func MessagesIn(text string) (texts []string) {
 	for _, m := range newMatcher(func(string) bool { return false }).find(text) {
-		texts = append(texts, m.text)
+		texts = append(texts, m.pattern())
 	}
 	return texts
 }
@@ -38,19 +40,22 @@ func TroubleshootingTables(link func(code string) string) string {
 		}
 		page.WriteString("| Message | Cause | Fix | cfnx reports |\n|---|---|---|---|\n")
 		for _, m := range topic.messages {
-			codes := strings.Fields(m.codes)
+			var codes []string
+			for _, code := range m.text.Codes() {
+				codes = append(codes, string(code))
+			}
 			switch {
 			case m.traits&outside != 0:
-				codes = append(codes, string(codeOutside))
+				codes = append(codes, string(diag.NotTheTemplate))
 			case len(codes) == 0 && m.suspects == nil:
-				codes = append(codes, string(codeNoCause))
+				codes = append(codes, string(diag.CauseNotFound))
 			case len(codes) == 0:
-				codes = append(codes, string(codeSuspect))
+				codes = append(codes, string(diag.PossibleCause))
 			}
 			for i, code := range codes {
 				codes[i] = fmt.Sprintf("[%s](%s)", code, link(code))
 			}
-			fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", m.text, prose(m.cause), prose(m.fix), strings.Join(codes, ", "))
+			fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", m.pattern(), prose(m.cause), prose(m.fix), strings.Join(codes, ", "))
 		}
 	}
 	return page.String()

@@ -4,32 +4,25 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/cfnx/cfnx/foreach"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-func (s *Subject) parameter(name string) *params.Parameter {
-	if s.Parameters == nil {
-		return nil
+// rootOf returns the tree in which written found a place.
+func (q *inquiry) rootOf(c tree.Cursor) *tree.Node {
+	if isFromMacro(c) {
+		return q.Inlined
 	}
-	return s.Parameters.Lookup(name)
+	return q.Document.Root
 }
 
 // ancestors returns the nodes on the way to a place that written found, outermost first.
 func (q *inquiry) ancestors(c tree.Cursor) (nodes []*tree.Node) {
-	at := q.Document.Root
-	if isFromMacro(c) {
-		at = q.Inlined
-	}
-	for _, step := range c.Path {
-		if step.Index >= 0 && step.Index < len(at.Items()) {
-			at = at.Items()[step.Index]
-		} else {
-			at = q.indexes.Of(at).Get(step.Key)
-		}
-		nodes = append(nodes, at)
+	for member := range q.indexes.Along(q.rootOf(c), c.Path) {
+		nodes = append(nodes, member.Value)
 	}
 	return nodes
 }
@@ -37,10 +30,8 @@ func (q *inquiry) ancestors(c tree.Cursor) (nodes []*tree.Node) {
 // collectionsAround returns the collection of each loop around a place, by its identifier.
 func (q *inquiry) collectionsAround(c tree.Cursor) map[string]*tree.Node {
 	collections := map[string]*tree.Node{}
-	for i, n := range q.ancestors(c) {
-		if parts := n.Items(); tree.IsLoop(c.Path[i].Key) && len(parts) > 1 {
-			collections[parts[0].Text()] = parts[1]
-		}
+	for _, loop := range lang.LoopsAround(q.rootOf(c), c.Path, &q.indexes) {
+		collections[loop.Identifier.Text()] = loop.Collection
 	}
 	return collections
 }
@@ -56,21 +47,21 @@ type dependence struct {
 // inputsOf returns the parameters on which a place depends: through its own functions, the conditions
 // and loops around it, and the conditions of the resources that it refers to.
 func (q *inquiry) inputsOf(s site) []*params.Parameter {
-	if len(s.Path) == 2 && s.Path[0].Key == "Parameters" && q.parameter(s.Key.Text()) != nil {
-		return []*params.Parameter{q.parameter(s.Key.Text())}
+	if len(s.Path) == 2 && s.Path[0].Key == "Parameters" && q.Parameters.Lookup(s.Key.Text()) != nil {
+		return []*params.Parameter{q.Parameters.Lookup(s.Key.Text())}
 	}
 	if !s.isWritten || len(s.Path) < 2 {
 		return nil
 	}
 	d := dependence{inquiry: q, collections: q.collectionsAround(s.Cursor), seen: map[*tree.Node]bool{}}
-	switch {
-	case tree.IsLoop(s.Key.Text()) && s.Node.Len() > 1:
-		d.expression(s.Node.Items()[1])
+	switch loop := lang.AsLoop(s.Key, s.Node); {
+	case loop.Collection != nil:
+		d.expression(loop.Collection)
 	case s.Node == s.Key:
-		_, placeholder, rest := foreach.CutPlaceholder(s.Key.Text())
+		_, placeholder, rest := lang.CutPlaceholder(s.Key.Text())
 		for placeholder != "" {
-			d.name(foreach.PlaceholderName(placeholder))
-			_, placeholder, rest = foreach.CutPlaceholder(rest)
+			d.name(lang.PlaceholderName(placeholder))
+			_, placeholder, rest = lang.CutPlaceholder(rest)
 		}
 	case !s.Node.IsData() || s.Path[0].Key == "Conditions":
 		d.expression(s.Node)
@@ -86,18 +77,19 @@ func (d *dependence) expression(n *tree.Node) {
 		return
 	}
 	d.seen[n] = true
-	tree.Root(n).Walk(func(c tree.Cursor) bool {
-		for reference := range c.Node.References() {
-			d.name(reference.Name)
+	for _, dependency := range logic.Dependencies(n, true) {
+		switch dependency.Kind {
+		case logic.OnName:
+			d.name(dependency.Name)
+		case logic.OnCondition:
+			d.condition(dependency.Name)
 		}
-		d.conditionsOf(c.Node)
-		return true
-	})
+	}
 }
 
 func (d *dependence) name(name string) {
 	const mostInputs = 100
-	if p := d.parameter(name); p != nil && len(d.parameters) < mostInputs && !slices.Contains(d.parameters, p) {
+	if p := d.Parameters.Lookup(name); p != nil && len(d.parameters) < mostInputs && !slices.Contains(d.parameters, p) {
 		d.parameters = append(d.parameters, p)
 	}
 	d.expression(d.collections[name])
@@ -107,9 +99,11 @@ func (d *dependence) name(name string) {
 // conditionsOf follows the condition of an Fn::If, or of anything with the key Condition.
 func (d *dependence) conditionsOf(n *tree.Node) {
 	condition, _, _ := n.If()
-	if name := cmp.Or(condition, n.Get("Condition").Text()); name != "" {
-		d.expression(d.indexes.Of(d.Document.Root.Get("Conditions")).Get(name))
-	}
+	d.condition(cmp.Or(condition, n.Get("Condition").Text()))
+}
+
+func (d *dependence) condition(name string) {
+	d.expression(d.indexes.Member(d.Document.Root.Get("Conditions"), name).Value)
 }
 
 // describeInputs says what the inputs are in this run, and how to give those of the deployment.
@@ -120,7 +114,7 @@ func (q *inquiry) describeInputs(inputs []*params.Parameter) string {
 		case q.isHidden(p.Name):
 			states = append(states, p.Name+" is NoEcho")
 		case p.Known():
-			states = append(states, p.Name+" is "+show(p.Value)+" from "+p.From)
+			states = append(states, p.Name+" is "+show(p.Value)+" from "+p.From())
 		default:
 			states = append(states, p.Name+" has no value")
 		}
@@ -134,7 +128,7 @@ func (q *inquiry) describeInputs(inputs []*params.Parameter) string {
 	return "here " + diag.List(states, "and") + "\nif the deployment had other values, give them: " + diag.List(flags, "and")
 }
 
-func (s *Subject) isHidden(parameter string) bool {
-	p := s.parameter(parameter)
-	return p != nil && p.Secret && (s.Evaluator == nil || !s.Evaluator.RevealSecrets)
+func (s *subject) isHidden(parameter string) bool {
+	p := s.Parameters.Lookup(parameter)
+	return p != nil && p.Secret && !s.Deployment.Settings.RevealSecrets
 }

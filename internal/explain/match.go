@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -124,7 +125,7 @@ func (m match) fill(text string) string {
 }
 
 func shorten(text string) string {
-	return diag.Shorten(text, longestID, "...")
+	return diag.Shorten(text, lang.MaxNameLength, "...")
 }
 
 // splitPattern returns a message's literal pieces, squeezed, and the names of the gaps between them.
@@ -143,12 +144,12 @@ func splitPattern(text string) (pieces, gaps []string) {
 
 // A matcher finds known messages. It compiles a pattern only when a text holds all of its pieces.
 type matcher struct {
-	patterns []*pattern
+	patterns []*compiledMessage
 	// isName reports whether the template has a name, which decides whether a line break is within one.
 	isName func(string) bool
 }
 
-type pattern struct {
+type compiledMessage struct {
 	*message
 	pieces, gaps []string
 	compiled     *regexp.Regexp
@@ -158,17 +159,17 @@ func newMatcher(isName func(string) bool) *matcher {
 	m := &matcher{isName: isName}
 	for _, topic := range topics() {
 		for i := range topic.messages {
-			pieces, gaps := splitPattern(topic.messages[i].text)
-			m.patterns = append(m.patterns, &pattern{message: &topic.messages[i], pieces: pieces, gaps: gaps})
+			pieces, gaps := splitPattern(topic.messages[i].pattern())
+			m.patterns = append(m.patterns, &compiledMessage{message: &topic.messages[i], pieces: pieces, gaps: gaps})
 		}
 	}
 	return m
 }
 
 // isLast reports whether a gap ends the pattern.
-func (p *pattern) isLast(gap int) bool { return gap == len(p.gaps)-1 && p.pieces[gap+1] == "" }
+func (p *compiledMessage) isLast(gap int) bool { return gap == len(p.gaps)-1 && p.pieces[gap+1] == "" }
 
-func (p *pattern) regexp() *regexp.Regexp {
+func (p *compiledMessage) regexp() *regexp.Regexp {
 	if p.compiled == nil {
 		expression := regexp.QuoteMeta(p.pieces[0])
 		for i, name := range p.gaps {
@@ -212,7 +213,7 @@ func (m *matcher) find(original string) (found []match) {
 	return found
 }
 
-func (m *matcher) gapsAt(p *pattern, text squeezed, at []int) (gaps []gap) {
+func (m *matcher) gapsAt(p *compiledMessage, text squeezed, at []int) (gaps []gap) {
 	for i, name := range p.gaps {
 		value := text.between(at[2*i+2], at[2*i+3])
 		if p.isLast(i) {

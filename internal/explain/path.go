@@ -1,12 +1,16 @@
 package explain
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/origin"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -14,69 +18,74 @@ import (
 
 // Path tells how the value at a path came to be, or why there is none. It also returns the
 // diagnostics that bear on that value.
-func Path(subject *Subject, path tree.Path, palette diag.Palette) (string, []*diag.Diagnostic) {
-	if subject.Template.Kind() != tree.Map {
-		return "", subject.Diagnostics
+func Path(ctx context.Context, g *deploy.Graph, path tree.Path, palette diag.Palette) (string, []*diag.Diagnostic) {
+	x := g.Deployments[0].Evaluate(ctx)
+	if x.Template.Kind() != tree.Map {
+		return "", x.Diagnostics()
 	}
-	s := &story{Subject: subject, palette: palette, told: map[*eval.Step]bool{}, blamed: map[*eval.Step]bool{}}
-	if subject.isLogicalID(path[0].Key) {
+	s := &story{subject: &subject{x, x.Diagnostics()}, palette: palette, told: map[*eval.Step]bool{}, blamed: map[*eval.Step]bool{}}
+	origins := x.Origins(ctx)
+	if s.trace = origins.Trace(); ctx.Err() != nil {
+		return "", nil
+	}
+	if s.isLogicalID(path[0].Key) {
 		path = tree.PathOf("Resources").Then(path...)
 	}
-	findings := s.find(path)
-	if findings[0].overruled {
+	findings := origins.Find(path)
+	if findings[0].Overruled {
 		s.headline("%s is absent: a macro removes it", path)
 		s.under("macro").say(0, "it is not in the result of %s; until then it was as follows", diag.List(s.macroNames(), "or"))
 		s.text.WriteString("\n")
 	}
 	if len(findings) > 1 {
-		s.here = findings[0].span()
+		s.here = findings[0].Span()
 		s.headline("%s is in a loop, which makes it %d times", path, len(findings))
 		s.under("makes").list(0, len(findings), func(i int) {
 			f := findings[i]
 			value := "absent"
-			if f.exists() {
+			if f.Exists() {
 				value = showResult(f.Node)
 			}
-			s.say(0, "%s is %s (%s)", f.Path.Then(f.rest...), value, f.Loop)
+			s.say(0, "%s is %s (%s)", f.Path.Then(f.Rest...), value, f.Loop)
 		})
 		s.text.WriteString("\n")
 	}
 	s.finding(findings[0])
-	return s.text.String(), s.diagnostics(findings[0])
+	return s.text.String(), s.diagnosticsAt(findings[0])
 }
 
-func (s *story) finding(f finding) {
-	s.here = f.span()
-	for _, container := range f.passed {
+func (s *story) finding(f origin.Finding) {
+	s.here = f.Span()
+	for _, container := range f.Passed {
 		s.told[container] = true
 	}
 	switch {
-	case f.loops != nil:
+	case f.Loops != nil:
 		s.loopItself(f)
-	case !f.exists():
+	case !f.Exists():
 		s.absence(f)
 	default:
-		s.value(f.place)
-		s.context(f.place)
-		s.steps(f.place)
-		s.remarks(f.place)
+		s.value(f.Place)
+		s.context(f.Place)
+		s.steps(f.Place)
+		s.remarks(f.Place)
 	}
 }
 
 // value gives the headline, and under it a value that is too long for that.
-func (s *story) value(at place) {
+func (s *story) value(at origin.Place) {
 	const mostShown, mostSize = 16, 1 << 13
 	var line sketch
 	line.node(at.Node, false)
 	switch n := at.Node; {
-	case at.isOff():
+	case at.IsOff():
 		s.headline("%s is absent from the stack: the condition of %s is false", at.Path, at.Path[1].Key)
 		return
 	case n.Kind() == tree.Failed:
 		s.headline("%s has no value, because of an error", at.Path)
 		return
-	case at.step != nil && at.Path[0].Key == "Conditions" && at.step.Condition != nil:
-		s.headline("%s is %s", at.Path, at.step.Condition.Truth)
+	case at.Step != nil && at.Path[0].Key == "Conditions" && at.Step.Condition != nil:
+		s.headline("%s is %s", at.Path, at.Step.Condition.Truth)
 		return
 	case !line.cut && line.Len() <= lineRoom:
 		s.headline("%s is %s", at.Path, line.String())
@@ -120,7 +129,7 @@ func describe(n *tree.Node) string {
 }
 
 // context says where a place is written, and through which macro, loops and condition it is reached.
-func (s *story) context(at place) {
+func (s *story) context(at origin.Place) {
 	if s.here.File != nil {
 		s.under("at").say(0, "%s", s.here)
 	}
@@ -131,16 +140,16 @@ func (s *story) context(at place) {
 			s.collection(collection)
 		}
 	}
-	if at.entry != nil && at.entry.Condition != nil {
-		consequence := [...]string{eval.Undecided: "may or may not be", eval.True: "is", eval.False: "is not"}[at.entry.Condition.Truth]
-		s.under("if").condition(at.entry.Condition, 0, ", so "+at.Path[1].Key+" "+consequence+" in the stack")
+	if at.Entry != nil && at.Entry.Condition != nil {
+		consequence := [...]string{logic.Undecided: "may or may not be", logic.True: "is", logic.False: "is not"}[at.Entry.Condition.Truth]
+		s.under("if").condition(at.Entry.Condition, 0, ", so "+at.Path[1].Key+" "+consequence+" in the stack")
 	}
 }
 
 // macro names the call that made a place.
-func (s *story) macro(at place) {
-	for _, span := range []source.Span{s.here, at.written().Span(), at.Key.Span()} {
-		if callOf(span) != nil {
+func (s *story) macro(at origin.Place) {
+	for _, span := range []source.Span{s.here, at.Written().Span(), at.Key.Span()} {
+		if span.Call() != nil {
 			s.under("macro").call(span, 0)
 			return
 		}
@@ -149,7 +158,7 @@ func (s *story) macro(at place) {
 
 // call names the macro from which a span comes, with its parameters.
 func (s *story) call(span source.Span, depth int) {
-	call := callOf(span)
+	call := span.Call()
 	if span.FileName() != call.Span.FileName() {
 		s.say(depth, "from a snippet, which %s brings in%s", call.Macro, s.cite(call.Span))
 	} else {
@@ -159,7 +168,7 @@ func (s *story) call(span source.Span, depth int) {
 		if name := c.Node.Get("Name"); name.Span() == call.Span {
 			arguments := c.Node.Get("Parameters").Members()
 			s.list(depth+1, len(arguments), func(i int) {
-				if step := s.Trace.Arguments[arguments[i].Value]; step != nil && step.Kind == eval.FunctionStep {
+				if step := s.trace.Arguments[arguments[i].Value]; step != nil && step.Kind == eval.FunctionStep {
 					s.tell(step, depth+1, arguments[i].Name()+": ")
 				} else {
 					s.say(depth+1, "%s: %s", arguments[i].Name(), show(arguments[i].Value))
@@ -171,42 +180,42 @@ func (s *story) call(span source.Span, depth int) {
 }
 
 // steps tells of the functions that lead to a place, and then of its own.
-func (s *story) steps(at place) {
-	own, container := at.function(), at.container()
-	wasPassed := func(part *eval.Step) bool { return slices.Contains(at.passed, part) }
+func (s *story) steps(at origin.Place) {
+	own, container := at.Function(), at.Container()
+	wasPassed := func(part *eval.Step) bool { return slices.Contains(at.Passed, part) }
 	s.under("steps")
-	for _, gate := range at.gates {
+	for _, gate := range at.Gates {
 		s.told[own] = true // which comes last
 		s.tell(gate, 0, "")
 		s.told[gate] = true
-		if own == nil && container == nil && search(gate, wasPassed) == nil {
+		if own == nil && container == nil && origin.Search(gate, wasPassed) == nil {
 			s.blame(gate)
 		}
 	}
-	if own != nil && !slices.Contains(at.gates, own) {
+	if own != nil && !slices.Contains(at.Gates, own) {
 		s.tell(own, 0, "")
 	}
-	if at.step != nil && at.step != at.entry && at.step.Kind == eval.EntryStep && at.step.Condition != nil {
-		s.condition(at.step.Condition, 0, "")
-	} else if own == nil && at.step != nil && at.Node != nil {
+	if at.Step != nil && at.Step != at.Entry && at.Step.Kind == eval.EntryStep && at.Step.Condition != nil {
+		s.condition(at.Step.Condition, 0, "")
+	} else if own == nil && at.Step != nil && at.Node != nil {
 		s.summary(at)
 	}
-	s.blame(at.step)
+	s.blame(at.Step)
 	s.blame(own)
 	s.failing = s.failing || at.Node.HasFailure()
-	if s.label != "" && at.Node != nil && !s.failing && callOf(s.here) == nil && at.Path[0].Key != "Parameters" {
+	if s.label != "" && at.Node != nil && !s.failing && s.here.Call() == nil && at.Path[0].Key != "Parameters" {
 		s.say(0, "none: it is written that way")
 	}
 	s.label = ""
 }
 
 // summary gives one line for each function within a map or a list.
-func (s *story) summary(at place) {
-	parts := s.computedIn(at.step, nil)
+func (s *story) summary(at origin.Place) {
+	parts := s.computedIn(at.Step, nil)
 	s.list(0, len(parts), func(i int) {
 		part := parts[i]
 		where := part.path.String()
-		if part.Result.IsNoValue() && !isKeyOf(at.step, part.Step) {
+		if part.Result.IsNoValue() && !isKeyOf(at.Step, part.Step) {
 			where = strings.TrimSuffix("an item of "+where, " of ")
 		}
 		if where == "" {
@@ -218,5 +227,5 @@ func (s *story) summary(at place) {
 
 // isKeyOf reports whether a function within a step is the value of a map's key, rather than an item of a list.
 func isKeyOf(within, function *eval.Step) bool {
-	return search(within, func(s *eval.Step) bool { return s.Key != nil && s.Written == function.Written }) != nil
+	return origin.Search(within, func(s *eval.Step) bool { return s.Key != nil && s.Written == function.Written }) != nil
 }

@@ -3,13 +3,13 @@ package explain
 import (
 	"strings"
 
-	"github.com/cfnx/cfnx/foreach"
+	"github.com/cfnx/cfnx/internal/lang"
 )
 
 // literals returns the text around a key's placeholders: one piece more than there are of those.
 func literals(pattern string) (pieces []string) {
 	for {
-		before, placeholder, after := foreach.CutPlaceholder(pattern)
+		before, placeholder, after := lang.CutPlaceholder(pattern)
 		pieces = append(pieces, before)
 		pattern = after
 		if placeholder == "" {

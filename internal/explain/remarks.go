@@ -4,28 +4,28 @@ import (
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/origin"
 	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/tree"
 )
 
-const codeElsewhere diag.Code = "errors-elsewhere"
-
 // remarks adds what is worth knowing about some places.
-func (s *story) remarks(at place) {
-	if at.dropped > 0 {
-		s.under("note").say(0, "AWS::NoValue removes %s before it", diag.Count(at.dropped, "item"))
+func (s *story) remarks(at origin.Place) {
+	if at.Dropped > 0 {
+		s.under("note").say(0, "AWS::NoValue removes %s before it", diag.Count(at.Dropped, "item"))
 	}
 	if len(at.Path) != 2 {
 		return
 	}
 	name := at.Path[1].Key
 	switch p := s.Parameters.Lookup(name); {
-	case at.Path[0].Key == "Resources" && !at.isOff():
+	case at.Path[0].Key == "Resources" && !at.IsOff():
 		s.express(name)
 	case at.Path[0].Key != "Parameters" || p == nil:
 	case s.isHidden(name):
 		s.under("given").say(0, "not shown, since the parameter is NoEcho")
 	case p.Known():
-		s.under("given").say(0, "%s, from %s%s", show(p.Value), p.From, s.cite(p.Span))
+		s.under("given").say(0, "%s, from %s%s", show(p.Value), p.From(), s.cite(p.Span))
 	case p.Value == nil:
 		s.under("given").say(0, "no value; %s gives one", p.Flag)
 	default:
@@ -61,39 +61,41 @@ func (s *story) express(resource string) {
 	}
 }
 
-// diagnostics returns the problems that bear on a finding, and a note if the template has other errors.
-func (s *story) diagnostics(f finding) []*diag.Diagnostic {
-	chosen := slices.DeleteFunc(s.faults, func(d *diag.Diagnostic) bool { return d.Severity == diag.Note })
+// diagnosticsAt returns the problems that bear on a finding, and a note if the template has other errors.
+func (s *story) diagnosticsAt(f origin.Finding) []*diag.Diagnostic {
+	chosen := slices.DeleteFunc(s.faults, func(d *diag.Diagnostic) bool { return d.Severity() == diag.Note })
 	told := map[source.Span]bool{}
 	for _, d := range chosen {
-		told[d.Span] = true
+		told[d.Span()] = true
 	}
 	var written source.Span
-	if f.rest == nil && f.loops == nil {
-		written = f.written().Span()
+	if f.Rest == nil && f.Loops == nil {
+		written = f.Written().Span()
 	}
 	var others []*diag.Diagnostic
-	for _, d := range s.Diagnostics {
-		within := written.Covers(d.Span) && d.Loop == nil
+	for _, d := range s.diagnostics {
+		within := written.Covers(d.Span()) && d.Loop() == nil
 		switch {
-		case told[d.Span] || d.Severity == diag.Note:
-		case within || d.Span.File == nil:
+		case told[d.Span()] || d.Severity() == diag.Note:
+		case within && f.Loop != nil: // its path is that of the first iteration, which this need not be
+			chosen = append(chosen, d.At(tree.Cursor{}))
+		case within || d.Span().File == nil:
 			chosen = append(chosen, d)
-		case d.Severity == diag.Error:
+		case d.Severity() == diag.Error:
 			others = append(others, d)
 		}
 	}
 	switch {
-	case s.failing && !f.isOff() && !diag.HasErrors(chosen): // the cause is not in any step, so it may be any of them
+	case s.failing && !f.IsOff() && !diag.HasErrors(chosen): // the cause is not in any step, so it may be any of them
 		chosen = append(chosen, others...)
 	case len(others) > 0:
 		chosen = append(chosen, elsewhere(others))
 	}
-	return s.withPaths(fold(chosen))
+	return diag.Fold(chosen)
 }
 
 // elsewhere returns the note that counts the errors which an answer leaves out.
 func elsewhere(others []*diag.Diagnostic) *diag.Diagnostic {
-	return diag.Notef(codeElsewhere, others[0].Span, "the template has %s elsewhere, starting here: %s", diag.Count(len(others), "error"), others[0].Message).
+	return diag.Notef(diag.ErrorsElsewhere, others[0].Span(), "the template has %s elsewhere, starting here: %s", diag.Count(len(others), "error"), others[0].Message()).
 		Helpf("cfnx validate shows them all")
 }

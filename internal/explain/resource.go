@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -39,7 +40,7 @@ func (q *inquiry) resource(id string) (site, bool) {
 	resources, _ := tree.Root(q.Template).Step(tree.Key("Resources"))
 	resources.Path = slices.Clip(resources.Path)
 	exact := q.resources.Member(id)
-	call := callOf(exact.Key.Span())
+	call := exact.Key.Span().Call()
 	if exact.Key != nil && (call == nil || call.Macro != sam.Transform) {
 		return site{Cursor: resources.Into(exact)}, true
 	}
@@ -60,11 +61,11 @@ func (q *inquiry) resource(id string) (site, bool) {
 // serverlessOwner finds the resource, or the event of one, from which SAM makes a logical id.
 // If SAM has run, its resources have their plain types by now.
 func (q *inquiry) serverlessOwner(resources tree.Cursor, id string, hasRun bool) (tree.Cursor, bool) {
-	for end := min(len(id), longestID) - 1; end > 0; end-- {
+	for end := min(len(id), lang.MaxNameLength) - 1; end > 0; end-- {
 		member := q.resources.Member(id[:end])
 		isOwner := strings.HasPrefix(member.Value.Get("Type").Text(), sam.TypePrefix)
 		if hasRun {
-			isOwner = member.Key != nil && callOf(member.Key.Span()) == nil
+			isOwner = member.Key != nil && member.Key.Span().Call() == nil
 		}
 		if isOwner {
 			return eventBehind(resources.Into(member), id[end:]), true
@@ -101,8 +102,6 @@ func eventBehind(owner tree.Cursor, suffix string) tree.Cursor {
 	}
 	return best
 }
-
-const longestID = 255
 
 // isLoopKey reports whether a place of the source is a key that a loop fills in.
 func isLoopKey(c tree.Cursor) bool {

@@ -8,6 +8,9 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/origin"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -20,7 +23,8 @@ const (
 
 // A story is the text that tells of one value: a headline, and labelled lines under it.
 type story struct {
-	*Subject
+	*subject
+	trace   *eval.Trace
 	palette diag.Palette
 	text    strings.Builder
 	lines   int
@@ -51,7 +55,7 @@ func (s *story) say(depth int, format string, args ...any) {
 	s.lines++
 	switch {
 	case s.lines == mostLines:
-		line = "... and more; a longer --path tells of one part"
+		line = "... and more; use a longer --path to see one part"
 	case s.lines > mostLines:
 		return
 	}
@@ -74,17 +78,10 @@ func (s *story) cite(span source.Span) string {
 	if span.File == nil {
 		return ""
 	}
-	if call := span.File.Call; call != nil && call != callOf(s.here) {
+	if call := span.Call(); call != nil && call != s.here.Call() {
 		return " (" + span.From(s.here) + ", through " + call.Macro + ")"
 	}
 	return " (" + span.From(s.here) + ")"
-}
-
-func callOf(span source.Span) *source.Call {
-	if span.File == nil {
-		return nil
-	}
-	return span.File.Call
 }
 
 // blame keeps the problems of a step and of all that it rests on, whether or not there is room to tell of them.
@@ -96,7 +93,7 @@ func (s *story) blame(step *eval.Step) {
 		s.blamed[step] = true
 	}
 	for _, d := range step.Faults {
-		s.faults = append(s.faults, alone(d))
+		s.faults = append(s.faults, d)
 	}
 	s.blame(step.Condition)
 	for _, part := range step.Parts {
@@ -150,8 +147,8 @@ func (s *story) tell(step *eval.Step, depth int, prefix string) {
 		return
 	}
 	s.say(depth, "%s%s%s", prefix, written, s.citeIfFar(step))
-	switch taken, _ := branches(step); {
-	case taken != nil && step.Condition.Truth == eval.True:
+	switch taken, _ := origin.Branches(step); {
+	case taken != nil && step.Condition.Truth == logic.True:
 		s.condition(step.Condition, depth+1, ", so the first branch is taken")
 	case taken != nil:
 		s.condition(step.Condition, depth+1, ", so the second branch is taken")
@@ -190,10 +187,10 @@ func (s *story) parts(step *eval.Step, depth int) {
 // outcome is the result of a step, with the reason for it.
 func (s *story) outcome(step *eval.Step) string {
 	result := showResult(step.Result)
-	fault := slices.IndexFunc(step.Faults, func(d *diag.Diagnostic) bool { return d.Severity != diag.Warning })
+	fault := slices.IndexFunc(step.Faults, func(d *diag.Diagnostic) bool { return d.Severity() != diag.Warning })
 	switch {
 	case step.Result.Kind() == tree.Failed && len(step.Faults) > 0:
-		return result + ": " + step.Faults[max(fault, 0)].Message
+		return result + ": " + step.Faults[max(fault, 0)].Message()
 	case step.Result.Kind() == tree.Failed && step.Because == "":
 		return result
 	case step.Kind == eval.TestStep:
@@ -201,7 +198,7 @@ func (s *story) outcome(step *eval.Step) string {
 	case !step.Result.IsFunction() || step.Result.IsNoValue():
 	case tree.Equal(step.Result, step.Written):
 		return "stays" + cmp.Or(s.because(step), s.whyItStays(step.Result))
-	case step.Result.RefName() == "" && !isComputable(step.Result):
+	case step.Result.RefName() == "" && !lang.FunctionOf(step.Result).Has(lang.Pure):
 		return result + cmp.Or(s.because(step), s.whyItStays(step.Result))
 	}
 	return result + s.because(step)
@@ -214,17 +211,11 @@ func (s *story) because(step *eval.Step) string {
 	return ": " + step.Because + s.cite(step.See)
 }
 
-// isComputable reports whether a function folds once its arguments are known.
-func isComputable(function *tree.Node) bool {
-	name, _ := function.Function()
-	return slices.Contains([]string{"Fn::Sub", "Fn::If", "Fn::FindInMap", "Fn::Join", "Fn::Split", "Fn::Select", "Fn::Base64", "Fn::Length", "Fn::ToJsonString"}, name)
-}
-
 func (s *story) whyItStays(function *tree.Node) string {
 	switch {
 	case function.HasMacro():
 		return ": a macro that did not run"
-	case isComputable(function):
+	case lang.FunctionOf(function).Has(lang.Pure):
 		return ""
 	}
 	for reference := range function.References() {
@@ -242,7 +233,7 @@ func (s *story) whyItStays(function *tree.Node) string {
 // condition gives the truth of a condition and what follows from it, and the first time also why.
 func (s *story) condition(definition *eval.Step, depth int, consequence string) {
 	truth := definition.Truth.String()
-	if definition.Truth == eval.Undecided {
+	if definition.Truth == logic.Undecided {
 		truth = "not decided by the inputs"
 	}
 	s.say(depth, "condition %s%s is %s%s", definition.Key.Text(), s.cite(definition.Key.Span()), truth, consequence)

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -31,7 +33,7 @@ func (q *inquiry) written(matches func(tree.Cursor) bool) []site {
 	return append(sites, sitesIn(q.Inlined, true, func(c tree.Cursor) bool { return isFromMacro(c) && matches(c) })...)
 }
 
-func isFromMacro(c tree.Cursor) bool { return callOf(c.Node.Span()) != nil }
+func isFromMacro(c tree.Cursor) bool { return c.Node.Span().Call() != nil }
 
 // expanded searches what came of the source.
 func (q *inquiry) expanded(matches func(tree.Cursor) bool) []site {
@@ -44,13 +46,6 @@ func orElse(sites []site, others func() []site) []site {
 		return sites
 	}
 	return others()
-}
-
-func argumentsOf(n *tree.Node, function string) []*tree.Node {
-	if name, argument := n.Function(); name == function {
-		return argument.Items()
-	}
-	return nil
 }
 
 // mayGive reports whether an expression could come to a text.
@@ -81,7 +76,7 @@ func section(name string) finder {
 }
 
 func isComputedLoop(c tree.Cursor) bool {
-	return tree.IsLoop(c.Key.Text()) && len(c.Node.Items()) > 1 && c.Node.Items()[1].HasFunction()
+	return lang.AsLoop(c.Key, c.Node).Collection.HasFunction()
 }
 
 // computedLoops finds the collections that depend on the inputs. A list parameter is a list whatever its value.
@@ -89,7 +84,7 @@ func computedLoops(q *inquiry, _ match) []site {
 	var likely, unlikely []site
 	for _, loop := range q.written(isComputedLoop) {
 		loop.Cursor = loop.Item(1)
-		if p := q.parameter(loop.Node.RefName()); p != nil && p.IsList {
+		if p := q.Parameters.Lookup(loop.Node.RefName()); p != nil && p.IsList {
 			unlikely = append(unlikely, loop)
 		} else {
 			likely = append(likely, loop)
@@ -131,12 +126,12 @@ func selects(q *inquiry, m match) []site {
 	index, _ := strconv.Atoi(m.gap("n"))
 	with := func(fits func(index *tree.Node) bool) []site {
 		return q.written(func(c tree.Cursor) bool {
-			arguments := argumentsOf(c.Node, "Fn::Select")
+			arguments := lang.ArgumentsOf(c.Node, "Fn::Select")
 			if len(arguments) != 2 || !fits(arguments[0]) {
 				return false
 			}
 			list := arguments[1]
-			mayBeShorter := list.IsFunction() || slices.ContainsFunc(list.Items(), mayVanish)
+			mayBeShorter := list.IsFunction() || logic.FirstRemovable(list) != nil
 			return mayBeShorter || index < 0 || index >= list.Len()
 		})
 	}
@@ -151,14 +146,12 @@ func selects(q *inquiry, m match) []site {
 	return append(bare, guarded...)
 }
 
-func mayVanish(n *tree.Node) bool { return slices.ContainsFunc(n.Outcomes(), (*tree.Node).IsNoValue) }
-
 // lookups finds the lookups that could ask for the missing entry; the more keys one spells out, the better.
 func lookups(q *inquiry, m match) []site {
 	mappings := tree.NewIndex(q.Template.Get("Mappings"))
 	has := map[string]bool{}
 	sites := q.written(func(c tree.Cursor) bool {
-		keys := argumentsOf(c.Node, "Fn::FindInMap")
+		keys := lang.ArgumentsOf(c.Node, "Fn::FindInMap")
 		if len(keys) != 3 || !mayGive(keys[1], m.gap("top")) || !mayGive(keys[2], m.gap("second")) || m.gap("map") != "" && !mayGive(keys[0], m.gap("map")) {
 			return false
 		}
@@ -174,7 +167,7 @@ func lookups(q *inquiry, m match) []site {
 		if m.gap("map") == "" && slices.ContainsFunc(q.ancestors(s.Cursor), isConditional) { // the transform's message names no map
 			sites[i].how = "in 2023 the transform failed on this even in a resource whose condition was false"
 		}
-		keys := argumentsOf(s.Node, "Fn::FindInMap")
+		keys := lang.ArgumentsOf(s.Node, "Fn::FindInMap")
 		for _, fits := range []bool{keys[1].IsScalar(), keys[2].IsScalar(), m.gap("type") != "" && q.typeAround(s.Cursor) == m.gap("type")} {
 			if fits {
 				ranks[s.Node]--
@@ -198,7 +191,7 @@ func (q *inquiry) typeAround(c tree.Cursor) string {
 func policies(q *inquiry, m match) []site {
 	sites := q.written(func(c tree.Cursor) bool {
 		name := c.Key.Text()
-		return (name == m.gap("policy") || m.gap("policy") == "" && (name == "DeletionPolicy" || name == "UpdateReplacePolicy")) && c.Node.IsFunction()
+		return (name == m.gap("policy") || m.gap("policy") == "" && lang.IsPolicy(name)) && c.Node.IsFunction()
 	})
 	return slices.DeleteFunc(sites, func(s site) bool {
 		_, fits := fit(s.Path[max(0, len(s.Path)-2)].Key, m.gap("id"))
@@ -264,10 +257,6 @@ func insertedAttributes(q *inquiry, _ match) []site {
 
 func outputsThatMayVanish(q *inquiry, _ match) []site {
 	return q.written(func(c tree.Cursor) bool {
-		return c.Path[0].Key == "Outputs" && c.Key.Text() == "Value" && mentionsNoValue(c.Node)
+		return c.Path[0].Key == "Outputs" && c.Key.Text() == "Value" && logic.MayBeNoValue(c.Node)
 	})
-}
-
-func mentionsNoValue(n *tree.Node) bool {
-	return len(sitesIn(n, true, func(c tree.Cursor) bool { return c.Node.Text() == tree.NoValue })) > 0
 }

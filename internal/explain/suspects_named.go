@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/include"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -26,7 +27,7 @@ func propertiesAt(q *inquiry, m match) []site {
 }
 
 func resourcesThatMayLack(q *inquiry, m match) []site {
-	return slices.DeleteFunc(propertiesNamed(q, m), func(s site) bool { return !mentionsNoValue(s.Node) })
+	return slices.DeleteFunc(propertiesNamed(q, m), func(s site) bool { return !logic.MayBeNoValue(s.Node) })
 }
 
 func namedResource(q *inquiry, m match) (sites []site) {
@@ -114,7 +115,7 @@ func namedParameter(q *inquiry, m match) []site {
 }
 
 func parametersSection(q *inquiry, m match) []site {
-	if q.parameter(m.gap("names")) != nil {
+	if q.Parameters.Lookup(m.gap("names")) != nil {
 		return nil
 	}
 	return q.written(func(c tree.Cursor) bool { return len(c.Path) == 1 && c.Key.Text() == "Parameters" })

@@ -13,10 +13,10 @@ import (
 	"github.com/cfnx/cfnx/internal/limit"
 )
 
-// Export writes the snapshot's files into an empty folder, so that programs among them can run. What only
+// Export writes the revision's files into an empty folder, so that programs among them can run. What only
 // the work tree has, such as installed packages, is there too, as are its submodules.
-func (s *Snapshot) Export(dir string) error {
-	root, err := os.OpenRoot(dir) // which no name or link in the snapshot can lead out of
+func (s *Revision) Export(dir string) error {
+	root, err := os.OpenRoot(dir) // which no name or link in the revision can lead out of
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (s *Snapshot) Export(dir string) error {
 		name = strings.TrimSuffix(name, "/")
 		// Python would take the work tree's compiled modules for those of the old source, and overwrite them.
 		if _, err := root.Lstat(name); errors.Is(err, fs.ErrNotExist) && !strings.Contains(name, "__pycache__") {
-			// If the snapshot has a file in the way, it does without.
+			// If the revision has a file in the way, it does without.
 			_ = root.MkdirAll(path.Dir(name), 0o777)
 			_ = s.borrow(root, name)
 		}
@@ -44,7 +44,7 @@ func (s *Snapshot) Export(dir string) error {
 
 // borrow copies a small file from the work tree, since an interpreter looks for a module's neighbours
 // where a link to it leads. To anything else it links.
-func (s *Snapshot) borrow(root *os.Root, name string) error {
+func (s *Revision) borrow(root *os.Root, name string) error {
 	original := filepath.Join(s.repository.Top, filepath.FromSlash(name))
 	info, err := os.Lstat(original)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > limit.FileSize {
@@ -57,7 +57,7 @@ func (s *Snapshot) borrow(root *os.Root, name string) error {
 	return root.WriteFile(name, content, info.Mode().Perm())
 }
 
-func (s *Snapshot) exportEntry(root *os.Root, name string, e entry) error {
+func (s *Revision) exportEntry(root *os.Root, name string, e entry) error {
 	permissions := fs.FileMode(0o666)
 	switch e.mode {
 	case modeSubmodule:

@@ -17,12 +17,6 @@ import (
 	"github.com/cfnx/cfnx/internal/source"
 )
 
-const (
-	codeRepository diag.Code = "git-repository"
-	codeRevision   diag.Code = "git-revision"
-	codeShallow    diag.Code = "git-shallow"
-)
-
 // A Repository is a work tree and its history. It is safe for concurrent use.
 //
 // In this package a name is a file as the system knows it, from the working folder or absolute,
@@ -50,10 +44,10 @@ func open(dir string, environment []string) (*Repository, error) {
 	answer, err := r.run("rev-parse", "--is-shallow-repository", "--show-toplevel")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, diag.Errorf(codeRepository, source.Span{}, "reading a revision needs git, which is not on PATH").
+		return nil, diag.Errorf(diag.GitRepository, source.Span{}, "reading a revision needs git, which is not on PATH").
 			Helpf("install git, or compare two files")
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
-		return nil, diag.Errorf(codeRepository, source.Span{}, "the working folder is not in a git repository").
+		return nil, diag.Errorf(diag.GitRepository, source.Span{}, "the working folder is not in a git repository").
 			Helpf("run cfnx in a checkout, or compare two files")
 	case err != nil:
 		return nil, err
@@ -127,7 +121,7 @@ func (r *Repository) run(args ...string) (string, error) {
 // failure passes on git's own complaint.
 func failure(stderr []byte, err error) error {
 	first, rest, _ := strings.Cut(string(bytes.TrimSpace(stderr)), "\n")
-	return diag.Errorf(codeRepository, source.Span{}, "git failed: %s", cmp.Or(strings.TrimPrefix(first, "fatal: "), err.Error())).
+	return diag.Errorf(diag.GitRepository, source.Span{}, "git failed: %s", cmp.Or(strings.TrimPrefix(first, "fatal: "), err.Error())).
 		Helpf("%s", strings.Join(strings.Fields(rest), " "))
 }
 

@@ -2,123 +2,157 @@ package git
 
 import (
 	"errors"
-	"path/filepath"
+	"maps"
+	"path"
+	"slices"
 	"strings"
-
-	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/source"
-	"github.com/cfnx/cfnx/internal/tree"
+	"sync"
 )
 
-// Split cuts REV:PATH in two. A colon within braces, as in main@{10:30}, belongs to the revision.
-func Split(argument string) (revision, path string, ok bool) {
-	if filepath.VolumeName(argument) != "" {
-		return "", "", false
+// The modes of a tree's entries, besides that of a plain file.
+const (
+	modeExecutable = "100755"
+	modeLink       = "120000"
+	modeSubmodule  = "160000"
+)
+
+type entry struct{ mode, id string }
+
+// A Revision is the files of one revision, and how the work tree differs from them. It is safe for concurrent use.
+type Revision struct {
+	// Label names the revision in messages.
+	Label string
+
+	repository *Repository
+	// commit is "" for the index.
+	commit  string
+	entries map[string]entry
+	// submodules are opened when a path first leads into them.
+	submodules map[string]func() (*Revision, error)
+
+	// changes are the paths that git does not vouch for, and deleted those of them that the work tree lacks.
+	changes []string
+	deleted map[string]bool
+	// suspect holds the changes in lower case, since some disks find a file by any case.
+	suspect map[string]bool
+	// folders holds the path of each folder.
+	folders func() map[string]bool
+}
+
+func (r *Repository) load(commit, label string) (*Revision, error) {
+	s := &Revision{Label: label, repository: r, commit: commit}
+	s.folders = sync.OnceValue(func() map[string]bool {
+		folders := map[string]bool{}
+		for name := range s.entries {
+			for dir := path.Dir(name); !folders[dir]; dir = path.Dir(dir) {
+				folders[dir] = true
+			}
+		}
+		return folders
+	})
+	var group sync.WaitGroup
+	var untracked []string
+	var errs [3]error
+	group.Go(func() { errs[0] = s.listEntries() })
+	group.Go(func() { errs[1] = s.listChanges() })
+	group.Go(func() { untracked, errs[2] = r.list("ls-files", "-z", "--others", "--exclude-standard") })
+	group.Wait()
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
 	}
-	depth := 0
-	for i, c := range argument {
-		switch {
-		case c == '{':
-			depth++
-		case c == '}' && depth > 0:
-			depth--
-		case c == ':' && depth == 0:
-			return argument[:i], argument[i+1:], true
+	for _, path := range untracked {
+		// A name that ends in a slash is a repository of its own.
+		if !strings.HasSuffix(path, "/") {
+			s.changes = append(s.changes, path)
+			delete(s.deleted, path) // it has left only the index
 		}
 	}
-	return "", "", false
+	slices.Sort(s.changes)
+	s.changes = slices.Compact(s.changes)
+	s.suspect = make(map[string]bool, len(s.changes))
+	for _, path := range s.changes {
+		s.suspect[strings.ToLower(path)] = true
+	}
+	return s, nil
 }
 
-// At returns the files of a revision. As in git's :PATH, the empty revision is the index.
-func (r *Repository) At(revision string) (*Snapshot, error) {
-	if revision == "" {
-		return r.snapshot("", "")
-	}
-	commit, err := r.resolve(revision)
-	if err != nil {
-		return nil, err
-	}
-	return r.snapshot(commit, revision)
-}
-
-// MergeBase returns the files of the commit at which HEAD left a revision.
-func (r *Repository) MergeBase(revision string) (*Snapshot, error) {
-	commit, err := r.resolve(revision)
-	if err != nil {
-		return nil, err
-	}
-	base, err := r.run("merge-base", commit, "HEAD")
-	base = strings.TrimSpace(base)
-	switch {
-	case errors.Is(err, errNo) && r.shallow:
-		return nil, diag.Errorf(codeShallow, source.Span{}, "this shallow clone lacks the commit at which HEAD left %s", diag.Quote(revision)).
-			Helpf("%s", fetchAdvice(""))
-	case errors.Is(err, errNo):
-		return nil, diag.Errorf(codeRevision, source.Span{}, "HEAD and %s have no commit in common", diag.Quote(revision)).
-			Helpf("to compare one template all the same, run cfnx diff REV:PATH PATH")
-	case err != nil:
-		return nil, err
-	case base != commit: // the revision has moved on, and its name would lead to other text
-		revision = base[:10]
-	}
-	return r.snapshot(base, revision)
-}
-
-// resolve returns the id of the commit that a revision names.
-func (r *Repository) resolve(revision string) (string, error) {
-	if id, ok := r.commit(revision); ok {
-		return id, nil
-	}
-	problem := diag.Errorf(codeRevision, source.Span{}, "git knows no commit %s", diag.Quote(revision))
-	if _, ok := r.commit("origin/" + revision); ok {
-		return "", problem.DidYouMean("origin/"+revision, source.Span{})
-	}
-	if r.shallow {
-		return "", diag.Errorf(codeShallow, source.Span{}, "this shallow clone has no commit %s", diag.Quote(revision)).
-			Helpf("%s", fetchAdvice(revision))
-	}
-	return "", problem.Helpf("check the spelling, or fetch it first")
-}
-
-func (r *Repository) commit(revision string) (id string, ok bool) {
-	if strings.HasPrefix(revision, "-") { // git would take it for an option, and allows no such branch
-		return "", false
-	}
-	// In two steps, since ^{commit} would become part of the text that :/TEXT searches for.
-	id, err := r.run("rev-parse", "--verify", "--quiet", revision)
-	if err != nil || strings.HasPrefix(id, "^") {
-		return "", false
-	}
-	id, err = r.run("rev-parse", "--verify", "--quiet", strings.TrimSpace(id)+"^{commit}")
-	return strings.TrimSpace(id), err == nil
-}
-
-// fetchAdvice says how to complete a shallow clone, which often has one branch, so that it has a missing revision.
-func fetchAdvice(missing string) string {
-	command := "git fetch --unshallow"
-	branch, isRemote := strings.CutPrefix(missing, "origin/")
-	if at := strings.IndexAny(branch, "~^"); at >= 0 {
-		branch = branch[:at]
-	}
-	isPlain := tree.IsName(branch, "._/-") && !strings.HasPrefix(branch, "-")
-	isID := len(branch) >= 7 && strings.Trim(branch, "0123456789abcdef") == ""
-	switch {
-	case branch == "HEAD" || !isPlain:
-	case isID:
-		command += " origin " + branch
-	case isRemote:
-		command += " origin " + branch + ":refs/remotes/origin/" + branch
-	default:
-		command += " origin " + branch + ":" + branch
-	}
-	return "run " + command + ", or give actions/checkout fetch-depth: 0"
-}
-
-// IsInHistory reports whether the snapshot is HEAD, one of its ancestors, or the index.
-func (s *Snapshot) IsInHistory() bool {
+func (s *Revision) listEntries() error {
+	command, idField := []string{"ls-tree", "-r", "-z", s.commit}, 2
 	if s.commit == "" {
-		return true
+		command, idField = []string{"ls-files", "--stage", "-z"}, 1
 	}
-	_, err := s.repository.run("merge-base", "--is-ancestor", s.commit, "HEAD")
-	return err == nil
+	records, err := s.repository.list(command...)
+	s.entries = make(map[string]entry, len(records))
+	s.submodules = map[string]func() (*Revision, error){}
+	for _, record := range records {
+		about, path, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(about)
+		e := entry{fields[0], fields[idField]}
+		s.entries[path] = e
+		if e.mode == modeSubmodule {
+			s.submodules[path] = sync.OnceValues(func() (*Revision, error) {
+				submodule, err := s.repository.submodule(path)
+				if err != nil {
+					return nil, err
+				}
+				return submodule.At(e.id)
+			})
+		}
+	}
+	return err
+}
+
+// listChanges uses plumbing, because git diff and git status rewrite the index.
+func (s *Revision) listChanges() error {
+	// Git compares a recently saved file by content, through whichever filter .gitattributes selects.
+	filters, err := s.repository.list("config", "-z", "--name-only", "--get-regexp", `^filter\.`)
+	if err != nil && !errors.Is(err, errNo) {
+		return err
+	}
+	var command []string
+	for _, key := range filters {
+		command = append(command, "-c", key+"=")
+	}
+	options := []string{"-z", "--name-status", "--no-renames", "--ignore-submodules=dirty"}
+	if s.commit == "" {
+		command = slices.Concat(command, []string{"diff-files"}, options)
+	} else {
+		command = slices.Concat(command, []string{"diff-index"}, options, []string{s.commit, "--"})
+	}
+	records, err := s.repository.list(command...)
+	s.deleted = map[string]bool{}
+	for pair := range slices.Chunk(records, 2) {
+		status, path := pair[0], pair[len(pair)-1]
+		s.changes = append(s.changes, path)
+		if status == "D" {
+			s.deleted[path] = true
+		}
+	}
+	return err
+}
+
+// Changes returns the sorted paths at which the work tree may differ from the revision: those that were added,
+// deleted or saved again, whether committed or not. Files that git ignores are not among them.
+func (s *Revision) Changes() []string { return s.changes }
+
+// Paths returns, sorted, the files of the revision and of the work tree.
+func (s *Revision) Paths() []string {
+	paths := slices.AppendSeq(slices.Clone(s.changes), maps.Keys(s.entries))
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Has reports whether a path leads to a file of the revision.
+func (s *Revision) Has(path string) bool {
+	owner, path, err := s.follow(path)
+	return err == nil && owner.entries[path].id != "" && owner.entries[path].mode != modeSubmodule
+}
+
+// Deleted reports whether the work tree has lost a file. One that a sparse checkout leaves out is not lost.
+func (s *Revision) Deleted(path string) bool { return s.deleted[path] }
+
+// Untouched reports whether git vouches that a path is the same regular file in the work tree.
+func (s *Revision) Untouched(path string) bool {
+	e, ok := s.entries[path]
+	return ok && e.mode != modeLink && e.mode != modeSubmodule && !s.suspect[strings.ToLower(path)]
 }

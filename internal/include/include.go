@@ -17,19 +17,14 @@ import (
 // Name is what templates call the macro.
 const Name = "AWS::Include"
 
-const (
-	codeSnippet   diag.Code = "include-snippet"
-	codeOverrides diag.Code = "include-overrides"
-)
-
 // A Macro serves one call of AWS::Include.
 type Macro struct {
 	Call *source.Call
 	// Template is the file that relative locations start from.
 	Template *source.File
-	// Files reads relative locations. If it is nil, they are refused.
-	Files   source.Loader
-	Buckets []Bucket
+	Locator
+	// Read gets the file at each location that is asked for.
+	Read map[string]*source.File
 	// Diags gets the problems within the snippet, for which the result is a failed value.
 	Diags *diag.Collector
 }
@@ -43,7 +38,7 @@ func (m Macro) Transform(_ context.Context, request *macros.Request) (*macros.Va
 	file = file.Through(m.Call)
 	snippet := syntax.Read(file, syntax.Snippet, m.Diags)
 	if snippet != nil && snippet.Kind() != tree.Map {
-		m.Diags.Add(diag.Errorf(codeSnippet, snippet.Span(), "a snippet must be a map, and this is %s", snippet.Kind()).
+		m.Diags.Add(diag.Errorf(diag.IncludeSnippet, snippet.Span(), "a snippet must be a map, and this is %s", snippet.Kind()).
 			Helpf("move the key that holds it into the snippet too"))
 	}
 	if snippet.Kind() != tree.Map {
@@ -62,7 +57,7 @@ func (m Macro) merge(siblings, snippet *tree.Node) *tree.Node {
 	}
 	for _, member := range snippet.Members() {
 		if old, replaced := members.Set(member); replaced {
-			m.Diags.Add(diag.Warningf(codeOverrides, old.Key.Span(), "the snippet also has the key %s, and replaces this one", diag.Quote(member.Name())).
+			m.Diags.Add(diag.Warningf(diag.IncludeOverrides, old.Key.Span(), "the snippet also has the key %s, and replaces this one", diag.Quote(member.Name())).
 				See(member.Key.Span(), "the snippet's"))
 		}
 	}
@@ -77,7 +72,8 @@ func (m Macro) load(location *tree.Node) (*source.File, error) {
 	if location.Kind() != tree.String || location.Text() == "" {
 		return nil, refuse("it needs the parameter Location, a path or an s3:// address")
 	}
-	name, files := m.Locate(location.Text())
+	name, files := m.Locate(m.Template, location.Text())
+	m.Read[location.Text()] = nil
 	switch text := location.Text(); {
 	case strings.HasPrefix(text, "s3://"):
 		if files == nil {
@@ -88,20 +84,21 @@ func (m Macro) load(location *tree.Node) (*source.File, error) {
 		}
 	case strings.Contains(text, "://") || strings.HasPrefix(text, "arn:"):
 		failure := refuse("%s is neither a path nor an s3:// address", diag.Quote(text))
-		failure.AWSMessage = "Transform AWS::Include failed with: The location parameter is not a valid S3 uri."
+		failure.AWSMessage = diag.AWSIncludeLocation.Fill()
 		return nil, failure
 	case files == nil:
 		return nil, refuse("no root was given, so no file may be read")
 	}
-	file, err := files.Load(name)
+	file, err := source.Load(files, name)
 	if err == nil {
+		m.Read[location.Text()] = file
 		return file, nil
 	}
 	failure := refuse("%v", err)
 	switch {
 	case errors.Is(err, source.ErrOutsideRoot):
 		failure.Help = "if you trust the template, widen the root with --root"
-	case errors.Is(err, fs.ErrNotExist) && files == m.Files:
+	case errors.Is(err, fs.ErrNotExist) && !strings.Contains(location.Text(), "://"):
 		failure.Help = "a relative location starts from the template's folder"
 	}
 	return nil, failure

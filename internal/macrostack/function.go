@@ -120,7 +120,7 @@ func (d *declared) code(f function) (inline, dir string, err error) {
 		return "", "", errors.New("the place of its code is not known before deployment")
 	}
 	dir = source.Beside(d.file.Path, location.Text())
-	switch info, err := os.Stat(dir); {
+	switch info, err := d.workTree.Stat(dir); {
 	case err != nil:
 		return "", "", fmt.Errorf("cannot read its code at %s: %w", dir, errors.Unwrap(err))
 	case info.IsDir():
@@ -133,7 +133,7 @@ func (d *declared) code(f function) (inline, dir string, err error) {
 
 func (d *declared) inline(code *tree.Node) (string, error) {
 	if embedded := code.Get("Rain::Embed"); embedded.IsScalar() && d.files != nil {
-		file, err := d.files.Load(source.Beside(d.file.Path, embedded.Text()))
+		file, err := source.Load(d.files, source.Beside(d.file.Path, embedded.Text()))
 		if err != nil {
 			return "", err
 		}
@@ -177,7 +177,7 @@ func notePlaceholders(f function, diags *diag.Collector) {
 	env := f.environment()
 	for _, variable := range f.variables() {
 		if name := variable.Name(); env[name] == placeholder(variable) {
-			diags.Add(diag.Notef(codePlaceholder, variable.Key.Span(), "%s is not known before deployment, so the handler gets %q", name, env[name]).
+			diags.Add(diag.Notef(diag.MacroVariableUnknown, variable.Key.Span(), "%s is not known before deployment, so the handler gets %q", name, env[name]).
 				Helpf("to give it a value, set %s in the environment of cfnx", name))
 		}
 	}

@@ -16,20 +16,15 @@ import (
 	"github.com/cfnx/cfnx/macros"
 )
 
-const (
-	codeNoMacros    diag.Code = "macros-not-found"
-	codeNameUnknown diag.Code = "macro-name-unknown"
-	codePlaceholder diag.Code = "macro-variable-unknown"
-)
-
 // Read returns the macros that a template's AWS::CloudFormation::Macro resources declare. Files that it
-// embeds are read through files. A macro that cannot run here says why when it is called, and not before.
-func Read(file *source.File, files source.Loader, diags *diag.Collector) macros.Registry {
+// embeds are read from files, and code is looked for in workTree.
+// A macro that cannot run here says why when it is called, and not before.
+func Read(file *source.File, files, workTree source.FS, diags *diag.Collector) macros.Registry {
 	// Warnings about this template belong to a run that has it as its subject.
 	var reading diag.Collector
 	template := syntax.Read(file, syntax.Template, &reading)
 	for _, d := range reading.Diagnostics() {
-		if d.Severity == diag.Error {
+		if d.Severity() == diag.Error {
 			diags.Add(d)
 		}
 	}
@@ -37,7 +32,6 @@ func Read(file *source.File, files source.Loader, diags *diag.Collector) macros.
 	if template == nil {
 		return registry
 	}
-	diags.Register(file, template)
 	template = withoutRainTags(template)
 
 	// The calls bring the region and the account. These stand in for them only to show which variables
@@ -51,17 +45,17 @@ func Read(file *source.File, files source.Loader, diags *diag.Collector) macros.
 		found = true
 		name := resource.Value.Get("Properties").Get("Name")
 		if !name.IsScalar() {
-			diags.Add(diag.Warningf(codeNameUnknown, resource.Key.Span(), "the Name of macro %s is not known before deployment, so no template can call it", resource.Name()).
+			diags.Add(diag.Warningf(diag.MacroNameUnknown, resource.Key.Span(), "the Name of macro %s is not known before deployment, so no template can call it", resource.Name()).
 				Helpf("name it and its handler with --macro NAME=SPEC"))
 			continue
 		}
-		registry[name.Text()] = &declared{file: file, files: files, template: template, id: resource.Name(), opened: macros.Registry{}}
+		registry[name.Text()] = &declared{file: file, files: files, workTree: workTree, template: template, id: resource.Name(), opened: macros.Registry{}}
 		if f, ok := anywhere.functionOf(resource.Name()); ok {
 			notePlaceholders(f, diags)
 		}
 	}
 	if !found {
-		diags.Add(diag.Errorf(codeNoMacros, template.Span().Narrow("Resources"), "this template has no AWS::CloudFormation::Macro resource").
+		diags.Add(diag.Errorf(diag.MacrosNotFound, template.Span().Narrow("Resources"), "this template has no AWS::CloudFormation::Macro resource").
 			Helpf("--macros-from takes the template that deploys the macros, not one that calls them"))
 	}
 	return registry
@@ -87,16 +81,16 @@ func evaluate(template *tree.Node, inputs params.Inputs) stack {
 	// A fault matters only if it is in a macro's function, and shows there as a value that is not known.
 	var ignored diag.Collector
 	parameters := params.Bind(template.Get("Parameters"), &inputs, &ignored)
-	template = eval.New(template, parameters, eval.Options{Policy: eval.Everything, Transform: true}, &ignored).Template()
+	template = eval.New(context.Background(), template, parameters, eval.Options{Policy: eval.Everything, Transform: true}, &ignored).Template()
 	return stack{resources: tree.NewIndex(template.Get("Resources")), globals: template.Get("Globals").Get("Function")}
 }
 
 // A declared macro is opened at its first call for each region and account, on which its function may depend.
 type declared struct {
-	file     *source.File
-	files    source.Loader
-	template *tree.Node
-	id       string
+	file            *source.File
+	files, workTree source.FS
+	template        *tree.Node
+	id              string
 
 	mutex  sync.Mutex
 	opened macros.Registry

@@ -17,8 +17,9 @@ import (
 // A violation is a constraint that a value breaks.
 type violation struct {
 	constraint *tree.Node
-	// complaint follows the value in our message, and aws follows the parameter's name in CloudFormation's.
-	complaint, aws string
+	// complaint follows the value in the message.
+	complaint string
+	aws       diag.AWSText
 }
 
 // check returns the first constraint that a value breaks, as an error at the value or, if that is
@@ -45,24 +46,24 @@ func (p *Parameter) describe(broken *violation, value string, span source.Span) 
 	if p.Secret {
 		shown = "the NoEcho value"
 	}
-	d := diag.Errorf(codeConstraint, span, "parameter %s: %s %s", p.Name, shown, broken.complaint)
+	d := diag.Errorf(diag.ParameterConstraint, span, "parameter %s: %s %s", p.Name, shown, broken.complaint)
 	if span.File == nil {
-		d.Span = broken.constraint.Span()
+		d = d.WithSpan(broken.constraint.Span())
 	} else if !p.Secret {
-		d.See(broken.constraint.Span(), "the constraint")
+		d = d.See(broken.constraint.Span(), "the constraint")
 	}
 	if broken.aws != "" {
-		d.AWSf("Parameter '%s' %s", p.Name, broken.aws)
+		d = d.AWS(broken.aws, p.Name, broken.constraint.Text())
 	}
 	isBool := func(n *tree.Node) bool { return n.Kind() == tree.Bool && n.Span().Text() == value }
 	switch description := p.Attribute("ConstraintDescription").Text(); {
 	case p.Secret:
-		d.Help = description
+		d = d.Helpf("%s", description)
 	case slices.ContainsFunc(broken.constraint.Items(), isBool):
-		d.Helpf("unquoted, that entry of AllowedValues is a boolean; put it in quotes")
+		d = d.Helpf("unquoted, that entry of AllowedValues is a boolean; put it in quotes")
 	default:
-		d.Help = description
-		d.DidYouMean(diag.Closest(value, slices.Values(p.allowed)), source.Span{})
+		d = d.Helpf("%s", description)
+		d = d.Suggesting(value, p.allowed)
 	}
 	return d
 }
@@ -70,18 +71,18 @@ func (p *Parameter) describe(broken *violation, value string, span source.Span) 
 func (p *Parameter) violation(value string, allowed map[string]bool) *violation {
 	number, isNumber := parseNumber(value)
 	if p.isNumeric() && !isNumber {
-		return &violation{p.Attribute("Type"), "is not a number", "must be a number."}
+		return &violation{p.Attribute("Type"), "is not a number", diag.AWSNotNumber}
 	}
 	if len(allowed) > 0 && !allowed[p.canonical(value)] {
 		complaint := "is not one of AllowedValues"
 		if !p.Secret {
 			complaint += " (" + diag.List(p.allowed, "or") + ")"
 		}
-		return &violation{p.Attribute("AllowedValues"), complaint, "must be one of AllowedValues"}
+		return &violation{p.Attribute("AllowedValues"), complaint, diag.AWSNotAllowedValue}
 	}
 	if whole := p.wholePattern(); whole != "" && pattern.Rejects(whole, value) {
 		text := p.Attribute("AllowedPattern")
-		return &violation{text, "does not match AllowedPattern " + text.Text(), "must match pattern " + text.Text()}
+		return &violation{text, "does not match AllowedPattern " + text.Text(), diag.AWSPatternMismatch}
 	}
 	switch {
 	case p.isNumeric():

@@ -9,16 +9,17 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// The codes of this package's diagnostics. Those that other packages also give, or sift by, are exported.
-const (
-	// CodeUnknown is for a value whose name the template does not declare.
-	CodeUnknown     diag.Code = "parameter-unknown"
-	CodeDeclaration diag.Code = "parameter-declaration"
-	codeConstraint  diag.Code = "parameter-constraint"
-)
+// A Source is where the value of a parameter came from.
+type Source uint8
 
-// FromDefault is the From of a parameter that was given no value.
-const FromDefault = "its default"
+// The sources.
+const (
+	NoSource Source = iota
+	FromDefault
+	FromFlag
+	FromFile
+	FromInputs
+)
 
 const ssmPrefix = "AWS::SSM::Parameter::Value<"
 
@@ -35,14 +36,14 @@ type Parameter struct {
 	Value *tree.Node
 	// Text is the value as it travels, before a list is split.
 	Text string
-	// From says in words where the value came from, and Span where, if that is in a file.
-	From string
-	Span source.Span
+	// Source says where the value came from, and Span gives the place, if that is in a file.
+	Source Source
+	Span   source.Span
 	// Flag is the command line flag that would supply the value, if there is one.
 	Flag string
 
-	// offered is the text that it was given, even if that was refused or is a key of Parameter Store.
-	offered string
+	// Offered is the text that it was given, even if that was refused or is a key of Parameter Store.
+	Offered string
 	// allowed are the AllowedValues.
 	allowed []string
 }
@@ -53,6 +54,31 @@ func (p *Parameter) IsPseudo() bool { return p.Declaration.Key == nil }
 // IsNoEcho reports whether the template itself declares the parameter a secret.
 func (p *Parameter) IsNoEcho() bool { return strings.EqualFold(p.Attribute("NoEcho").Text(), "true") }
 
+// From says in words where the value came from.
+func (p *Parameter) From() string {
+	from := [...]string{"", "its default", "-p", "a parameter file", "the inputs"}[p.Source]
+	if p.IsSSM && p.Known() {
+		return "Parameter Store at " + p.shownKey() + ", which is from " + from
+	}
+	return from
+}
+
+// shownKey is the parameter's key in Parameter Store, as a message may show it.
+func (p *Parameter) shownKey() string {
+	if p.Secret {
+		return "KEY"
+	}
+	return p.Offered
+}
+
+// SecretTexts returns each form in which a message may quote the value of a secret, also one that was refused.
+func (p *Parameter) SecretTexts() []string {
+	if !p.Secret {
+		return nil
+	}
+	return slices.Concat([]string{p.Text, p.Offered}, p.members(p.Text), p.members(p.Offered))
+}
+
 // Known reports whether the parameter has a usable value.
 func (p *Parameter) Known() bool { return p.Value != nil && !p.Value.HasFailure() }
 
@@ -61,7 +87,7 @@ func (p *Parameter) Attribute(name string) *tree.Node { return p.Declaration.Val
 
 // Choices returns every value that Ref can give, or nil if they cannot be listed. The caller must not change them.
 func (p *Parameter) Choices() []string {
-	if p.IsList || p.IsSSM {
+	if p == nil || p.IsList || p.IsSSM {
 		return nil
 	}
 	return p.allowed
@@ -116,14 +142,24 @@ type Set struct {
 
 // Lookup returns a declared or pseudo parameter, or nil. AWS::NoValue and AWS::NotificationARNs are
 // not among them, since neither ever has a value before deployment.
-func (s *Set) Lookup(name string) *Parameter { return s.byName[name] }
+func (s *Set) Lookup(name string) *Parameter {
+	if s == nil {
+		return nil
+	}
+	return s.byName[name]
+}
+
+// SentToMacros returns the parameters and pseudo parameters that a macro's request holds.
+func (s *Set) SentToMacros() []*Parameter {
+	return append(slices.Clone(s.Declared), s.Lookup("AWS::Region"), s.Lookup("AWS::AccountId"))
+}
 
 // Bind reads a template's Parameters section and gives each parameter its value.
 func Bind(section *tree.Node, in *Inputs, diags *diag.Collector) *Set {
 	set := &Set{byName: make(map[string]*Parameter, section.Len()+8)}
 	for _, name := range PseudoNames() {
 		if known, ok := in.pseudo(name); ok {
-			p := &Parameter{Name: name, Type: "String", Flag: known.flag, From: "the inputs", Text: known.value}
+			p := &Parameter{Name: name, Type: "String", Flag: known.flag, Source: FromInputs, Text: known.value}
 			if known.value != "" {
 				p.Value = p.ValueOf(known.value)
 			}
@@ -131,7 +167,7 @@ func Bind(section *tree.Node, in *Inputs, diags *diag.Collector) *Set {
 		}
 	}
 	if kind := section.Kind(); kind != tree.Map && kind != tree.Null && kind != tree.Failed {
-		diags.Add(diag.Errorf(CodeDeclaration, section.Span(), "Parameters must be a map, not %s", kind))
+		diags.Add(diag.Errorf(diag.ParameterDeclaration, section.Span(), "Parameters must be a map, not %s", kind))
 	}
 	given := make(map[string]Given, len(in.Parameters))
 	for _, g := range in.Parameters {
@@ -153,6 +189,9 @@ func Bind(section *tree.Node, in *Inputs, diags *diag.Collector) *Set {
 	return set
 }
 
+// Declared returns the parameters of a section with their defaults, and ignores its faults.
+func Declared(section *tree.Node) *Set { return Bind(section, &Inputs{}, &diag.Collector{}) }
+
 // CheckNames reports the given values that are for no parameter of any of the sections.
 func CheckNames(in *Inputs, diags *diag.Collector, sections ...*tree.Node) {
 	if len(in.Parameters) == 0 {
@@ -168,13 +207,13 @@ func CheckNames(in *Inputs, diags *diag.Collector, sections ...*tree.Node) {
 		if declared.Get(g.Name) != nil {
 			continue
 		}
-		d := diag.Warningf(CodeUnknown, g.NameSpan, "the template has no parameter %s", diag.Quote(g.Name))
+		d := diag.Warningf(diag.ParameterUnknown, g.NameSpan, "the template has no parameter %s", diag.Quote(g.Name)).About(g.Name)
 		if g.NameSpan.File == nil {
-			d.Severity = diag.Error
-			d.AWSf("Parameters: [%s] do not exist in the template", g.Name)
+			d = d.AsError()
+			d = d.AWS(diag.AWSParametersUnknown, g.Name)
 		}
 		if known, ok := in.pseudo(g.Name); ok && known.flag != "" {
-			d.Helpf("give it with %s", known.flag)
+			d = d.Helpf("give it with %s", known.flag)
 		}
 		diags.Add(diags.SuggestKey(d, g.Name, tree.NewMap(declared.Members(), tree.Origin{})))
 	}
@@ -191,24 +230,20 @@ func declare(member tree.Member, in *Inputs, diags *diag.Collector) *Parameter {
 	for _, item := range p.Attribute("AllowedValues").Items() {
 		p.allowed = append(p.allowed, p.spell(item))
 	}
-	if p.Secret {
-		diags.Conceal(p.Attribute("Default").Span())
-	}
 
 	var problem *diag.Diagnostic
 	switch fallback := p.Attribute("Default"); {
 	case member.Value.HasMacro():
 	case p.Attribute("Type").Kind() != tree.String:
-		problem = diag.Errorf(CodeDeclaration, member.Key.Span(), "parameter %s needs a Type, such as String", p.Name).
-			AWSf("Template format error: Every Parameters object must contain a Type member.")
+		problem = diag.Errorf(diag.ParameterDeclaration, member.Key.Span(), "parameter %s needs a Type, such as String", p.Name).
+			AWS(diag.AWSParameterTypeMissing)
 	case fallback.Kind() == tree.List || fallback.Kind() == tree.Map:
-		problem = diag.Errorf(CodeDeclaration, fallback.Span(), "the Default of parameter %s must be a string, not %s", p.Name, fallback.Describe()).
-			AWSf("Template format error: Every Default member must be a string.")
+		problem = diag.Errorf(diag.ParameterDeclaration, fallback.Span(), "the Default of parameter %s must be a string, not %s", p.Name, fallback.Describe()).
+			AWS(diag.AWSDefaultNotString)
 		if fallback.Kind() == tree.List {
-			problem.Helpf("write a list as one string with commas")
+			problem = problem.Helpf("write a list as one string with commas")
 		} else if p.Secret { // a password that starts with ! reads as a function of that name
-			problem.Message = "the Default of parameter " + p.Name + " must be a string"
-			problem.Helpf("put it in quotes")
+			problem = problem.Rewordf("the Default of parameter %s must be a string", p.Name).Helpf("put it in quotes")
 		}
 	}
 	if problem != nil {
@@ -218,7 +253,6 @@ func declare(member tree.Member, in *Inputs, diags *diag.Collector) *Parameter {
 }
 
 func (p *Parameter) refuse(problem *diag.Diagnostic, diags *diag.Collector) {
-	problem.Secret = p.Secret
 	diags.Add(problem)
 	p.Value = tree.NewFailed(p.Declaration.Key.Origin())
 }
@@ -230,25 +264,21 @@ func (p *Parameter) bind(given Given, isGiven bool, store map[string]string, dia
 	case isGiven && given.Missing, !isGiven && !fallback.IsScalar():
 		return
 	case !isGiven:
-		p.From, p.Span = FromDefault, fallback.Span()
+		p.Source, p.Span = FromDefault, fallback.Span()
 	default:
 		p.checkUnusedDefault(fallback, diags)
-		text, p.From, p.Span = given.Value, "-p", given.ValueSpan
+		text, p.Source, p.Span = given.Value, FromFlag, given.ValueSpan
 		if p.Span.File != nil {
-			p.From = "a parameter file"
+			p.Source = FromFile
 		}
 	}
-	p.offered = text
+	p.Offered = text
 	if problem := p.check(text, p.Span); problem != nil {
 		p.refuse(problem, diags)
 		return
 	}
 	if p.IsSSM {
-		key := text
-		if p.Secret {
-			key = "KEY"
-		}
-		p.Flag = "--ssm " + key + "=VALUE"
+		p.Flag = "--ssm " + p.shownKey() + "=VALUE"
 		stored, ok := store[text]
 		if !ok {
 			if given.Resolved == nil {
@@ -256,7 +286,7 @@ func (p *Parameter) bind(given Given, isGiven bool, store map[string]string, dia
 			}
 			stored = *given.Resolved
 		}
-		text, p.From = stored, "Parameter Store at "+key+", which is from "+p.From
+		text = stored
 	}
 	p.Text, p.Value = text, p.ValueOf(text)
 }
@@ -267,7 +297,6 @@ func (p *Parameter) checkUnusedDefault(fallback *tree.Node, diags *diag.Collecto
 		return
 	}
 	if problem := p.check(p.spell(fallback), fallback.Span()); problem != nil {
-		problem.Severity, problem.Secret = diag.Warning, p.Secret
-		diags.Add(problem)
+		diags.Add(problem.AsWarning())
 	}
 }

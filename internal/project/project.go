@@ -1,35 +1,124 @@
-// Package project turns the command line's flags, the project file and parameter files into the
-// settings of an expansion.
+// Package project turns the options of a run, the project file and parameter files into the settings of an expansion.
 package project
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/include"
+	"github.com/cfnx/cfnx/internal/memo"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/project/config"
+	"github.com/cfnx/cfnx/internal/project/field"
 	"github.com/cfnx/cfnx/internal/project/paramfile"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/macros"
 )
 
-// A Project is the flags of a run over one version of a tree of files. It is safe for concurrent use.
+// Options are what the user gives a run. The command line has a flag for each.
+type Options struct {
+	Inputs                                 params.Inputs
+	ParameterFiles, MacrosFrom, SkipMacros []string
+	// Macros are written in Go. Handlers has the SPEC of each other macro, whose paths start from HandlerDir.
+	Macros     macros.Registry
+	Handlers   map[string]string
+	HandlerDir string
+	// S3 has the folder that stands for each prefix of an address.
+	S3                         map[string]string
+	Config, Env, Targets, Root string
+	AllowMacros, RevealSecrets bool
+	// Standalone says to look for no project file, and to let a template read no file unless Root is set.
+	Standalone bool
+}
+
+// Check returns an error if an option is not of its form.
+func (o *Options) Check(files source.FS) error {
+	in := &o.Inputs
+	switch {
+	case in.AccountID != "" && !field.IsAccount(in.AccountID):
+		return fmt.Errorf("--account-id must be %s, not %s", field.AccountForm, diag.Quote(in.AccountID))
+	case in.Region != "" && !field.IsRegion(in.Region):
+		return fmt.Errorf("--region must be %s, not %s", field.RegionForm, diag.Quote(in.Region))
+	case o.Root != "" && !source.IsFolder(files, o.Root):
+		return fmt.Errorf("--root names %s, which is not a folder", diag.Quote(o.Root))
+	}
+	for _, prefix := range slices.Sorted(maps.Keys(o.S3)) {
+		if dir := o.S3[prefix]; !config.IsS3Prefix(prefix) || dir == "" {
+			return fmt.Errorf("--s3 takes s3://BUCKET/PREFIX=DIR, not %s", diag.Quote(prefix+"="+dir))
+		} else if !source.IsFolder(files, dir) {
+			return fmt.Errorf("--s3 names %s, which is not a folder", diag.Quote(dir))
+		}
+	}
+	return nil
+}
+
+// A Workspace is what all versions of the tree share in one run: the options, the work tree,
+// and the processes of the macros. It is safe for concurrent use.
+type Workspace struct {
+	Options  Options
+	WorkTree source.FS
+
+	workingDir string
+	handlers   handlers
+}
+
+// NewWorkspace returns a workspace. Close it when done.
+func NewWorkspace(workTree source.FS, options Options) *Workspace {
+	return &Workspace{Options: options, WorkTree: workTree, workingDir: source.Absolute(".")}
+}
+
+// Close ends the processes of the macros.
+func (w *Workspace) Close() error { return w.handlers.close() }
+
+// A Location identifies a project in one version of the tree.
+type Location struct {
+	// Root is the folder outside which no file may name another, and Config is the nearest project file, or "".
+	Root, Config string
+}
+
+// Locate finds the project of the templates in a folder. Its file is the first from there up to the root.
+func (w *Workspace) Locate(files source.FS, dir string) Location {
+	at := Location{Root: w.Options.Root}
+	if at.Root == "" && !w.Options.Standalone {
+		at.Root = source.FindRoot(w.WorkTree, dir)
+	}
+	if w.Options.Config != "" || w.Options.Standalone {
+		return at
+	}
+	root := w.absolute(at.Root)
+	for dir := w.absolute(dir); ; dir = filepath.Dir(dir) {
+		if !source.IsUnder(root, dir) {
+			dir = root // a template elsewhere, under --root, still has the root's file
+		}
+		for _, name := range config.Names() {
+			if path := filepath.Join(dir, name); source.Exists(files, path) {
+				return Location{at.Root, path}
+			}
+		}
+		if dir == root {
+			return at
+		}
+	}
+}
+
+// A Project is the options of a run over one version of a tree of files. It is safe for concurrent use.
 type Project struct {
 	*Workspace
-	// dir is a folder of its templates.
-	dir  string
-	root source.Root
-	// files reads this version of the tree.
-	files                    source.Loader
-	workTree                 *Project
-	documents, flagDocuments memo[*paramfile.Document]
+	Location
+	// Dir is a folder of its templates.
+	Dir string
+	// Files is this version of the tree, within the root.
+	Files source.FS
+	// Problems are the faults of the project file and of the macros that are set up.
+	Problems []*diag.Diagnostic
+
+	isWorkTree bool
+	documents  memo.Map[*source.File, *paramfile.Document]
 
 	// config is the project file, or nil. If it has faults, what it seems to lack proves nothing.
 	config       *paramfile.Document
@@ -42,69 +131,20 @@ type Project struct {
 	targetsFile    *paramfile.Document
 	buckets        []include.Bucket
 	macros         macros.Registry
-	withheld       map[string]source.Span
+	withheld       map[string]config.Named
 }
 
-// A Workspace is what the projects of one run share: the flags, the files that they name, which are
-// read once, and the processes of the macros.
-type Workspace struct {
-	flags      Flags
-	workingDir string
-	inputs     params.Inputs
-	disk       disk
-	handlers   handlers
-	projects   memo[*Project]
-}
-
-// NewWorkspace checks the flags. An error is wrong usage.
-func NewWorkspace(flags Flags) (w *Workspace, err error) {
-	w = &Workspace{flags: flags}
-	if w.inputs, err = flags.inputs(); err != nil {
-		return nil, err
+// Load reads a project from a version of the tree. The code of a macro is always that of the work tree.
+// An error is wrong usage or an unreadable file.
+func (w *Workspace) Load(files source.FS, isWorkTree bool, at Location, dir string) (*Project, error) {
+	p := &Project{Workspace: w, Location: at, Dir: dir, isWorkTree: isWorkTree}
+	if at.Root != "" {
+		p.Files = files.Within(at.Root)
 	}
-	if w.workingDir, err = os.Getwd(); err != nil {
-		return nil, fmt.Errorf("cannot find the working folder: %w", err)
-	}
-	if flags.Root != "" {
-		err = checkFolder("--root", flags.Root)
-	}
-	return w, err
-}
-
-// In returns the project of the templates in dir. Folders with the same root and project file share one.
-// An error is wrong usage or an unreadable file. Faults in the project file go to diags the first time,
-// and those in parameter files to the diags of each call of Settings.
-func (w *Workspace) In(dir string, diags *diag.Collector) (*Project, error) {
-	p := &Project{Workspace: w, dir: dir, root: source.Root(w.flags.Root)}
-	if p.root == "" {
-		p.root = source.FindRoot(dir)
-	}
-	p.files, p.workTree = p.root, p
-	nearest := p.nearestConfig()
-	return w.projects.get(p.absolute(string(p.root))+"\x00"+nearest, func() (*Project, error) { return p, p.load(nearest, diags) })
-}
-
-// Close ends the processes of the macros.
-func (w *Workspace) Close() error { return w.handlers.close() }
-
-// Open returns the project of the templates in dir, in a workspace of its own. It must have the environment of --env.
-func Open(flags Flags, dir string, diags *diag.Collector) (*Project, error) {
-	w, err := NewWorkspace(flags)
-	if err != nil {
-		return nil, err
-	}
-	p, err := w.In(dir, diags)
-	if err != nil {
-		return nil, err
-	}
-	return p, p.LacksEnvironment()
-}
-
-// At returns the project of the templates in dir in another version of the tree, such as a git revision. What
-// the flags name is read from disk if that version lacks it. The code of a macro is always that on disk.
-func (p *Project) At(dir string, files source.Loader, diags *diag.Collector) (*Project, error) {
-	other := &Project{Workspace: p.Workspace, dir: dir, root: p.root, files: files, workTree: p.workTree}
-	return other, other.load(other.nearestConfig(), diags)
+	var diags diag.Collector
+	err := p.load(files, &diags)
+	p.Problems = diags.Diagnostics()
+	return p, err
 }
 
 // LacksEnvironment returns an error if neither the project file nor a samconfig file has the environment of --env.
@@ -122,28 +162,23 @@ func (p *Project) Templates() []string {
 	return paths
 }
 
-// Root returns the folder outside which no file may name another.
-func (p *Project) Root() source.Root { return p.root }
-
-func (p *Project) isWorkTree() bool { return p == p.workTree }
-
-func (p *Project) load(nearestConfig string, diags *diag.Collector) (err error) {
-	for _, name := range p.flags.ParameterFiles {
-		document, err := p.flagDocument(name)
+func (p *Project) load(files source.FS, diags *diag.Collector) (err error) {
+	for _, name := range p.Options.ParameterFiles {
+		document, err := p.namedDocument(name)
 		if err != nil {
 			return err
 		}
 		p.parameterFiles = append(p.parameterFiles, document)
 	}
-	if p.flags.Targets != "" {
-		if p.targetsFile, err = p.flagDocument(p.flags.Targets); err != nil {
+	if p.Options.Targets != "" {
+		if p.targetsFile, err = p.namedDocument(p.Options.Targets); err != nil {
 			return err
 		}
 	}
-	if p.flags.Config != "" {
-		p.config, err = p.flagDocument(p.flags.Config)
-	} else if nearestConfig != "" {
-		p.config, err = p.document(p.typed(nearestConfig))
+	if p.Options.Config != "" {
+		p.config, err = p.namedDocument(p.Options.Config)
+	} else if p.Config != "" {
+		p.config, err = p.document(p.typed(p.Config))
 	}
 	if err != nil {
 		return err
@@ -156,67 +191,30 @@ func (p *Project) load(nearestConfig string, diags *diag.Collector) (err error) 
 		p.configFaulty = diags.Errors() > before
 	}
 	p.lacksEnv = p.checkEnvironment(p.templates)
-	if err := p.loadBuckets(declared.Buckets, diags); err != nil {
-		return err
-	}
+	p.loadBuckets(files, declared.Buckets, diags)
 	return p.loadMacros(declared.Macros, diags)
 }
 
-// nearestConfig returns the first project file from the templates' folder up to the root, unless --config names one.
-func (p *Project) nearestConfig() string {
-	if p.flags.Config != "" {
-		return ""
+// loadBuckets lists the folders of the option S3, and those of the project file that no such folder covers.
+func (p *Project) loadBuckets(files source.FS, declared []config.Named, diags *diag.Collector) {
+	if !p.isWorkTree {
+		files = source.Overlay{Top: files, Bottom: p.WorkTree}
 	}
-	root := p.absolute(string(p.root))
-	for dir := p.absolute(p.dir); ; dir = filepath.Dir(dir) {
-		if _, inside := source.Under(root, dir); !inside {
-			dir = root // a template elsewhere, under --root, still has the root's file
-		}
-		for _, name := range config.Names() {
-			if path := filepath.Join(dir, name); p.has(path) {
-				return path
-			}
-		}
-		if dir == root {
-			return ""
-		}
-	}
-}
-
-func (p *Project) has(path string) bool {
-	if p.isWorkTree() { // one system call tells
-		_, err := os.Lstat(path)
-		return err == nil
-	}
-	_, err := p.document(p.typed(path))
-	return !errors.Is(err, fs.ErrNotExist)
-}
-
-// loadBuckets lists the folders of --s3, and those of the project file that no flag covers.
-func (p *Project) loadBuckets(declared []config.Named, diags *diag.Collector) error {
-	flagged, err := p.flags.buckets()
-	if err != nil {
-		return err
+	given := slices.Sorted(maps.Keys(p.Options.S3))
+	for _, prefix := range given {
+		dir := p.Options.S3[prefix]
+		p.buckets = append(p.buckets, include.Bucket{Prefix: prefix, Dir: dir, Files: files.Within(cmp.Or(dir, "."))})
 	}
 	slashed := func(prefix string) string { return strings.TrimSuffix(prefix, "/") + "/" }
-	for _, bucket := range slices.Backward(flagged) {
-		if !p.isWorkTree() {
-			bucket.Files = overlay{root: p.root, version: p.files, disk: bucket.Files, within: bucket.Dir}
-		}
-		if !slices.ContainsFunc(p.buckets, func(later include.Bucket) bool { return slashed(later.Prefix) == slashed(bucket.Prefix) }) {
-			p.buckets = append(p.buckets, bucket)
-		}
-	}
 	for _, bucket := range declared {
-		covers := func(flag include.Bucket) bool { return strings.HasPrefix(slashed(bucket.Name), slashed(flag.Prefix)) }
-		if slices.ContainsFunc(flagged, covers) {
+		covers := func(prefix string) bool { return strings.HasPrefix(slashed(bucket.Name), slashed(prefix)) }
+		if slices.ContainsFunc(given, covers) {
 			continue
 		}
 		if err := p.confine(bucket.Value); err != nil {
 			diags.Add(paramfile.NotRead(bucket.ValueSpan, err))
 			continue
 		}
-		p.buckets = append(p.buckets, include.Bucket{Prefix: bucket.Name, Dir: bucket.Value, Files: p.files})
+		p.buckets = append(p.buckets, include.Bucket{Prefix: bucket.Name, Dir: bucket.Value, Files: p.Files})
 	}
-	return nil
 }

@@ -4,29 +4,25 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/engine"
-	"github.com/cfnx/cfnx/internal/limit"
+	"github.com/cfnx/cfnx/internal/include"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/project/config"
 	"github.com/cfnx/cfnx/internal/project/paramfile"
 	"github.com/cfnx/cfnx/internal/project/targets"
-	"github.com/cfnx/cfnx/internal/source"
 )
 
-// Settings returns what a stack is expanded with; the caller must not change its maps and slices.
+// Settings returns what a template is expanded with in an environment;
+// the caller must not change its maps and slices.
 // In rising precedence, values come from the environment's files, the environment itself, the files of
 // --parameters, and the other flags. Every fault of those files, a missing one included, goes to diags.
-func (p *Project) Settings(stack Stack, diags *diag.Collector) engine.Settings {
-	environment := p.environment(stack)
-	if environment.Name != "" {
-		diags.Register(p.config.File, p.config.Root)
-	}
+func (p *Project) Settings(template, environmentName string, diags *diag.Collector) engine.Settings {
+	environment := p.environment(template, environmentName)
 	options := paramfile.Options{
-		Environment: cmp.Or(stack.Environment, p.flags.Env),
-		StackName:   cmp.Or(p.flags.StackName, environment.Inputs.StackName),
+		Environment: cmp.Or(environmentName, p.Options.Env),
+		StackName:   cmp.Or(p.Options.Inputs.StackName, environment.Inputs.StackName),
 		Load:        p.document,
 	}
 	var inputs params.Inputs
@@ -39,13 +35,13 @@ func (p *Project) Settings(stack Stack, diags *diag.Collector) engine.Settings {
 	for _, document := range p.parameterFiles {
 		inputs = Over(inputs, paramfile.Read(document, options, diags))
 	}
-	inputs = Over(inputs, p.inputs)
+	inputs = Over(inputs, p.Options.Inputs)
 	inputs.Parameters = slices.Clip(inputs.Parameters) // instances share them
 	return engine.Settings{
 		Inputs: inputs,
-		Macros: p.macros, Withheld: p.withheld, Skip: p.flags.SkipMacros,
-		Files: p.files, Buckets: p.buckets,
-		RevealSecrets: p.flags.RevealSecrets,
+		Macros: p.macros, Withheld: p.withheld, Skip: p.Options.SkipMacros,
+		Locator:       include.Locator{Files: p.Files, Buckets: p.buckets},
+		RevealSecrets: p.Options.RevealSecrets,
 	}
 }
 
@@ -77,58 +73,9 @@ func Over(base, top params.Inputs) params.Inputs {
 	return base
 }
 
-// An Instance is a stack set's stack in one account and region.
-type Instance struct {
-	// Name is ACCOUNT/REGION, or the one of them that is known.
-	Name string
-	// Span is where the instance is listed.
-	Span     source.Span
-	Settings engine.Settings
-}
-
-// Instances returns the instances of --targets, or else of the environment's targets; nil if there are
-// none or they have faults. An instance's account, region and overrides win over the stack's settings.
-func (p *Project) Instances(stack Stack, diags *diag.Collector) []Instance {
-	listed := p.targets(p.environment(stack), diags)
-	if listed == nil {
-		return nil
-	}
-	set := p.Settings(stack, diags)
-	instances := make([]Instance, len(listed))
-	merged := map[*params.Given][]params.Given{} // by the first override, since targets share whole lists
-	values := 0
-	for i, target := range listed {
-		settings := set
-		settings.Inputs = Over(set.Inputs, params.Inputs{
-			AccountID: target.Account, Region: target.Region, StackName: target.Stack.Name, StackID: target.Stack.ARN,
-		})
-		if len(target.Overrides) > 0 {
-			first := &target.Overrides[0]
-			if merged[first] == nil {
-				merged[first] = slices.Concat(set.Parameters, target.Overrides)
-				values += len(merged[first])
-				if values > limit.Nodes {
-					diags.Add(targets.TooMany(target.Span))
-					return nil
-				}
-			}
-			settings.Parameters = merged[first]
-		}
-		instances[i] = Instance{strings.Trim(settings.AccountID+"/"+settings.Region, "/"), target.Span, settings}
-	}
-	return instances
-}
-
-// Deployments returns the instances of a stack set, or else the stack itself as one with no name.
-func (p *Project) Deployments(stack Stack, diags *diag.Collector) []Instance {
-	if instances := p.Instances(stack, diags); instances != nil {
-		return instances
-	}
-	return []Instance{{Settings: p.Settings(stack, diags)}}
-}
-
-func (p *Project) targets(environment *config.Environment, diags *diag.Collector) []targets.Target {
-	document := p.targetsFile
+// Targets returns the instances of --targets, or else of the environment. It is nil if there are none or they have faults.
+func (p *Project) Targets(template, environmentName string, diags *diag.Collector) []targets.Target {
+	environment, document := p.environment(template, environmentName), p.targetsFile
 	switch {
 	case document != nil:
 	case environment.Targets != nil:

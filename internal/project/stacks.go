@@ -9,14 +9,6 @@ import (
 	"github.com/cfnx/cfnx/internal/project/paramfile"
 )
 
-// A Stack is a template as one environment deploys it.
-type Stack struct {
-	// Template is a path from the working folder, or "-" for standard input.
-	Template string
-	// Environment is one that the project file has for the template, or "".
-	Environment string
-}
-
 // A template is all that the project file says of one, however many entries name it.
 type template struct {
 	path         string
@@ -39,7 +31,7 @@ func (p *Project) listStacks(stacks []config.Stack, diags *diag.Collector) {
 		}
 		for _, environment := range stack.Environments {
 			if first := t.byName[environment.Name]; first != nil {
-				diags.Add(diag.Errorf(config.Code, environment.Span, "this template already has an environment %s", diag.Quote(environment.Name)).
+				diags.Add(diag.Errorf(diag.ProjectFile, environment.Span, "this template already has an environment %s", diag.Quote(environment.Name)).
 					See(first.Span, "the first one"))
 				continue
 			}
@@ -51,62 +43,53 @@ func (p *Project) listStacks(stacks []config.Stack, diags *diag.Collector) {
 
 // listed returns what the project file says of a template, or nil. Standard input stands for its only template.
 func (p *Project) listed(path string) *template {
-	if path == "-" && p.flags.Env != "" && len(p.templates) == 1 {
+	if path == "-" && p.Options.Env != "" && len(p.templates) == 1 {
 		return p.templates[0]
 	}
 	return p.byPath[p.absolute(path)]
 }
 
 // environment returns the project file's settings for a stack, which are empty if it has none.
-func (p *Project) environment(stack Stack) *config.Environment {
-	if t := p.listed(stack.Template); t != nil && t.byName[stack.Environment] != nil {
-		return t.byName[stack.Environment]
+func (p *Project) environment(path, name string) *config.Environment {
+	if t := p.listed(path); t != nil && t.byName[name] != nil {
+		return t.byName[name]
 	}
 	return &config.Environment{}
 }
 
-// Stacks returns each template of the project file in each of its environments, or only in that of --env.
-func (p *Project) Stacks() []Stack {
-	var stacks []Stack
-	for _, t := range p.templates {
-		stacks = append(stacks, p.StacksOf(t.path)...)
+// Environments returns those of a template, or only that of --env, which the template may lack.
+// A template for which the project file has no environments has one, whose name is "".
+func (p *Project) Environments(template string) (names []string) {
+	t, chosen := p.listed(template), p.Options.Env
+	if t == nil || len(t.environments) == 0 || t.byName[chosen] == nil && slices.Contains(p.samEnvironments(), chosen) {
+		return []string{""}
 	}
-	return stacks
-}
-
-// StacksOf returns a template in each of its environments, or only in that of --env, which may be none.
-// A template for which the project file has no environments is one Stack without one.
-func (p *Project) StacksOf(template string) []Stack {
-	t := p.listed(template)
-	if t == nil || len(t.environments) == 0 || t.byName[p.flags.Env] == nil && slices.Contains(p.samEnvironments(), p.flags.Env) {
-		return []Stack{{Template: template}}
-	}
-	var stacks []Stack
 	for _, environment := range t.environments {
-		if p.flags.Env == "" || p.flags.Env == environment.Name {
-			stacks = append(stacks, Stack{template, environment.Name})
+		if chosen == "" || chosen == environment.Name {
+			names = append(names, environment.Name)
 		}
 	}
-	return stacks
+	return names
 }
 
-// StackOf returns a template in the environment of --env. Without that flag it has none.
-func (p *Project) StackOf(path string) (Stack, error) {
+// ChosenEnvironment returns the environment of --env if the project file has it for a template, and otherwise "".
+// It fails if nothing has that environment.
+func (p *Project) ChosenEnvironment(path string) (string, error) {
 	var candidates []*template
 	if t := p.listed(path); t != nil {
-		if t.byName[p.flags.Env] != nil {
-			return Stack{path, p.flags.Env}, nil
+		if t.byName[p.Options.Env] != nil {
+			return p.Options.Env, nil
 		}
 		candidates = append(candidates, t)
 	}
 	err := p.checkEnvironment(candidates)
 	switch {
 	case err == nil:
-		return Stack{Template: path}, nil
+		return "", nil
 	case candidates == nil && p.config != nil:
-		return Stack{}, fmt.Errorf("--env %s does not apply: %s does not list the template %s", diag.Quote(p.flags.Env), p.config.File.Name, path)
+		return "", fmt.Errorf("--env %s does not apply: %s does not list the template %s", diag.Quote(p.Options.Env), p.config.File.Name, path)
 	}
-	return Stack{}, fmt.Errorf("%s: %w", path, err)
+	return "", fmt.Errorf("%s: %w", path, err)
 }
 
 // samEnvironments returns the environments of the samconfig files among those of --parameters.
@@ -121,7 +104,7 @@ func (p *Project) samEnvironments() []string {
 // checkEnvironment returns an error if --env is that of none of the templates and of no samconfig file.
 func (p *Project) checkEnvironment(templates []*template) error {
 	// A broken file may well have the environment, and its own fault says more.
-	if p.flags.Env == "" || p.configFaulty || slices.ContainsFunc(p.parameterFiles, (*paramfile.Document).Broken) {
+	if p.Options.Env == "" || p.configFaulty || slices.ContainsFunc(p.parameterFiles, (*paramfile.Document).Broken) {
 		return nil
 	}
 	names := p.samEnvironments()
@@ -133,10 +116,10 @@ func (p *Project) checkEnvironment(templates []*template) error {
 	slices.Sort(names)
 	names = slices.Compact(names)
 	switch {
-	case slices.Contains(names, p.flags.Env):
+	case slices.Contains(names, p.Options.Env):
 		return nil
 	case len(names) == 0:
-		return fmt.Errorf("there is no environment %s: --env needs environments in a %s, or a samconfig file given to --parameters", diag.Quote(p.flags.Env), config.Name)
+		return fmt.Errorf("there is no environment %s: --env needs environments in a %s, or a samconfig file given to --parameters", diag.Quote(p.Options.Env), config.Name)
 	}
-	return fmt.Errorf("there is no environment %s: choose %s", diag.Quote(p.flags.Env), diag.List(names, "or"))
+	return fmt.Errorf("there is no environment %s: choose %s", diag.Quote(p.Options.Env), diag.List(names, "or"))
 }

@@ -8,8 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diff"
+	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/review"
+	"github.com/cfnx/cfnx/internal/source"
 )
 
 // templateText returns about 17 KB, with an include. The templates differ only in one comment.
@@ -45,8 +48,7 @@ func enterRepository(t testing.TB, templates int) {
 }
 
 func changedStacks(t testing.TB) []diff.Stack {
-	r, err := review.New(review.Options{})
-	check(t, err)
+	r := &review.Review{Snapshot: deploy.Open(source.Disk{}, project.Options{}, nil)}
 	defer r.Close()
 	stacks, err := r.Base(t.Context(), "HEAD", nil)
 	check(t, err)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfnx/cfnx/internal/batch"
+	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
 	"github.com/cfnx/cfnx/internal/diff/render"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -26,7 +26,7 @@ func newOutcome(p *pair, stack diff.Stack) outcome {
 		// Instances are alike if the fullest report cannot tell them apart.
 		var report strings.Builder
 		_ = render.Write(&report, []diff.Stack{stack}, render.JSON, false) // a Builder takes any write
-		settings := cmp.Or(p.after.settings, p.before.settings)
+		settings := &cmp.Or(p.after, p.before).Settings
 		o.key = report.String()
 		o.account = settings.AccountID
 		o.region = settings.Region
@@ -41,10 +41,10 @@ func group(outcomes []outcome) (stacks []diff.Stack) {
 		return []diff.Stack{outcomes[0].Stack}
 	}
 	var failed diff.Stack
-	var runs []batch.Run
+	var runs []diag.Run
 	var sound []outcome
 	for _, o := range outcomes {
-		runs = append(runs, batch.Run{Name: o.Instances[0], Diagnostics: o.Errors})
+		runs = append(runs, diag.Run{Name: o.Instances[0], Diagnostics: o.Errors})
 		if len(o.Errors) > 0 {
 			failed.Instances = append(failed.Instances, o.Instances...)
 		} else {
@@ -52,7 +52,7 @@ func group(outcomes []outcome) (stacks []diff.Stack) {
 		}
 	}
 	if failed.Instances != nil {
-		failed.Errors = batch.Merge(runs, "instance")
+		failed.Errors = diag.Merge(runs, "instance")
 		stacks = append(stacks, failed)
 	}
 	// A name that holds the account would otherwise make as many changes as there are accounts.

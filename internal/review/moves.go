@@ -8,26 +8,26 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfnx/cfnx/internal/batch"
+	"github.com/cfnx/cfnx/internal/deploy"
 )
 
 // A move is a template's old and new file. It lacks one of them if it was added or deleted.
-type move struct{ from, to *template }
+type move struct{ from, to *deploy.Template }
 
 // A profile is what a template is recognised by after a move.
 type profile struct {
-	*template
+	*deploy.Template
 	// resources are its logical ids with their types, which survive a change of format. It is nil if the file is broken.
 	resources, lines map[string]bool
 }
 
-func profileOf(t *template) profile {
-	p := profile{template: t, lines: map[string]bool{}}
-	for line := range strings.Lines(t.file.Text) {
+func profileOf(t *deploy.Template) profile {
+	p := profile{Template: t, lines: map[string]bool{}}
+	for line := range strings.Lines(t.File.Text) {
 		p.lines[strings.TrimSpace(line)] = true
 	}
 	delete(p.lines, "")
-	if document, _ := t.parse(); document != nil {
+	if document, _ := t.Parse(); document != nil {
 		p.resources = map[string]bool{}
 		for _, resource := range document.Root.Get("Resources").Members() {
 			p.resources[resource.Name()+"\n"+resource.Value.Get("Type").Text()] = true
@@ -37,7 +37,7 @@ func profileOf(t *template) profile {
 }
 
 func (p profile) features() []string {
-	return slices.Concat([]string{"\n" + filepath.Base(p.name)}, slices.Sorted(maps.Keys(p.resources)), slices.Sorted(maps.Keys(p.lines)))
+	return slices.Concat([]string{"\n" + filepath.Base(p.Name)}, slices.Sorted(maps.Keys(p.resources)), slices.Sorted(maps.Keys(p.lines)))
 }
 
 // likeness is from 0 to 1. Lines alone would not do, since small templates are mostly the same lines.
@@ -71,8 +71,8 @@ const (
 )
 
 // matchMoves pairs deleted with added templates, the most alike first, and returns the others alone.
-func matchMoves(ctx context.Context, deleted, added []*template) (moves []move) {
-	taken := map[*template]bool{}
+func matchMoves(ctx context.Context, deleted, added []*deploy.Template) (moves []move) {
+	taken := map[*deploy.Template]bool{}
 	for _, m := range rankMoves(ctx, deleted, added) {
 		if !taken[m.from] && !taken[m.to] {
 			taken[m.from], taken[m.to], moves = true, true, append(moves, m)
@@ -91,11 +91,11 @@ func matchMoves(ctx context.Context, deleted, added []*template) (moves []move) 
 	return moves
 }
 
-func rankMoves(ctx context.Context, deleted, added []*template) (moves []move) {
+func rankMoves(ctx context.Context, deleted, added []*deploy.Template) (moves []move) {
 	if len(deleted) == 0 || len(added) == 0 {
 		return nil
 	}
-	profiles := batch.Map(ctx, slices.Concat(deleted, added), batch.Progress{}, profileOf)
+	profiles := deploy.Map(ctx, slices.Concat(deleted, added), deploy.Progress{}, profileOf)
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -112,10 +112,10 @@ func rankMoves(ctx context.Context, deleted, added []*template) (moves []move) {
 			if score < leastLikeness {
 				continue
 			}
-			if filepath.Base(old.name) == filepath.Base(moved.name) {
+			if filepath.Base(old.Name) == filepath.Base(moved.Name) {
 				score += 0.1
 			}
-			m := move{old.template, moved.template}
+			m := move{old.Template, moved.Template}
 			scores[m] = score
 			moves = append(moves, m)
 		}
@@ -129,12 +129,12 @@ func rankMoves(ctx context.Context, deleted, added []*template) (moves []move) {
 func rivals(moved profile, position int, holders map[string][]profile) (found []profile) {
 	features := moved.features()
 	slices.SortStableFunc(features, func(a, b string) int { return cmp.Compare(len(holders[a]), len(holders[b])) })
-	seen := map[*template]bool{}
+	seen := map[*deploy.Template]bool{}
 	for _, feature := range features {
 		for i := range min(len(holders[feature]), mostRivals) {
 			old := holders[feature][(position+i)%len(holders[feature])]
-			if !seen[old.template] {
-				seen[old.template] = true
+			if !seen[old.Template] {
+				seen[old.Template] = true
 				found = append(found, old)
 			}
 			if len(found) == mostRivals {

@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/cfnx/cfnx/internal/batch"
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
+	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/source"
 )
@@ -16,38 +17,40 @@ type comparison struct {
 	template, movedFrom, environment string
 	pairs                            []*pair
 	// before and after are the two versions of the file, either of which may be nil.
-	before, after *template
+	before, after *deploy.Template
 }
 
-// A pair is an instance on both sides, or on the one that has it.
+// A pair is a deployment on both sides. It is nil on a side that lacks it.
 type pair struct {
 	name          string
-	before, after instance
+	before, after *deploy.Deployment
 	verdict       verdict
 	of            *comparison
 	// ofMany says that the flags are for other templates too.
 	ofMany bool
 }
 
-func (r *Review) comparePair(ctx context.Context, p *pair) outcome {
+func (r *Review) comparePair(ctx context.Context, p *pair) diff.Stack {
 	if p.verdict == same {
-		return newOutcome(p, diff.Stack{})
+		return diff.Stack{}
 	}
 	before, after := p.expandBoth(ctx)
 	// A macro can declare parameters, so only an expansion tells which are secret.
-	if secrets := oneSidedSecrets(parametersOf(before, p.of.before), parametersOf(after, p.of.after)); secrets != nil && !r.Flags.RevealSecrets {
-		p.before, p.after = p.before.withSecrets(secrets), p.after.withSecrets(secrets)
+	secrets := oneSidedSecrets(parametersOf(before, p.of.before), parametersOf(after, p.of.after))
+	if secrets != nil && !r.Options.RevealSecrets {
+		hide := func(s *engine.Settings) { s.Secrets = secrets }
+		p.before, p.after = p.before.With(hide), p.after.With(hide)
 		before, after = p.expandBoth(ctx)
 	}
 	if ctx.Err() != nil {
-		return outcome{}
+		return diff.Stack{}
 	}
-	if p.verdict == sameButForMacros && diag.HasErrors(after.Diagnostics) && failAlike(before.Diagnostics, after.Diagnostics) {
-		r.remark(diag.Notef(codeMacroCode, source.Span{}, "%s cannot be expanded on either side, so a change to the code of its macros would not show", p.after.name).
+	if p.verdict == sameButForMacros && diag.HasErrors(after.Diagnostics()) && failAlike(before.Diagnostics(), after.Diagnostics()) {
+		r.remark(diag.Notef(diag.MacroCodeNotCompared, source.Span{}, "%s cannot be expanded on either side, so a change to the code of its macros would not show", p.after.Source.Name).
 			Helpf("cfnx expand says what it lacks"))
-		return newOutcome(p, diff.Stack{})
+		return diff.Stack{}
 	}
-	return newOutcome(p, r.diff(before, after))
+	return diff.Compare(before, after, r.Strict)
 }
 
 // oneSidedSecrets returns the parameters that both sides have, and only one declares NoEcho.
@@ -62,37 +65,38 @@ func oneSidedSecrets(before, after *params.Set) (names []string) {
 
 // parametersOf goes by the template as it is written if the side has failed or does not have the stack,
 // since the other side could still show a value.
-func parametersOf(side *diff.Side, t *template) *params.Set {
-	if side != nil && side.Result != nil && side.Result.Parameters != nil {
-		return side.Result.Parameters
+func parametersOf(x *deploy.Expansion, t *deploy.Template) *params.Set {
+	if x != nil && x.Parameters != nil {
+		return x.Parameters
 	}
-	if t != nil {
-		if document, _ := t.parse(); document != nil {
-			return params.Bind(document.Root.Get("Parameters"), &params.Inputs{}, &diag.Collector{})
-		}
-	}
-	return &params.Set{}
+	return t.Parameters()
 }
 
-func (p *pair) expandBoth(ctx context.Context) (before, after *diff.Side) {
-	roles := [][2]instance{{p.before, p.after}, {p.after, p.before}}
-	sides := batch.Map(ctx, roles, batch.Progress{}, func(role [2]instance) *diff.Side { return p.expand(ctx, role[0], role[1]) })
-	if ctx.Err() != nil {
-		return nil, nil
-	}
+func (p *pair) expandBoth(ctx context.Context) (before, after *deploy.Expansion) {
+	roles := [][2]*deploy.Deployment{{p.before, p.after}, {p.after, p.before}}
+	sides := deploy.Map(ctx, roles, deploy.Progress{}, func(role [2]*deploy.Deployment) *deploy.Expansion {
+		return p.expand(ctx, role[0], role[1])
+	})
 	return sides[0], sides[1]
 }
 
-func (p *pair) expand(ctx context.Context, own, other instance) *diff.Side {
-	side := own.expand(ctx)
-	if side == nil || !p.ofMany {
-		return side
+func (p *pair) expand(ctx context.Context, own, other *deploy.Deployment) *deploy.Expansion {
+	if own == nil {
+		return nil
 	}
-	isForOthers := func(d *diag.Diagnostic) bool { return d.Code == params.CodeUnknown && d.Span.File == nil }
-	side.Diagnostics = slices.DeleteFunc(side.Diagnostics, isForOthers)
+	x := *own.Evaluate(ctx)
+	if !p.ofMany {
+		return &x
+	}
+	isForOthers := func(d *diag.Diagnostic) bool { return d.Code() == diag.ParameterUnknown && d.Span().File == nil }
+	x.Unfolded = slices.DeleteFunc(slices.Clone(x.Unfolded), isForOthers)
 	// The change that first lists a template in the project file must not fail for lack of that listing.
-	if own.environment == "" && other.deployment != nil && other.environment != "" && diag.HasErrors(side.Diagnostics) {
-		return p.expand(ctx, own.withInputsOf(other), instance{})
+	if own.Environment == "" && other != nil && other.Environment != "" && diag.HasErrors(x.Diagnostics()) {
+		return p.expand(ctx, withInputsOf(own, other), nil)
 	}
-	return side
+	return &x
+}
+
+func withInputsOf(own, other *deploy.Deployment) *deploy.Deployment {
+	return own.With(func(s *engine.Settings) { s.Inputs = other.Settings.Inputs })
 }

@@ -8,15 +8,16 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
+	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/project/config"
 	"github.com/cfnx/cfnx/internal/source"
 )
 
 // projects are those of one side. A repository may have a project file in any number of folders.
 type projects struct {
-	byFolder map[string]*version
+	byFolder map[string]*project.Project
 	// listed has the project that gives each template environments or lists it, which need not be the nearest.
-	listed map[string]*version
+	listed map[string]*project.Project
 }
 
 // upwards yields a path and each folder above it, ending with ".".
@@ -28,7 +29,7 @@ func upwards(start string) iter.Seq[string] {
 	}
 }
 
-func (p *projects) nearest(template string) *version {
+func (p *projects) nearest(template string) *project.Project {
 	for folder := range upwards(template) {
 		if v := p.byFolder[folder]; v != nil {
 			return v
@@ -37,7 +38,7 @@ func (p *projects) nearest(template string) *version {
 	return nil
 }
 
-func (p *projects) of(template string) *version {
+func (p *projects) of(template string) *project.Project {
 	return cmp.Or(p.listed[template], p.nearest(template))
 }
 
@@ -45,8 +46,8 @@ func (p *projects) of(template string) *version {
 func (b *branch) projectFolders(paths []string) []string {
 	folders := []string{"."}
 	for _, file := range paths {
-		if b.Flags.Config == "" && slices.Contains(config.Names(), path.Base(file)) && path.Dir(file) != "." {
-			if _, inside := source.Under(string(b.root), b.repository.Name(file)); inside {
+		if b.Options.Config == "" && slices.Contains(config.Names(), path.Base(file)) && path.Dir(file) != "." {
+			if source.IsUnder(b.root, b.repository.Name(file)) {
 				folders = append(folders, path.Dir(file))
 			}
 		}
@@ -58,21 +59,21 @@ func (b *branch) projectFolders(paths []string) []string {
 func (b *branch) openProjects(paths []string) (broken []diff.Stack, err error) {
 	folders := b.projectFolders(paths)
 	for _, side := range []*projects{&b.before, &b.after} {
-		side.byFolder, side.listed = map[string]*version{}, map[string]*version{}
+		side.byFolder, side.listed = map[string]*project.Project{}, map[string]*project.Project{}
 	}
 	for _, folder := range folders {
-		after, err := b.open(b.repository.Name(folder))
+		after, err := b.Project(b.repository.Name(folder))
 		if err != nil {
 			return nil, err
 		}
-		before, err := after.at(b.base)
+		before, err := b.base.snapshot.Project(b.repository.Name(folder))
 		if err != nil {
 			return nil, err
 		}
 		b.before.byFolder[folder], b.after.byFolder[folder] = before, after
-		if diag.HasErrors(after.problems) && !failAlike(before.problems, after.problems) {
-			stack := b.diff(&diff.Side{}, &diff.Side{Diagnostics: after.problems})
-			stack.Template = stack.Errors[0].Span.FileName()
+		if diag.HasErrors(after.Problems) && !failAlike(before.Problems, after.Problems) {
+			stack := diff.Stack{Errors: diff.Errors(after.Problems, b.Strict)}
+			stack.Template = stack.Errors[0].Span().FileName()
 			if !slices.ContainsFunc(broken, func(s diff.Stack) bool { return s.Template == stack.Template }) {
 				broken = append(broken, stack)
 			}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
 	"github.com/cfnx/cfnx/internal/git"
@@ -19,11 +19,11 @@ import (
 
 // A side is one argument of Sides.
 type side struct {
-	*template
+	template *deploy.Template
 	// revision is nil for a file on disk.
 	revision *revision
-	// workTree is the project of its folder, and version the one that gives it its inputs.
-	workTree, version *version
+	// workTree is the project of its folder, and project the one that gives it its inputs.
+	workTree, project *project.Project
 }
 
 // Sides compares two templates. Each is a file, "-" or REV:PATH.
@@ -37,17 +37,17 @@ func (r *Review) Sides(ctx context.Context, oldArgument, newArgument string) ([]
 		if sides[i], err = r.readSide(argument); err != nil {
 			return nil, err
 		}
-		if sides[i].workTree, err = r.open(filepath.Dir(sides[i].name)); err != nil {
+		if sides[i].workTree, err = r.Project(filepath.Dir(sides[i].template.Name)); err != nil {
 			return nil, err
 		}
 	}
 	for i := range sides {
-		if sides[i].version, err = r.versionOf(sides[i], sides[1-i]); err != nil {
+		if sides[i].project, err = r.projectOf(sides[i], sides[1-i]); err != nil {
 			return nil, err
 		}
 	}
 	comparisons := r.inEachEnvironment(sides[0], sides[1])
-	if comparisons == nil {
+	if len(comparisons) == 0 {
 		only, err := r.inOneEnvironment(sides)
 		if err != nil {
 			return nil, err
@@ -64,78 +64,68 @@ func (r *Review) Sides(ctx context.Context, oldArgument, newArgument string) ([]
 }
 
 // inEachEnvironment plans a comparison for each environment, or none unless both sides have some.
-func (r *Review) inEachEnvironment(before, after side) (comparisons []*comparison) {
-	if !before.hasEnvironments() || !after.hasEnvironments() {
+func (r *Review) inEachEnvironment(before, after side) []*comparison {
+	if before.environments() == nil || after.environments() == nil {
 		return nil
 	}
-	deployments := func(s side) (all []*deployment) {
-		for _, stack := range s.version.StacksOf(s.name) {
-			all = append(all, r.deploySide(s, stack))
-		}
-		return all
-	}
-	for _, match := range matchEnvironments(deployments(before), deployments(after)) {
-		// Between two templates of one project file, no environment has come or gone.
-		if match.before != nil && match.after != nil || before.version.Project != after.version.Project {
-			comparisons = append(comparisons, &comparison{environment: match.name, pairs: pairUp(match.before, match.after)})
-		}
-	}
-	return comparisons
+	comparisons := matchGraphs(r.planSide(before, before.environments()...), r.planSide(after, after.environments()...))
+	// Between two templates of one project file, no environment has come or gone.
+	return slices.DeleteFunc(comparisons, func(c *comparison) bool { return before.project == after.project && !c.hasBothSides() })
 }
 
-// hasEnvironments is false under a broken project file, since what that seems to lack has not been deleted.
-func (s side) hasEnvironments() bool {
-	stacks := s.version.StacksOf(s.name)
-	return len(stacks) > 0 && stacks[0].Environment != "" && !diag.HasErrors(s.version.problems)
+// environments is nil under a broken project file, since what that seems to lack has not been deleted.
+func (s side) environments() []string {
+	if names := s.project.Environments(s.template.Name); !slices.Contains(names, "") && !diag.HasErrors(s.project.Problems) {
+		return names
+	}
+	return nil
 }
 
 // inOneEnvironment plans the comparison in the environment of --env, or in none.
 func (r *Review) inOneEnvironment(sides [2]side) (*comparison, error) {
-	var deployments [2]*deployment
+	var graphs [2]*deploy.Graph
+	var environments [2]string
 	var lacksEnv [2]error
 	for i, s := range sides {
-		var stack project.Stack
-		if stack, lacksEnv[i] = s.version.StackOf(s.name); lacksEnv[i] != nil {
-			stack = project.Stack{Template: s.name}
-		}
-		deployments[i] = r.deploySide(s, stack)
+		environments[i], lacksEnv[i] = s.project.ChosenEnvironment(s.template.Name)
+		graphs[i] = r.planSide(s, environments[i])
 	}
-	pairs := pairUp(deployments[0], deployments[1])
+	pairs := pairUp(graphs[0].Deployments, graphs[1].Deployments)
 	for _, p := range pairs {
 		// A download, or a revision from before the project file, has no environments of its own.
 		switch {
 		case lacksEnv[0] != nil && lacksEnv[1] != nil:
-			return nil, cmp.Or(deployments[1].version.LacksEnvironment(), lacksEnv[1])
-		case p.before.deployment == nil || p.after.deployment == nil:
+			return nil, cmp.Or(sides[1].project.LacksEnvironment(), lacksEnv[1])
+		case p.before == nil || p.after == nil:
 		case lacksEnv[0] != nil:
-			p.before = p.before.withInputsOf(p.after)
+			p.before = withInputsOf(p.before, p.after)
 		case lacksEnv[1] != nil:
-			p.after = p.after.withInputsOf(p.before)
+			p.after = withInputsOf(p.after, p.before)
 		}
 	}
-	return &comparison{environment: cmp.Or(deployments[1].environment, deployments[0].environment), pairs: pairs}, nil
+	return &comparison{environment: cmp.Or(environments[1], environments[0]), pairs: pairs}, nil
 }
 
-func (r *Review) deploySide(s side, stack project.Stack) *deployment {
-	d := r.deploy(s.template, s.version, stack)
-	if s.revision == nil {
-		for i := range d.instances {
-			d.instances[i].Settings.Files = s.workTree.Root() // the project may be the other side's
+func (r *Review) planSide(s side, environments ...string) *deploy.Graph {
+	g := r.plan(s.revision, s.template, s.project, environments...)
+	for _, d := range g.Deployments {
+		if s.revision == nil {
+			d.Settings.Files = s.workTree.Files // the project may be the other side's
 		}
 	}
-	return d
+	return g
 }
 
 func (r *Review) readSide(argument string) (side, error) {
 	label, spelled, hasColon := git.Split(argument)
-	if _, err := os.Lstat(argument); err == nil || !hasColon || strings.Contains(argument, "://") {
-		file, err := r.Read(argument)
-		return side{template: newTemplate(argument, file)}, err
+	if !hasColon || !r.UsesGit || strings.Contains(argument, "://") || source.Exists(r.Files, argument) {
+		t := r.Template(r.Files, argument)
+		return side{template: t}, t.Err
 	}
 	if err := r.openRepository(); err != nil {
 		return side{}, err
 	}
-	snapshot, err := r.repository.At(label)
+	commit, err := r.repository.At(label)
 	if err != nil {
 		return side{}, err
 	}
@@ -144,22 +134,22 @@ func (r *Review) readSide(argument string) (side, error) {
 	if first, _, _ := strings.Cut(filepath.ToSlash(spelled), "/"); first == "." || first == ".." {
 		candidates = candidates[1:]
 	}
-	at := slices.IndexFunc(candidates, snapshot.Has)
+	at := slices.IndexFunc(candidates, commit.Has)
 	if at < 0 || !inside {
 		return side{}, &source.ReadError{Name: argument, Err: errors.New("that revision has no such file")}
 	}
-	name := r.repository.Name(candidates[at])
-	file, err := snapshot.Loader(source.Root(r.repository.Top)).Load(name)
-	return side{template: newTemplate(name, file), revision: r.newRevision(snapshot)}, err
+	v := r.newRevision(commit)
+	t := v.snapshot.Template(v.snapshot.Files.Within(r.repository.Top), r.repository.Name(candidates[at]))
+	return side{template: t, revision: v}, t.Err
 }
 
-// versionOf returns a side's project. A file that is in none, such as a download, is in that of the other side.
-func (r *Review) versionOf(own, other side) (*version, error) {
+// projectOf returns a side's project. A file that is in none, such as a download, is in that of the other side.
+func (r *Review) projectOf(own, other side) (*project.Project, error) {
 	// Under a download's root, every path in the file of --config is a fault.
-	isStray := !own.workTree.HasFile() || r.Flags.Config != "" && diag.HasErrors(own.workTree.problems)
+	isStray := !own.workTree.HasFile() || r.Options.Config != "" && diag.HasErrors(own.workTree.Problems)
 	switch {
 	case own.revision != nil:
-		return own.workTree.at(own.revision)
+		return own.revision.snapshot.Project(filepath.Dir(own.template.Name))
 	case isStray && other.workTree.HasFile():
 		return other.workTree, nil
 	}

@@ -3,11 +3,14 @@ package review
 import (
 	"cmp"
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/include"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/source"
 )
@@ -23,15 +26,26 @@ const (
 )
 
 // judge compares what goes into the two expansions.
-func judge(ctx context.Context, before, after instance) verdict {
-	switch {
-	case before.deployment == nil || after.deployment == nil,
-		!sameText(before.file.Text, after.file.Text),
-		!sameInputs(&before.settings.Inputs, &after.settings.Inputs),
-		!failAlike(before.problems, after.problems),
-		!sameSnippets(ctx, before, after):
+func (b *branch) judge(ctx context.Context, before, after *deploy.Deployment) verdict {
+	if before == nil || after == nil || !sameText(before.Source.File.Text, after.Source.File.Text) ||
+		!sameInputs(&before.Settings.Inputs, &after.Settings.Inputs) || !failAlike(before.Problems, after.Problems) {
 		return different
-	case (after.mayCall(before.settings.Macros) || after.mayCall(after.settings.Macros)) && before.version.revision.codeMayDiffer():
+	}
+	outside := slices.Concat(slices.Collect(maps.Keys(before.Settings.Macros)), slices.Collect(maps.Keys(after.Settings.Macros)))
+	if !after.Source.MayName(include.Name) && !slices.ContainsFunc(outside, after.Source.MayName) {
+		return same
+	}
+	reads := after.Reads(ctx)
+	for location, file := range reads.Files {
+		var old *source.File
+		if name, files := before.Settings.Locate(before.Source.File, location); files != nil {
+			old, _ = source.Load(files, name) // an expansion reports the error
+		}
+		if (old == nil) != (file == nil) || old != nil && !sameText(old.Text, file.Text) {
+			return different
+		}
+	}
+	if slices.ContainsFunc(outside, func(name string) bool { return reads.Macros[name] }) && b.base.codeMayDiffer() {
 		return sameButForMacros
 	}
 	return same
@@ -61,8 +75,8 @@ func sameInputs(a, b *params.Inputs) bool {
 func failAlike(a, b []*diag.Diagnostic) bool {
 	errors := func(diagnostics []*diag.Diagnostic) (described []string) {
 		for _, d := range diagnostics {
-			if d.Severity == diag.Error {
-				described = append(described, string(d.Code)+" "+d.Span.Text())
+			if d.Severity() == diag.Error {
+				described = append(described, string(d.Code())+" "+d.Span().Text())
 			}
 		}
 		return described

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/cfnx/cfnx/internal/source"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 )
@@ -127,7 +128,7 @@ func TestLoad(t *testing.T) {
 		"aws-sns-topic.json":  `{`,
 		".cache/x.json":       `{`,
 	}) {
-		set, err := Load(location)
+		set, err := Load(source.Disk{}, location)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -159,7 +160,7 @@ func TestLoadErrors(t *testing.T) {
 		filepath.Join(empty[0], "absent"):    "absent",
 		writeSchemas(t, map[string]string{"widget.json": "{"})[0]: "widget.json: not valid JSON",
 	} {
-		if _, err := Load(location); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Load(source.Disk{}, location); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -6,8 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
+	"io"
 	"path"
 	"path/filepath"
 	"strings"
@@ -20,7 +19,7 @@ import (
 // A nil *Set is ready to use and is the embedded table alone.
 type Set struct {
 	location string
-	files    fs.FS
+	open     func(name string) (io.ReadCloser, error)
 	// schemas is keyed by fileStem, and fixed once Load returns.
 	schemas map[string]func() (*Type, error)
 }
@@ -29,48 +28,51 @@ type Set struct {
 // the CloudformationSchema.zip that AWS publishes for each region. A file named as
 // in that zip, like aws-s3-bucket.json, is read when its type is first looked up;
 // the others are read now. JSON files that are no schemas are passed over.
-func Load(location string) (*Set, error) {
-	files, err := openFiles(location)
-	if err != nil {
-		return nil, err
+func Load(files source.FS, location string) (*Set, error) {
+	s := &Set{location: location, schemas: map[string]func() (*Type, error){}}
+	names, err := s.list(files)
+	for _, name := range names {
+		if err == nil && !strings.HasPrefix(name, ".") && !strings.Contains(name, "/.") {
+			err = s.add(name)
+		}
 	}
-	s := &Set{location: location, files: files, schemas: map[string]func() (*Type, error){}}
-	if err := fs.WalkDir(files, ".", s.add); err != nil {
-		return nil, err
+	if err == nil && len(s.schemas) == 0 {
+		err = fmt.Errorf("%s holds no resource provider schemas (*.json files with a typeName)", location)
 	}
-	if len(s.schemas) == 0 {
-		return nil, fmt.Errorf("%s holds no resource provider schemas (*.json files with a typeName)", location)
-	}
-	return s, nil
+	return s, err
 }
 
-func openFiles(location string) (fs.FS, error) {
-	if info, err := os.Stat(location); err == nil && info.IsDir() {
-		return os.DirFS(location), nil
+// list returns the files in the folder or the zip, and sets s.open to open them.
+func (s *Set) list(files source.FS) (names []string, err error) {
+	if source.IsFolder(files, s.location) {
+		s.open = func(name string) (io.ReadCloser, error) { return files.Open(filepath.Join(s.location, name)) }
+		names, err = files.Walk(s.location)
+		for i, name := range names {
+			inside, _ := source.Under(s.location, name)
+			names[i] = filepath.ToSlash(inside)
+		}
+		return names, err
 	}
-	data, err := os.ReadFile(location)
+	opened, err := files.Open(s.location)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the schemas: %w", err)
 	}
+	defer opened.Close()
+	data, readErr := io.ReadAll(opened)
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return nil, fmt.Errorf("%s is neither a folder nor a zip: %w", location, err)
+	if err = cmp.Or(readErr, err); err != nil {
+		return nil, fmt.Errorf("%s is neither a folder nor a zip: %w", s.location, err)
 	}
-	return archive, nil
+	s.open = func(name string) (io.ReadCloser, error) { return archive.Open(name) }
+	for _, file := range archive.File {
+		names = append(names, file.Name)
+	}
+	return names, nil
 }
 
-func (s *Set) add(file string, entry fs.DirEntry, err error) error {
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.location, err)
-	}
-	if file != "." && strings.HasPrefix(entry.Name(), ".") {
-		if entry.IsDir() {
-			return fs.SkipDir
-		}
-		return nil
-	}
+func (s *Set) add(file string) error {
 	stem, isJSON := strings.CutSuffix(strings.ToLower(path.Base(file)), ".json")
-	if entry.IsDir() || !isJSON {
+	if !isJSON || strings.HasSuffix(file, "/") {
 		return nil
 	}
 	read := sync.OnceValues(func() (*Type, error) { return s.read(file) })
@@ -92,7 +94,7 @@ func fileStem(typeName string) string {
 }
 
 func (s *Set) read(file string) (*Type, error) {
-	t, err := readProvider(s.files, file)
+	t, err := s.readProvider(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Join(s.location, file), err)
 	}
@@ -108,13 +110,13 @@ func (s *Set) read(file string) (*Type, error) {
 	return t, nil
 }
 
-func readProvider(files fs.FS, file string) (*Type, error) {
-	f, err := files.Open(file)
+func (s *Set) readProvider(file string) (*Type, error) {
+	f, err := s.open(file)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := source.Read(file, f)
+	text, err := source.Read(file, f, 0)
 	if err != nil {
 		return nil, cmp.Or(errors.Unwrap(err), err) // The caller names the file.
 	}

@@ -19,6 +19,8 @@ type File struct {
 	Sensitive bool
 	// Call is the macro call through which this text entered the template, or nil.
 	Call *Call
+	// Tree is the parsed text, a *tree.Node, if spans in this file belong to one. tree.PathAt reads it.
+	Tree any
 
 	lineStarts, checkpoints func() []int
 }
@@ -75,7 +77,18 @@ func (s Span) Narrow(text string) Span {
 
 // Covers reports whether inner lies within the span.
 func (s Span) Covers(inner Span) bool {
-	return s.File == inner.File && s.Start <= inner.Start && inner.End <= s.End
+	return s.FileName() == inner.FileName() && s.File != nil && s.Start <= inner.Start && inner.End <= s.End
+}
+
+// AtEnd returns the empty span that follows the span.
+func (s Span) AtEnd() Span { return Span{s.File, s.End, s.End} }
+
+// Call returns the macro call through which the span's text entered the template, or nil.
+func (s Span) Call() *Call {
+	if s.File == nil {
+		return nil
+	}
+	return s.File.Call
 }
 
 // FileName returns the name of the span's file, or "".

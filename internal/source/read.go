@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/cfnx/cfnx/internal/limit"
+	"github.com/cfnx/cfnx/internal/memo"
 )
 
 // StdinName is what messages call standard input.
@@ -29,51 +29,65 @@ type ReadError struct {
 func (e *ReadError) Error() string { return fmt.Sprintf("cannot read %s: %v", e.Name, e.Err) }
 func (e *ReadError) Unwrap() error { return e.Err }
 
-// unreadable drops the system call and path that package os puts in its errors.
-func unreadable(name string, err error) error {
+// Unreadable returns a *ReadError, or nil if err is nil. It drops the system call and path that package os puts in its errors.
+func Unreadable(name string, err error) error {
+	if err == nil {
+		return nil
+	}
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
 	return &ReadError{Name: name, Err: err}
 }
 
-// Decode makes a File of bytes in UTF-8, or in UTF-16 with a byte order mark.
-func Decode(name string, data []byte) (*File, error) {
-	return decode(name, string(data[:min(len(data), limit.FileSize+1)]))
+// A frozen is an FS that keeps each file that it has loaded.
+type frozen struct {
+	FS
+	root   string
+	loaded *memo.Map[[2]string, *File]
 }
 
-func decode(name, data string) (*File, error) {
-	if len(data) > limit.FileSize {
-		return nil, unreadable(name, ErrTooLarge)
+// Freeze returns an FS from which Load reads each file only once. So a run sees one version of it, even of a pipe.
+func Freeze(files FS) FS { return frozen{FS: files, loaded: &memo.Map[[2]string, *File]{}} }
+
+func (f frozen) Within(root string) FS { return frozen{f.FS.Within(root), root, f.loaded} }
+
+// Load reads a whole file, and stops at the size limit.
+func Load(files FS, name string) (*File, error) {
+	if f, ok := files.(frozen); ok {
+		return f.loaded.Get([2]string{f.root, name}, func() (*File, error) { return Load(f.FS, name) })
 	}
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), data)
+	return LoadStart(files, name, limit.FileSize+1)
+}
+
+// LoadStart reads no more than the first bytes of a file.
+func LoadStart(files FS, name string, bytes int64) (*File, error) {
+	opened, err := files.Open(name)
 	if err != nil {
-		return nil, unreadable(name, err)
+		return nil, err
 	}
-	return NewFile(name, text), nil
+	defer opened.Close()
+	file, err := Read(opened.Name, io.LimitReader(opened, bytes), min(opened.Size, bytes))
+	if err == nil && name != "-" {
+		file.Path = name
+	}
+	return file, err
 }
 
-// Read reads a File from r, and stops at the size limit.
-func Read(name string, r io.Reader) (*File, error) {
+// Read makes a File of UTF-8, or of UTF-16 with a byte order mark. Size is the expected number of bytes, or 0.
+func Read(name string, r io.Reader, size int64) (*File, error) {
 	const chunkSize = 8 << 10
 	var data strings.Builder
-	if file, ok := r.(*os.File); ok {
-		if info, err := file.Stat(); err == nil {
-			data.Grow(int(min(info.Size(), limit.FileSize+1)))
-		}
-	}
+	data.Grow(int(min(size, limit.FileSize)))
 	if _, err := io.CopyBuffer(&data, io.LimitReader(r, limit.FileSize+1), make([]byte, chunkSize)); err != nil {
-		return nil, unreadable(name, err)
+		return nil, Unreadable(name, err)
 	}
-	return decode(name, data.String())
-}
-
-// Open reads a file that the user named, wherever it is. It may be a pipe.
-func Open(name string) (*File, error) {
-	file, err := os.Open(name)
+	if data.Len() > limit.FileSize {
+		return nil, Unreadable(name, ErrTooLarge)
+	}
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), data.String())
 	if err != nil {
-		return nil, unreadable(name, err)
+		return nil, Unreadable(name, err)
 	}
-	defer file.Close()
-	return Read(name, file)
+	return NewFile(name, text), nil
 }

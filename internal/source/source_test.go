@@ -22,7 +22,7 @@ func TestEveryKindOfLineEndCounts(t *testing.T) {
 
 func TestByteOrderMarks(t *testing.T) {
 	for _, data := range []string{"é", "\xef\xbb\xbfé", "\xff\xfe\xe9\x00", "\xfe\xff\x00\xe9"} {
-		if file, err := source.Read("f", strings.NewReader(data)); err != nil || file.Text != "é" {
+		if file, err := source.Read("f", strings.NewReader(data), 0); err != nil || file.Text != "é" {
 			t.Errorf("%q: got %v, %v", data, file, err)
 		}
 	}
@@ -43,7 +43,7 @@ func TestRootConfines(t *testing.T) {
 		"root/../out/secret": source.ErrOutsideRoot, "root/away/secret": source.ErrOutsideRoot, "root/away/../out/secret": source.ErrOutsideRoot,
 		"root/.git/config": source.ErrOutsideRoot, "rootless/x": source.ErrOutsideRoot, "out/missing": source.ErrOutsideRoot,
 	} {
-		if _, err := source.Root("root").Load(name); !errors.Is(err, want) {
+		if _, err := source.Load(source.Disk{}.Within("root"), name); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", name, err, want)
 		}
 	}

@@ -31,11 +31,11 @@ func parseYAML(file *source.File) (*yaml.Node, *diag.Diagnostic) {
 	case err != nil:
 		return nil, yamlProblem(file, text, err)
 	case len(documents) == 0:
-		return nil, diag.Errorf(CodeSyntax, file.Span(0, 0), "the file is empty")
+		return nil, diag.Errorf(diag.Syntax, file.Span(0, 0), "the file is empty")
 	case len(documents) > 1:
 		second := locator{text: text, line: 1, column: 1}
 		at := second.start(documents[1])
-		return nil, diag.Errorf(CodeSyntax, file.Span(at, at).WholeLine(), "a second YAML document starts here, and a file may hold only one").
+		return nil, diag.Errorf(diag.Syntax, file.Span(at, at).WholeLine(), "a second YAML document starts here, and a file may hold only one").
 			Helpf("remove the --- above, or split the file")
 	}
 	return documents[0], nil
@@ -104,10 +104,12 @@ func yamlProblem(file *source.File, text string, err error) *diag.Diagnostic {
 			break
 		}
 	}
-	problem := diag.Errorf(CodeSyntax, span, "not valid YAML: %s", reason)
-	problem.Help = help
+	problem := diag.Errorf(diag.Syntax, span, "not valid YAML: %s", ShownReason(span, reason)).Helpf("%s", help)
+	if strings.HasPrefix(reason, "unknown anchor") {
+		problem = unlessSensitive(problem)
+	}
 	if !strings.Contains(reason, badCodePoint) {
-		problem.AWSf("Template format error: YAML not well-formed.")
+		problem = problem.AWS(diag.AWSBadYAML)
 	}
 	return problem
 }

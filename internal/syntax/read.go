@@ -3,6 +3,8 @@
 package syntax
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -10,18 +12,6 @@ import (
 	"github.com/cfnx/cfnx/internal/limit"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
-)
-
-// The codes of this package's diagnostics. Those that other packages also give, or sift by, are exported.
-const (
-	CodeSyntax        diag.Code = "syntax"
-	codeNotText       diag.Code = "not-text"
-	codeDuplicateKey  diag.Code = "duplicate-key"
-	codeScalarRetyped diag.Code = "scalar-retyped"
-	codeKeyNotString  diag.Code = "key-not-string"
-	CodeYAMLAlias     diag.Code = "yaml-alias"
-	codeSplitTag      diag.Code = "split-tag"
-	codeNoShortForm   diag.Code = "no-short-form"
 )
 
 // A Format is a syntax for documents.
@@ -43,6 +33,14 @@ func Detect(text string) Format {
 	return YAML
 }
 
+// MayHold reports whether a document may have a key or a value with the given word in it, without parsing it.
+// If it says no, that is certain: the word is not in the text, and neither is an escape that could spell it.
+func MayHold(text, word string) bool {
+	return slices.ContainsFunc([]string{word, `\u`, `\U`, `\x`, "\\\n", "\\\r"}, func(part string) bool {
+		return strings.Contains(text, part)
+	})
+}
+
 // A Dialect says who reads a YAML file in real life, which decides what it may hold.
 type Dialect uint8
 
@@ -57,18 +55,19 @@ const (
 
 // Read returns the tree of a YAML or JSON file, or nil after reporting why there is none.
 func Read(file *source.File, dialect Dialect, diags *diag.Collector) *tree.Node {
-	root, problem := read(file, dialect, diags)
+	parsed := *file // the caller's file may be shared
+	root, problem := read(&parsed, dialect, diags)
 	if problem != nil {
 		switch {
 		case dialect == Settings:
-			problem.AWSMessage = ""
-		case dialect == Snippet && problem.AWSMessage != "":
-			problem.AWSf("Transform AWS::Include failed with: The specified S3 object's content should be valid Yaml/JSON.")
+			problem = problem.AWS("")
+		case dialect == Snippet && problem.AWSMessage() != "":
+			problem = problem.AWS(diag.AWSIncludeContent)
 		}
 		diags.Add(problem)
 		return nil
 	}
-	diags.Register(file, root)
+	parsed.Tree = root
 	return root
 }
 
@@ -91,10 +90,8 @@ func read(file *source.File, dialect Dialect, diags *diag.Collector) (*tree.Node
 
 func checkText(file *source.File) *diag.Diagnostic {
 	if strings.IndexByte(file.Text, 0) >= 0 {
-		problem := diag.Errorf(codeNotText, file.Span(0, 0), "the file is not text: it holds NUL bytes").
-			Helpf("if it is UTF-16 with no byte order mark, save it as UTF-8")
-		problem.Secret = true // there is no line worth quoting
-		return problem
+		return diag.Errorf(diag.NotText, file.Span(0, 0), "the file is not text: it holds NUL bytes").
+			Helpf("if it is UTF-16 with no byte order mark, save it as UTF-8").WithoutExcerpt()
 	}
 	if utf8.ValidString(file.Text) {
 		return nil
@@ -103,7 +100,7 @@ func checkText(file *source.File) *diag.Diagnostic {
 	for {
 		r, size := utf8.DecodeRuneInString(file.Text[at:])
 		if r == utf8.RuneError && size == 1 {
-			return diag.Errorf(codeNotText, file.Span(at, at+1), "byte 0x%02X is not UTF-8", file.Text[at]).
+			return diag.Errorf(diag.NotText, file.Span(at, at+1), "byte 0x%02X is not UTF-8", file.Text[at]).
 				Helpf("save the file as UTF-8")
 		}
 		at += size
@@ -117,7 +114,24 @@ func tooDeep(span source.Span) *diag.Diagnostic {
 // addMember adds a written member to a map. Of two with one key the last wins, as in CloudFormation.
 func addMember(members *tree.Builder, member tree.Member, diags *diag.Collector) {
 	if first, replaced := members.Set(member); replaced {
-		diags.Add(diag.Warningf(codeDuplicateKey, member.Key.Span(), "key %s appears twice in this map, and the last one wins", diag.Quote(member.Name())).
+		diags.Add(diag.Warningf(diag.DuplicateKey, member.Key.Span(), "key %s appears twice in this map, and the last one wins", diag.Quote(member.Name())).
 			See(first.Key.Span(), "this one is ignored"))
 	}
+}
+
+// ShownReason returns a parsing library's reason for an error. In a sensitive file, it leaves out the quoted text.
+func ShownReason(at source.Span, reason string) string {
+	if !at.File.Sensitive {
+		return reason
+	}
+	quoted := regexp.MustCompile("(character|sequence|pair) (U\\+\\w+ )?('.[^']*'|`.*`|\".*\")")
+	return quoted.ReplaceAllString(reason, "$1")
+}
+
+// unlessSensitive rewords an error that quotes a tag or an alias, if that may be a password which starts with ! or *.
+func unlessSensitive(problem *diag.Diagnostic) *diag.Diagnostic {
+	if !problem.Span().File.Sensitive {
+		return problem
+	}
+	return problem.Rewordf("not valid YAML: a value that starts with * or ! needs quotes").Helpf("")
 }

@@ -96,7 +96,7 @@ func (r *jsonReader) container(kind jsontext.Kind) (*tree.Node, error) {
 	}
 	start, base := r.offset()-1, len(r.pending)
 	if r.decoder.StackDepth() > limit.Depth {
-		return nil, &JSONError{Offset: start, Reason: tooDeep(source.Span{}).Message, tooDeep: true}
+		return nil, &JSONError{Offset: start, Reason: tooDeep(source.Span{}).Message(), tooDeep: true}
 	}
 	for next := r.decoder.PeekKind(); next != '}' && next != ']'; next = r.decoder.PeekKind() {
 		child, err := r.value()
@@ -125,19 +125,19 @@ func jsonProblem(file *source.File, err *JSONError) *diag.Diagnostic {
 	if err.tooDeep {
 		return tooDeep(span)
 	}
-	problem := diag.Errorf(CodeSyntax, span, "not valid JSON: %s", err.Reason).
-		AWSf("Template format error: JSON not well-formed. (line %d, column %d)", span.Line(), span.Column())
+	problem := diag.Errorf(diag.Syntax, span, "not valid JSON: %s", ShownReason(span, err.Reason)).
+		AWS(diag.AWSBadJSON, span.Line(), span.Column())
 	rest := file.Text[err.Offset:]
 	afterComma := strings.TrimLeft(strings.TrimPrefix(rest, ","), " \t\r\n")
 	switch {
 	case strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") || strings.HasPrefix(rest, "#"):
-		problem.Helpf("JSON has no comments")
+		problem = problem.Helpf("JSON has no comments")
 	case strings.HasPrefix(rest, ",") && strings.IndexAny(afterComma, "]}") == 0:
-		problem.Helpf("JSON allows no comma after the last entry")
+		problem = problem.Helpf("JSON allows no comma after the last entry")
 	case strings.HasPrefix(rest, `"`) && strings.Contains(err.Reason, "expecting ','"):
-		problem.Helpf("a comma is missing before this")
+		problem = problem.Helpf("a comma is missing before this")
 	case strings.Contains(err.Reason, "at start of"):
-		problem.Helpf("a file that starts with { or [ is read as JSON, where keys and strings need double quotes")
+		problem = problem.Helpf("a file that starts with { or [ is read as JSON, where keys and strings need double quotes")
 	}
 	return problem
 }

@@ -99,7 +99,7 @@ func TestSyntaxErrorsGiveTheLineAndTheCause(t *testing.T) {
 		root, diagnostics := read(c.text)
 		if root != nil {
 			t.Errorf("%q was read", c.text)
-		} else if d := diagnostics[len(diagnostics)-1]; d.Span.Line() != c.line || !strings.Contains(d.Message+d.Help, c.says) {
+		} else if d := diagnostics[len(diagnostics)-1]; d.Span().Line() != c.line || !strings.Contains(d.Message()+d.Help(), c.says) {
 			t.Errorf("want %q at line %d, got %s", c.says, c.line, d.Text(false))
 		}
 	}
@@ -107,7 +107,7 @@ func TestSyntaxErrorsGiveTheLineAndTheCause(t *testing.T) {
 
 func TestASurrogatePairIsNotBlamedOnTheService(t *testing.T) {
 	_, diagnostics := read(`k: "\ud83d\ude00"`)
-	if d := diagnostics[0]; d.AWSMessage != "" || !strings.Contains(d.Help, "surrogate pair") {
+	if d := diagnostics[0]; d.AWSMessage() != "" || !strings.Contains(d.Help(), "surrogate pair") {
 		t.Errorf("got %s", d.Text(false))
 	}
 }
@@ -119,7 +119,7 @@ func TestALoneTagSign(t *testing.T) {
 		{"! -f file", `"-f file"`, "as a string", "in quotes"},
 	} {
 		root, diagnostics := read("k: " + c.written)
-		if d := diagnostics[0]; syntax.CompactJSON(root.Get("k")) != c.json || !strings.Contains(d.Message, c.says) || !strings.Contains(d.Help, c.help) {
+		if d := diagnostics[0]; syntax.CompactJSON(root.Get("k")) != c.json || !strings.Contains(d.Message(), c.says) || !strings.Contains(d.Help(), c.help) {
 			t.Errorf("%s: got %s and %s", c.written, syntax.CompactJSON(root), d.Text(false))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/limit"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -39,17 +40,17 @@ func readYAML(file *source.File, dialect Dialect, diags *diag.Collector) (*tree.
 
 func (r *yamlReader) reportTemplateLimits(root *tree.Node) {
 	if r.firstAlias.File != nil {
-		r.diags.Add(diag.Notef(CodeYAMLAlias, r.firstAlias, "YAML aliases were expanded; CloudFormation takes them only after `aws cloudformation package` or cfnx has done so").
-			AWSf("Template error: YAML aliases are not allowed in CloudFormation templates"))
+		r.diags.Add(diag.Notef(diag.YAMLAlias, r.firstAlias, "YAML aliases were expanded; CloudFormation takes them only after `aws cloudformation package` or cfnx has done so").
+			AWS(diag.AWSYAMLAlias))
 	}
 	if len(r.typedKeys) == 0 || root.Get("Transform") != nil || root.HasMacro() {
 		return
 	}
 	tree.Root(root).Walk(func(c tree.Cursor) bool {
 		if key := r.typedKeys[c.Key]; key != nil {
-			d := diag.Warningf(codeKeyNotString, key.Span(), "key %s is %s, and without a transform CloudFormation takes only strings as keys", key.Span().Text(), key.Kind())
+			d := diag.Warningf(diag.KeyNotString, key.Span(), "key %s is %s, and without a transform CloudFormation takes only strings as keys", key.Span().Text(), key.Kind())
 			if key.Kind() == tree.Number {
-				d.AWSf("Template format error: [%s] map keys must be strings; received numeric [%s] instead", c.Path[:len(c.Path)-1].Pointer(), key.AsText())
+				d = d.AWS(diag.AWSNumericKey, c.Path[:len(c.Path)-1].Pointer(), key.AsText())
 			}
 			r.diags.Add(d.Helpf("put it in quotes"))
 		}
@@ -98,7 +99,7 @@ func (r *yamlReader) alias(n *yaml.Node, start, depth int) (*tree.Node, *diag.Di
 	r.aliasGrowth += target.Size()
 	switch {
 	case target == nil:
-		return nil, diag.Errorf(CodeSyntax, span, "alias *%s is inside the value that it stands for", n.Value)
+		return nil, unlessSensitive(diag.Errorf(diag.Syntax, span, "alias *%s is inside the value that it stands for", n.Value))
 	case r.aliasGrowth > limit.AliasGrowth:
 		return nil, diag.Errorf(diag.LimitExceeded, span, "aliases add more than the limit of %d MB to this file", limit.AliasGrowth>>20)
 	case depth+target.Depth() > limit.Depth:
@@ -128,10 +129,10 @@ func (r *yamlReader) scalar(n *yaml.Node, at tree.Origin) *tree.Node {
 func loneTagSign(value *tree.Node) *diag.Diagnostic {
 	name, _, _ := strings.Cut(value.Text(), " ")
 	if value.Kind() == tree.String && tree.IsAlphanumeric(name) && 'A' <= name[0] && name[0] <= 'Z' {
-		return diag.Warningf(codeSplitTag, value.Span(), "with a space after the !, this is the text %s and not a function", diag.Quote(value.Text())).
+		return diag.Warningf(diag.SplitTag, value.Span(), "with a space after the !, this is the text %s and not a function", diag.Quote(value.Text())).
 			Helpf("write !%s", name)
 	}
-	return diag.Warningf(codeSplitTag, value.Span(), "YAML drops a ! that stands alone, and reads what follows as %s", value.Kind()).
+	return diag.Warningf(diag.SplitTag, value.Span(), "YAML drops a ! that stands alone, and reads what follows as %s", value.Kind()).
 		Helpf("remove the !, or put the whole value in quotes to keep it")
 }
 
@@ -189,7 +190,7 @@ func merge(members *tree.Builder, mergeKey tree.Member, merged map[string]bool) 
 	}
 	for _, from := range sources {
 		if from.Kind() != tree.Map {
-			return diag.Errorf(CodeSyntax, mergeKey.Key.Span(), "a merge key takes a map or a list of maps, not %s", from.Kind())
+			return diag.Errorf(diag.Syntax, mergeKey.Key.Span(), "a merge key takes a map or a list of maps, not %s", from.Kind())
 		}
 		for _, member := range from.Members() {
 			if members.Get(member.Name()) == nil {
@@ -209,7 +210,7 @@ func (r *yamlReader) key(n *yaml.Node, depth int) (*tree.Node, *diag.Diagnostic)
 	case key.Kind() == tree.Null:
 		return tree.NewString(n.Value, key.Origin()), nil
 	case !key.IsScalar():
-		return nil, diag.Errorf(CodeSyntax, key.Span(), "a key must be a string, not %s", key.Describe()).
+		return nil, diag.Errorf(diag.Syntax, key.Span(), "a key must be a string, not %s", key.Describe()).
 			Helpf("quote a value that starts with { or holds \": \"; only Fn::ForEach can compute a key")
 	}
 	text := tree.NewString(key.AsText(), key.Origin())
@@ -232,18 +233,18 @@ func (r *yamlReader) applyTag(tag string, value *tree.Node) (*tree.Node, *diag.D
 	case (tag == "!!int" || tag == "!!float" || tag == "!!bool" || tag == "!!null") && value.IsScalar():
 		return plainScalar(value.Text(), at), nil
 	case !short || strings.HasPrefix(name, "!"):
-		return nil, diag.Errorf(CodeSyntax, tagAt.Span, "CloudFormation does not read the YAML tag %s", tag)
+		return nil, unlessSensitive(diag.Errorf(diag.Syntax, tagAt.Span, "CloudFormation does not read the YAML tag %s", tag))
 	case strings.ContainsAny(name, "[',]"):
 		end, help := strings.IndexAny(tag, "[',]"), tagNeedsValue
 		if tag[end] == '[' || tag[end] == '\'' {
 			help = tagNeedsSpace
 		}
-		return nil, diag.Errorf(CodeSyntax, tagAt.Span.Narrow(tag[:end+1]), "the tag %s runs into the %c after it", tag[:end], tag[end]).Helpf("%s", help)
+		return nil, unlessSensitive(diag.Errorf(diag.Syntax, tagAt.Span.Narrow(tag[:end+1]), "the tag %s runs into the %c after it", tag[:end], tag[end]).Helpf("%s", help))
 	case r.dialect == Snippet:
-		r.diags.Add(diag.Warningf(codeNoShortForm, tagAt.Span, "AWS::Include is documented not to read short forms such as %s in a snippet", tag).
+		r.diags.Add(diag.Warningf(diag.NoShortForm, tagAt.Span, "AWS::Include is documented not to read short forms such as %s in a snippet", tag).
 			Helpf("write the long form, as in {Ref: Name}"))
-	case name == "Length" || name == "ToJsonString":
-		r.diags.Add(diag.Warningf(codeNoShortForm, tagAt.Span, "CloudFormation has no short form %s; it works only after `aws cloudformation package` has rewritten it", tag).
+	case lang.Named("Fn::" + name).Has(lang.Extension):
+		r.diags.Add(diag.Warningf(diag.NoShortForm, tagAt.Span, "CloudFormation has no short form %s; it works only after `aws cloudformation package` has rewritten it", tag).
 			Helpf("write Fn::%s:", name))
 	}
 	if name != "Ref" && name != "Condition" {

@@ -131,13 +131,13 @@ func retyped(text string, value *tree.Node) *diag.Diagnostic {
 		return readAs(text, value)
 	case value.Kind() == tree.String && text[0] == '0' && isDigits(text):
 		asFloat, _ := strconv.ParseFloat(text, 64)
-		return diag.Warningf(codeScalarRetyped, value.Span(), "CloudFormation has been seen to read unquoted %s as the number %s", text, tree.JavaFloat(asFloat)).
+		return diag.Warningf(diag.ScalarRetyped, value.Span(), "CloudFormation has been seen to read unquoted %s as the number %s", text, tree.JavaFloat(asFloat)).
 			Helpf("write %q to keep the text", text)
 	}
 	return nil
 }
 
 func readAs(text string, value *tree.Node) *diag.Diagnostic {
-	return diag.Warningf(codeScalarRetyped, value.Span(), "CloudFormation reads unquoted %s as %s", text, value.AsText()).
+	return diag.Warningf(diag.ScalarRetyped, value.Span(), "CloudFormation reads unquoted %s as %s", text, value.AsText()).
 		Helpf("write %q to keep the text", text)
 }

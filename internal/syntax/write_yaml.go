@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -123,16 +124,10 @@ func (w *yamlWriter) shortForm(n *tree.Node) (tag string, argument *tree.Node) {
 	if kind := argument.Kind(); kind != tree.String && kind != tree.List {
 		return "", nil
 	}
-	switch name {
-	case "Ref", "Condition":
-		return name, argument
-	case "Fn::GetAtt":
-		if argument.Kind() == tree.List {
-			return "GetAtt", argument
-		}
-	case "Fn::And", "Fn::Base64", "Fn::Cidr", "Fn::Equals", "Fn::FindInMap", "Fn::GetAZs", "Fn::If",
-		"Fn::ImportValue", "Fn::Join", "Fn::Not", "Fn::Or", "Fn::Select", "Fn::Split", "Fn::Sub":
-		return name[len("Fn::"):], argument
+	switch {
+	case name == "Fn::GetAtt" && argument.Kind() != tree.List: // a tag would turn the string into a list
+	case name == "Condition" || lang.Named(name).Has(lang.ShortTag):
+		return strings.TrimPrefix(name, "Fn::"), argument
 	}
 	return "", nil
 }

@@ -75,6 +75,11 @@ func NewCall(name string, at Origin, arguments ...*Node) *Node {
 	return NewFunction(name, NewList(arguments, at), at)
 }
 
+// NewEquals returns the Fn::Equals of a value and a text.
+func NewEquals(value *Node, text string) *Node {
+	return NewCall("Fn::Equals", value.Origin(), value, NewString(text, value.Origin()))
+}
+
 // NewRef returns a Ref to name.
 func NewRef(name string, at Origin) *Node { return NewFunction("Ref", NewString(name, at), at) }
 

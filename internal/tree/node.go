@@ -195,6 +195,14 @@ func (n *Node) Items() []*Node {
 	return *n.items
 }
 
+// Item returns an item of a list, or nil if there is none at that index.
+func (n *Node) Item(index int) *Node {
+	if items := n.Items(); index < len(items) {
+		return items[index]
+	}
+	return nil
+}
+
 // Members returns a map's members in order, which the caller must not change.
 func (n *Node) Members() []Member {
 	if n == nil || n.members == nil {

@@ -113,3 +113,27 @@ func rewriteAll[E comparable](entries []E, change func(int, E) (E, bool)) (resul
 	}
 	return result, changed
 }
+
+// FirstFunction returns the first function in n that matches, or nil.
+func FirstFunction(n *Node, matches func(name string, argument *Node) bool) (first *Node) {
+	Root(n).Walk(func(c Cursor) bool {
+		if name, argument := c.Node.Function(); first == nil && name != "" && matches(name, argument) {
+			first = c.Node
+		}
+		return first == nil && c.Node.HasFunction()
+	})
+	return first
+}
+
+// ReplaceFunctions returns n with what replace gives for each function in it. Where that is nil, it looks further in.
+func ReplaceFunctions(n *Node, replace func(function *Node) *Node) *Node {
+	if !n.HasFunction() {
+		return n
+	}
+	if n.IsFunction() {
+		if replacement := replace(n); replacement != nil {
+			return replacement
+		}
+	}
+	return Rewrite(n, func(_ Step, child *Node) *Node { return ReplaceFunctions(child, replace) })
+}

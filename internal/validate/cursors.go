@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfnx/cfnx/internal/schema/check"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -33,6 +32,3 @@ func members(at tree.Cursor) iter.Seq[tree.Cursor] {
 		}
 	}
 }
-
-// isUnfinished reports whether a node has failed, or is a map that a macro or a loop has yet to change.
-func isUnfinished(n *tree.Node) bool { return n.Kind() == tree.Failed || check.IsUnfinished(n) }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfnx/cfnx/internal/deduce"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -15,7 +15,7 @@ type link struct {
 	to        *resource
 	node      *tree.Node
 	reference tree.Reference
-	within    *deduce.Guard
+	within    *logic.Guard
 }
 
 // mostLinks is how many links of a cycle are shown.
@@ -109,43 +109,44 @@ func shortestCycle(knot []*resource, counts func(link) bool) (cycle []link) {
 }
 
 func (s *stack) reportCycle(knot []*resource, cycle []link) {
-	var guards []*deduce.Guard
+	var guards []*logic.Guard
 	var terms []string
 	for _, l := range cycle {
 		guards = append(guards, l.within)
 		terms = append(terms, l.within.Terms()...)
 	}
-	if s.logic.Given(guards...).Impossible {
+	if !s.solver.Possible(guards...) {
 		return
 	}
 	start := knot[0]
-	d := diag.Errorf(codeCycle, start.Key.Span(), "").At(start.Cursor)
+	var links []diag.Detail
 	chain, from := []string{start.id()}, start
 	for _, l := range cycle[:min(len(cycle), mostLinks)] {
 		verb := "refers to"
 		if l.reference.Function == dependsOn {
 			verb = "depends on"
 		}
-		d.Details = append(d.Details, diag.Detail{Label: "link", Text: from.id() + " " + verb + " " + l.to.id(), Span: s.spanOf(l.node, l.reference)})
+		links = append(links, diag.Detail{Label: "link", Text: from.id() + " " + verb + " " + l.to.id(), Span: s.spanOf(l.node, l.reference)})
 		chain = append(chain, l.to.id())
 		from = l.to
 	}
 	if more := len(cycle) - mostLinks; more > 0 {
 		chain = append(chain, "("+diag.Count(more, "more link")+")", start.id())
 	}
-	d.Message = "circular dependency: " + strings.Join(chain, " -> ")
+	d := diag.Errorf(diag.DependencyCycle, start.Key.Span(), "circular dependency: %s", strings.Join(chain, " -> ")).
+		At(start.Cursor).WithDetails(links...)
 	slices.Sort(terms)
 	terms = slices.Compact(terms)
 	if len(terms) > 0 {
-		d.Details = append(d.Details, diag.Detail{Label: "note", Text: "the cycle closes if " + diag.List(terms, "and")})
+		d = d.Detail("note", "the cycle closes if "+diag.List(terms, "and"))
 	}
 	if len(terms) > 1 { // which may never hold together
-		d.Severity = diag.Warning
+		d = d.AsWarning()
 	}
 	ids := make([]string, len(knot))
 	for i, r := range knot {
 		ids[i] = r.id()
 	}
 	const mostListed = 500 // and CloudFormation lists no more, since it refuses a larger template first
-	s.report(d.AWSf("Circular dependency between resources: [%s]", strings.Join(ids[:min(len(ids), mostListed)], ", ")))
+	s.report(d.AWS(diag.AWSCycle, strings.Join(ids[:min(len(ids), mostListed)], ", ")))
 }

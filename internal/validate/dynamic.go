@@ -28,7 +28,7 @@ func (s *stack) checkDynamicReferences(at tree.Cursor, user *resource) {
 			s.dynamic[body], s.dynamicLoops = true, append(s.dynamicLoops, at.Loop)
 		}
 		if d := dynamicFault(body, at, user); d != nil {
-			d.Span = s.narrow(at.Node.Span(), tree.DynamicPrefix+body+"}}")
+			d = d.WithSpan(s.narrow(at.Node.Span(), tree.DynamicPrefix+body+"}}"))
 			s.report(d.At(at))
 		}
 	}
@@ -36,7 +36,7 @@ func (s *stack) checkDynamicReferences(at tree.Cursor, user *resource) {
 
 func dynamicFault(body string, at tree.Cursor, user *resource) *diag.Diagnostic {
 	fault := func(format string, args ...any) *diag.Diagnostic {
-		return diag.Errorf(codeDynamic, source.Span{}, format, args...)
+		return diag.Errorf(diag.DynamicReference, source.Span{}, format, args...)
 	}
 	services := []string{"ssm", "ssm-secure", "secretsmanager"}
 	service, key, _ := strings.Cut(body, ":")
@@ -51,11 +51,11 @@ func dynamicFault(body string, at tree.Cursor, user *resource) *diag.Diagnostic 
 	case strings.Contains(service, "${"):
 	case !slices.Contains(services, service):
 		return fault("a dynamic reference reads from %s, not %s", diag.List(services, "or"), diag.Quote(service)).
-			DidYouMean(diag.Closest(service, slices.Values(services)), source.Span{})
+			Suggesting(service, services)
 	case service == "ssm-secure" && !takesSecureString(user, at.Path):
 		d := fault("ssm-secure is documented to work only in a few password properties, and this is not one").Helpf("use secretsmanager, which works in any property")
 		if user == nil || !hasAnyPrefix(user.typeName, "Custom::", "AWS::CloudFormation::CustomResource") {
-			d.Severity = diag.Warning // AWS may have added to the properties; only custom resources are ruled out
+			d = d.AsWarning() // AWS may have added to the properties; only custom resources are ruled out
 		}
 		return d
 	case strings.Contains(key, "${"):

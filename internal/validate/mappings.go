@@ -2,6 +2,7 @@ package validate
 
 import (
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -14,8 +15,8 @@ func (s *stack) checkMapping(mapping tree.Cursor) {
 			continue
 		}
 		if key := group.Key.Text(); !tree.IsName(key, ".-") {
-			s.report(diag.Errorf(codeMapping, group.Key.Span(), "the mapping key %s may have only letters, digits, dots and hyphens", diag.Quote(key)).At(group).
-				AWSf("Template format error: Mappings element name '%s' must be non-empty and can contain only alphanumerics, '-' or '.'", key))
+			s.report(diag.Errorf(diag.MappingInvalid, group.Key.Span(), "the mapping key %s may have only letters, digits, dots and hyphens", diag.Quote(key)).At(group).
+				AWS(diag.AWSMappingTopKey, key))
 		}
 		for at := range members(group) {
 			s.checkMappingAttribute(at)
@@ -25,10 +26,10 @@ func (s *stack) checkMapping(mapping tree.Cursor) {
 
 func (s *stack) isMappingLevel(at tree.Cursor) bool {
 	switch n := at.Node; {
-	case n.Kind() == tree.Null || isUnfinished(n):
+	case n.Kind() == tree.Null || lang.IsUnfinished(n):
 	case !n.IsData():
-		s.report(diag.Errorf(codeMapping, at.Key.Span(), "%s must be a map, not %s: a mapping has two levels of keys", diag.Quote(at.Key.Text()), n.Describe()).
-			AWSf("Template format error: Every Mappings member %s must be a map", at.Key.Text()).At(at))
+		s.report(diag.Errorf(diag.MappingInvalid, at.Key.Span(), "%s must be a map, not %s: a mapping has two levels of keys", diag.Quote(at.Key.Text()), n.Describe()).
+			AWS(diag.AWSMappingNotMap, at.Key.Text()).At(at))
 	default:
 		return true
 	}
@@ -36,12 +37,12 @@ func (s *stack) isMappingLevel(at tree.Cursor) bool {
 }
 
 func (s *stack) checkMappingAttribute(at tree.Cursor) {
-	if key := at.Key.Text(); !tree.IsAlphanumeric(key) || len(key) > longestID {
-		s.report(diag.Errorf(codeMapping, at.Key.Span(), "the second-level mapping key %s must be 1 to %d letters and digits", diag.Quote(key), longestID).At(at).
-			AWSf("Template format error: Mappings attribute name '%s' must contain only alphanumeric characters.", key))
+	if key := at.Key.Text(); !tree.IsAlphanumeric(key) || len(key) > lang.MaxNameLength {
+		s.report(diag.Errorf(diag.MappingInvalid, at.Key.Span(), "the second-level mapping key %s must be 1 to %d letters and digits", diag.Quote(key), lang.MaxNameLength).At(at).
+			AWS(diag.AWSMappingSecondKey, key))
 	}
-	if at.Node.Kind() == tree.Map && !isUnfinished(at.Node) {
-		s.report(diag.Errorf(codeMapping, at.Node.Span(), "a mapping holds strings and lists, and this is %s", at.Node.Describe()).
-			AWSf("Template format error: Every Mappings attribute must be a String or a List.").At(at))
+	if at.Node.Kind() == tree.Map && !lang.IsUnfinished(at.Node) {
+		s.report(diag.Errorf(diag.MappingInvalid, at.Node.Span(), "a mapping holds strings and lists, and this is %s", at.Node.Describe()).
+			AWS(diag.AWSMappingValue).At(at))
 	}
 }

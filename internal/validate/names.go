@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfnx/cfnx/internal/deduce"
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/source"
@@ -22,7 +22,7 @@ type claim struct {
 	// kind is the resource's type, and key all that must be equal for a conflict.
 	kind, key string
 	scope     schema.Scope
-	meaning   meaning
+	extent    extent
 	// name is the name as a message shows it, and owner the logical id of the entry.
 	name, owner string
 	span        source.Span
@@ -30,12 +30,12 @@ type claim struct {
 	loop        *tree.Iteration
 }
 
-// A meaning is the extent within which a name that is written alike is the same name.
-type meaning uint8
+// An extent is the range within which a name that is written alike is the same name.
+type extent uint8
 
 const (
 	// literal names are the same everywhere.
-	literal meaning = iota
+	literal extent = iota
 	// inStackSet names depend on parameters that have no value, and that all instances share.
 	inStackSet
 	// inTemplate names depend on resources, or on pseudo parameters that have no value.
@@ -57,15 +57,15 @@ type conditionalName struct{ condition, key string }
 func (s *stack) checkNames() {
 	s.names.first, s.names.earliest = map[conditionalName]claim{}, map[string]claim{}
 	for _, r := range s.resources {
-		if kind, naming := s.namingOf(r); len(naming.Properties) > 0 && r.on != eval.False {
+		if kind, naming := s.namingOf(r); len(naming.Properties) > 0 && r.on != logic.False {
 			if c, ok := s.claimOf(r.Cursor, "Properties", kind, naming); ok {
 				s.take(c, r.guard)
 			}
 		}
 	}
 	for at := range entries(s.Template, "Outputs") {
-		on, within := s.entryCondition(at.Node)
-		if c, ok := s.claimOf(at, "Export", exportKind, schema.Naming{Properties: []string{"Name"}}); ok && on != eval.False {
+		on, within := s.solver.GuardOf(at.Node)
+		if c, ok := s.claimOf(at, "Export", exportKind, schema.Naming{Properties: []string{"Name"}}); ok && on != logic.False {
 			s.take(c, within)
 		}
 	}
@@ -89,7 +89,7 @@ func (s *stack) namingOf(r *resource) (kind string, naming schema.Naming) {
 // claimOf returns the name that an entry gives in one of its attributes, if it is sure to give one.
 func (s *stack) claimOf(entry tree.Cursor, attribute, kind string, naming schema.Naming) (claim, bool) {
 	holder := entry.Node.Get(attribute)
-	if isUnfinished(holder) || nestedValue(holder, naming.Properties[0]) == nil {
+	if lang.IsUnfinished(holder) || nestedValue(holder, naming.Properties[0]) == nil {
 		return claim{}, false
 	}
 	c := claim{kind: kind, key: kind, scope: naming.Scope, owner: entry.Key.Text()}
@@ -123,26 +123,26 @@ func nestedValue(n *tree.Node, dotted string) *tree.Node {
 	return n
 }
 
-// spellName returns a part of a name as text, and narrows the claim's meaning to fit it.
+// spellName returns a part of a name as text, and narrows the claim's extent to fit it.
 // It fails for what is empty or may turn out to be absent, since CloudFormation then makes up a name.
 func (s *stack) spellName(n *tree.Node, c *claim) (text string, ok bool) {
 	if !n.IsFunction() || n.HasFailure() || n.HasMacro() {
 		if strings.Contains(n.Text(), tree.DynamicPrefix) {
-			c.meaning = inTemplate
+			c.extent = inTemplate
 		}
 		return n.AsText(), n.IsScalar() && n.Text() != ""
 	}
 	text = syntax.CompactJSON(n)
-	c.meaning = max(c.meaning, inStackSet)
-	for reference := range n.AllReferences() {
-		if p := s.Parameters.Lookup(reference.Name); p == nil || p.IsPseudo() || p.IsSSM || p.Value != nil {
-			c.meaning = inTemplate
+	c.extent = max(c.extent, inStackSet)
+	for _, d := range logic.Dependencies(n, false) {
+		p := s.Parameters.Lookup(d.Name)
+		isShared := d.Kind == logic.OnName && p != nil && !p.IsPseudo() && !p.IsSSM && p.Value == nil
+		if !isShared && d.Kind != logic.OnMapping {
+			c.extent = inTemplate
 		}
 	}
-	for _, variable := range []string{tree.DynamicPrefix, `"Fn::ImportValue"`, `"Fn::If"`, `"Fn::Get`} {
-		if strings.Contains(text, variable) {
-			c.meaning = inTemplate
-		}
+	if strings.Contains(text, tree.DynamicPrefix) {
+		c.extent = inTemplate
 	}
 	switch {
 	case n.Get("Fn::Sub").IsScalar():
@@ -150,12 +150,12 @@ func (s *stack) spellName(n *tree.Node, c *claim) (text string, ok bool) {
 	case n.RefName() != "":
 		text = "${" + n.RefName() + "}"
 	}
-	return text, !strings.Contains(text, tree.NoValue)
+	return text, !logic.MayBeNoValue(n)
 }
 
 // take records a claim, and reports an earlier one that holds whenever it does, or the other way round.
 // Entries under different undecided conditions may exclude each other.
-func (s *stack) take(c claim, within *deduce.Guard) {
+func (s *stack) take(c claim, within *logic.Guard) {
 	own := conditionalName{key: c.key}
 	earlier, taken := s.names.earliest[c.key]
 	if within != nil {
@@ -184,15 +184,15 @@ func (s *stack) take(c claim, within *deduce.Guard) {
 // conflict returns the error for a claim whose name an earlier one has, in the words of holder.
 func conflict(c, earlier claim, holder string) *diag.Diagnostic {
 	what := "the " + c.kind + " name"
-	d := diag.Errorf(codeConflict, c.span, "%s takes %s %s, which %s has too", c.owner, what, diag.Quote(c.name), holder)
-	d.ExpandedPath, d.Loop = c.path, c.loop
+	d := diag.Errorf(diag.NameConflict, c.span, "%s takes %s %s, which %s has too", c.owner, what, diag.Quote(c.name), holder)
+	d = d.At(tree.Cursor{Path: c.path, Loop: c.loop})
 	if earlier.span.Start != c.span.Start || earlier.span.FileName() != c.span.FileName() {
-		d.See(earlier.span, "the other one")
+		d = d.See(earlier.span, "the other one")
 	} else if missing := differingIdentifier(c.loop, earlier.loop); missing != "" {
-		d.Helpf("make ${%s} a part of the name", missing)
+		d = d.Helpf("make ${%s} a part of the name", missing)
 	}
-	if c.kind != exportKind && c.meaning == literal {
-		d.AWSf("Resource of type '%s' with identifier '%s' already exists.", c.kind, c.name)
+	if c.kind != exportKind && c.extent == literal {
+		d = d.AWS(diag.AWSResourceExists, c.kind, c.name)
 	}
 	return d
 }

@@ -20,34 +20,30 @@ func (s *stack) checkParameter(at tree.Cursor) {
 	if p == nil || !at.Node.IsData() || at.Node.HasMacro() {
 		return
 	}
-	report := func(d *diag.Diagnostic) {
-		d.Secret = p.Secret
-		s.report(d)
-	}
 	known := []string{"Type", "Default", "Description", "NoEcho", "AllowedValues", "AllowedPattern", "ConstraintDescription", "MinLength", "MaxLength", "MinValue", "MaxValue"}
 	for attribute := range members(at) {
 		switch name, n := attribute.Key.Text(), attribute.Node; {
 		case !slices.Contains(known, name):
-			report(unknownKey(attribute, "a parameter", known))
+			s.report(unknownKey(attribute, "a parameter", known))
 		case name == "Description":
-			s.checkDescription(attribute, params.CodeDeclaration, 4000, utf8.RuneCountInString(n.Text()), "character")
+			s.checkDescription(attribute, diag.ParameterDeclaration, 4000, utf8.RuneCountInString(n.Text()), "character")
 		case n.Kind() != tree.Null:
 			if d := attributeFault(p, name, n); d != nil {
-				report(d.At(attribute))
+				s.report(d.At(attribute))
 			}
 		}
 	}
 	if fallback := p.Attribute("Default"); len(fallback.Text()) > longestValue {
-		report(diag.Errorf(codeQuota, fallback.Span(), "the Default of parameter %s is longer than the quota of %d bytes", p.Name, longestValue).At(at).
-			AWSf("Template format error: Parameter '%s' default value '[****]' length is greater than 4096.", p.Name))
+		s.report(diag.Errorf(diag.Quota, fallback.Span(), "the Default of parameter %s is longer than the quota of %d bytes", p.Name, longestValue).At(at).
+			AWS(diag.AWSDefaultTooLong, p.Name))
 	} else if len(p.Text) > longestValue && !p.IsSSM {
-		report(diag.Errorf(codeQuota, at.Key.Span(), "the value of parameter %s is longer than the quota of %d bytes", p.Name, longestValue).At(at))
+		s.report(diag.Errorf(diag.Quota, at.Key.Span(), "the value of parameter %s is longer than the quota of %d bytes", p.Name, longestValue).At(at))
 	}
 }
 
 func attributeFault(p *params.Parameter, name string, n *tree.Node) *diag.Diagnostic {
 	must := func(be string) *diag.Diagnostic {
-		return diag.Errorf(params.CodeDeclaration, n.Span(), "the %s of parameter %s must be %s", name, p.Name, be)
+		return diag.Errorf(diag.ParameterDeclaration, n.Span(), "the %s of parameter %s must be %s", name, p.Name, be)
 	}
 	_, notNumber := strconv.ParseFloat(n.Text(), 64)
 	written := p.Attribute("Type").Text()
@@ -72,7 +68,7 @@ func attributeFault(p *params.Parameter, name string, n *tree.Node) *diag.Diagno
 		}
 	}
 	if written == "String" && strings.HasSuffix(name, "Value") || written == "Number" && (strings.HasSuffix(name, "Length") || name == "AllowedPattern") {
-		return diag.Warningf(params.CodeDeclaration, p.Declaration.Value.Member(name).Key.Span(), "%s does not apply to the %s parameter %s, and CloudFormation may refuse it", name, written, p.Name)
+		return diag.Warningf(diag.ParameterDeclaration, p.Declaration.Value.Member(name).Key.Span(), "%s does not apply to the %s parameter %s, and CloudFormation may refuse it", name, written, p.Name)
 	}
 	return nil
 }
@@ -96,10 +92,10 @@ func typeFault(p *params.Parameter, written *tree.Node) *diag.Diagnostic {
 	if p.Type == "String" || written.Kind() != tree.String || slices.Contains(parameterTypes(), p.Type) {
 		return nil
 	}
-	d := diag.Errorf(params.CodeDeclaration, written.Span(), "%s is not a type of parameter", diag.Quote(written.Text()))
+	d := diag.Errorf(diag.ParameterDeclaration, written.Span(), "%s is not a type of parameter", diag.Quote(written.Text()))
 	meant := diag.Closest(p.Type, slices.Values(parameterTypes()))
 	if meant == "" && strings.Contains(p.Type, "AWS::") {
-		d.Severity = diag.Warning
+		d = d.AsWarning()
 	}
 	return d.Helpf("use String, Number, CommaDelimitedList, List<Number> or one of the AWS-specific types").DidYouMean(meant, source.Span{})
 }

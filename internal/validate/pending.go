@@ -6,6 +6,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/engine"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/sam"
 )
 
@@ -20,36 +21,24 @@ type pending struct {
 }
 
 func pendingIn(result *engine.Result) (p pending) {
-	for _, entry := range result.Template.Get("Transform").OneOrMany() {
-		switch name := entry.Text() + entry.Get("Name").Text(); {
-		case name == sam.Transform:
-			p.serverless = true
-		case name != "" && name != "AWS::CodeDeployBlueGreen" && !strings.HasPrefix(name, "AWS::SecretsManager-"):
-			p.macro = name
-		}
-	}
-	if isUnfinished(result.Template) && p.macro == "" && len(result.Pending) > 0 {
-		p.macro = result.Pending[len(result.Pending)-1]
-	}
-	isOpen := func(section string) bool { return p.macro != "" || isUnfinished(result.Template.Get(section)) }
+	p.serverless, p.macro = slices.Contains(result.Pending, sam.Transform), result.PendingMacro()
+	isOpen := func(section string) bool { return p.macro != "" || lang.IsUnfinished(result.Template.Get(section)) }
 	p.names = isOpen("Resources") || isOpen("Parameters")
 	p.conditions = isOpen("Conditions")
 	p.mappings = isOpen("Mappings")
 	return p
 }
 
-// weigh reports whether a diagnostic is still worth giving. Before a macro that may change anything,
+// adjust returns a diagnostic as it is worth giving, or nil. Before a macro that may change anything,
 // a word that CloudFormation does not know may be the macro's, and no fault is certain.
-func (p pending) weigh(d *diag.Diagnostic) bool {
+func (p pending) adjust(d *diag.Diagnostic) *diag.Diagnostic {
 	switch {
-	case p.macro == "" || d.Code == codeRuleFailed:
-		return true
-	case d.Severity != diag.Error || strings.HasSuffix(string(d.Code), "-unknown") || strings.HasSuffix(string(d.Code), "-undefined"):
-		return false
+	case p.macro == "" || d.Code() == diag.RuleFailed:
+		return d
+	case d.Severity() != diag.Error || d.Code().Has(diag.UnknownName):
+		return nil
 	}
-	d.Severity = diag.Warning
-	d.Details = append(d.Details, diag.Detail{Label: "note", Text: "this is an error unless " + p.macro + ", which did not run, changes it"})
-	return true
+	return d.AsWarning().Detail("note", "this is an error unless "+p.macro+", which did not run, changes it")
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {

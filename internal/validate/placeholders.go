@@ -23,13 +23,15 @@ func (s *stack) checkPlaceholders(at tree.Cursor, user *resource) {
 		if !strings.Contains(written, placeholder) {
 			return
 		}
-		if refusal := s.refused[at.Node.Span()]; refusal != nil { // which is the same fault
-			refusal.Helpf("write !Sub before the string, to fill in %s", placeholder)
+		if key, refused := s.refused[at.Node.Span()]; refused { // which is the same fault
+			s.revisions[key] = func(d *diag.Diagnostic) *diag.Diagnostic {
+				return d.Helpf("write !Sub before the string, to fill in %s", placeholder)
+			}
 			return
 		}
-		d := diag.Warningf(codeSubMissing, s.narrow(at.Node.Span(), placeholder), "%s stays as it is in a plain string", placeholder)
+		d := diag.Warningf(diag.SubMissing, s.narrow(at.Node.Span(), placeholder), "%s stays as it is in a plain string", placeholder)
 		if before, _, _ := strings.Cut(text, placeholder); refusesPlaceholder(before, at.Path, user) {
-			d.Severity = diag.Error
+			d = d.AsError()
 		}
 		s.report(d.Helpf("write !Sub before the string").At(at))
 		return

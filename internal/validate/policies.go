@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -22,14 +21,14 @@ func isPolicyDocument(at tree.Cursor, r *resource) bool {
 func (s *stack) checkPolicyDocument(document tree.Cursor, r *resource) {
 	report := func(d *diag.Diagnostic) {
 		if !r.isStrict() {
-			d.Severity = diag.Warning
+			d = d.AsWarning()
 		}
 		s.report(d)
 	}
 	oneOf := func(in tree.Cursor, key string, allowed ...string) {
 		if value := in.Node.Get(key); value.IsFinal() && !slices.Contains(allowed, value.Text()) {
-			report(diag.Errorf(codeValue, value.Span(), "the %s of a policy must be %s", key, diag.List(allowed, "or")).
-				DidYouMean(diag.Closest(value.Text(), slices.Values(allowed)), source.Span{}).At(in))
+			report(diag.Errorf(diag.PropertyValue, value.Span(), "the %s of a policy must be %s", key, diag.List(allowed, "or")).
+				Suggesting(value.Text(), allowed).At(in))
 		}
 	}
 	checkStatement := func(at tree.Cursor) {

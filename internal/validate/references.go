@@ -6,25 +6,22 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/limit"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-const (
-	notificationARNs = "AWS::NotificationARNs"
-	// dependsOn stands for the function of a reference that is an entry of DependsOn.
-	dependsOn = "DependsOn"
-)
+// dependsOn stands for the function of a reference that is an entry of DependsOn.
+const dependsOn = "DependsOn"
 
 // checkAsWritten makes the checks that CloudFormation makes on all of the processed template,
 // whatever the conditions: in both branches of an Fn::If, and in entries that are switched off.
 func (s *stack) checkAsWritten() {
 	for top := range members(tree.Root(s.Processed)) {
 		name := top.Key.Text()
-		evaluated := slices.Contains([]string{"Resources", "Outputs", "Globals", "Conditions", "Rules"}, name)
+		evaluated := lang.SectionNamed(name).HasFunctions
 		top.Walk(func(at tree.Cursor) bool {
 			switch n := at.Node; {
 			case n.IsScalar():
@@ -33,7 +30,7 @@ func (s *stack) checkAsWritten() {
 				}
 			case n.Kind() == tree.Null:
 				s.checkNull(at)
-			case tree.IsLoop(at.Key.Text()) || at.Key.Text() == tree.MacroKey || len(at.Path) > 1 && n.HasMacro() && isUnfinished(n):
+			case tree.IsLoop(at.Key.Text()) || at.Key.Text() == tree.MacroKey || len(at.Path) > 1 && n.HasMacro() && lang.IsUnfinished(n):
 				return false
 			case !evaluated:
 			case !n.IsFunction():
@@ -64,14 +61,13 @@ func (s *stack) checkNull(at tree.Cursor) {
 	if s.pending.serverless && (len(at.Path) == 1 || block == "Globals" || block == "Resources" && s.isServerless(s.byID[at.Path[1].Key])) {
 		return
 	}
-	d := diag.Errorf(codeNull, at.Node.Span(), "CloudFormation refuses null values").At(at).
-		Helpf("remove it, or give it a value").AWSf("[%s] 'null' values are not allowed in templates", at.Path.Pointer())
+	d := diag.Errorf(diag.NullValue, at.Node.Span(), "CloudFormation refuses null values").At(at).
+		Helpf("remove it, or give it a value").AWS(diag.AWSNull, at.Path.Pointer())
 	if at.Key != nil {
-		d.Span = at.Key.Span()
-		d.Message = diag.Quote(at.Key.Text()) + " is null, which CloudFormation refuses"
+		d = d.WithSpan(at.Key.Span()).Rewordf("%s is null, which CloudFormation refuses", diag.Quote(at.Key.Text()))
 	}
 	if len(at.Path) > 3 && at.Path[2].Key == "Properties" {
-		d.Helpf("remove it, or write !Ref AWS::NoValue")
+		d = d.Helpf("remove it, or write !Ref AWS::NoValue")
 	}
 	s.report(d)
 }
@@ -80,65 +76,62 @@ func (s *stack) checkNull(at tree.Cursor) {
 func (s *stack) checkDefined(at tree.Cursor, reference tree.Reference) {
 	name, block := reference.Name, at.Path[0].Key
 	needsResource := reference.Function == dependsOn || reference.Function == "Fn::GetAtt" || reference.Attribute != ""
-	isParameter := s.Parameters.Lookup(name) != nil || name == tree.NoValue || name == notificationARNs
+	isParameter := s.Parameters.Lookup(name) != nil || name == tree.NoValue || name == lang.NotificationARNs
 	if isParameter && !needsResource || s.byID[name] != nil && block != "Rules" {
 		return
 	}
-	d := diag.Errorf(codeUndefined, s.spanOf(at.Node, reference), "there is no resource or parameter %s", diag.Quote(name)).At(at)
+	d := diag.Errorf(diag.ReferenceUndefined, s.spanOf(at.Node, reference), "there is no resource or parameter %s", diag.Quote(name)).At(at)
 	switch {
 	case reference.Function == "Fn::Sub" && !tree.IsName(name+reference.Attribute, "_.:"):
-		d.Code = eval.CodeLayout
-		d.Message = "a variable of Fn::Sub may have only letters, digits, underscores, dots and colons"
-		d.Helpf("to keep it as text, write ${! in place of ${").
-			AWSf("Template error: variable names in Fn::Sub syntax must contain only alphanumeric characters, underscores, periods, and colons")
+		d = diag.Errorf(diag.FunctionLayout, d.Span(), "a variable of Fn::Sub may have only letters, digits, underscores, dots and colons").At(at).
+			Helpf("to keep it as text, write ${! in place of ${").
+			AWS(diag.AWSSubName)
 		if s.pending.macro == "" {
 			s.report(d)
 		}
 		return
 	case block == "Rules" || block == "Conditions":
-		d.Message = "there is no parameter " + diag.Quote(name)
+		d = d.Rewordf("there is no parameter %s", diag.Quote(name))
 	case isParameter:
-		d.Message = name + " is a parameter, and only a resource can be used here"
+		d = d.Rewordf("%s is a parameter, and only a resource can be used here", name)
 	case s.willExist(name):
 		return
 	case needsResource:
-		d.Message = "there is no resource " + diag.Quote(name)
+		d = d.Rewordf("there is no resource %s", diag.Quote(name))
 	}
 	if s.pending.names && !isParameter {
 		return
 	}
 	switch {
 	case reference.Function == "Fn::GetAtt":
-		d.AWSf("Template error: instance of Fn::GetAtt references undefined resource %s", name)
+		d = d.AWS(diag.AWSGetAttUndefined, name)
 	case reference.Attribute == "" && (block == "Resources" || block == "Outputs"):
-		d.AWSMessage = unresolved(name, block)
+		d = withUnresolved(d, name, block)
 	}
 	s.report(s.suggestName(d, reference, needsResource))
 }
 
-// unresolved is CloudFormation's message for a name that it cannot find in Resources or Outputs.
-func unresolved(name, block string) string {
-	message := "Unresolved resource dependencies [" + name + "] in the " + block + " block of the template"
-	if block == "Outputs" {
-		return message
+// withUnresolved adds CloudFormation's message for a name that it cannot find in Resources or Outputs.
+func withUnresolved(d *diag.Diagnostic, name, section string) *diag.Diagnostic {
+	if section == "Outputs" {
+		return d.AWS(diag.AWSUnresolvedInOutputs, name)
 	}
-	return "Template format error: " + message
+	return d.AWS(diag.AWSUnresolved, name, section)
 }
 
 func (s *stack) suggestName(d *diag.Diagnostic, reference tree.Reference, needsResource bool) *diag.Diagnostic {
 	name := reference.Name
-	meant := s.diags.Suggest(name, s.namesInScope(d.Loop, needsResource))
+	meant := s.diags.Suggest(name, s.namesInScope(d.Loop(), needsResource))
 	var where source.Span
 	if r := s.byID[meant]; r != nil {
 		where = r.Key.Span()
 	} else if p := s.Parameters.Lookup(meant); p != nil {
 		where = p.Declaration.Key.Span()
 	}
-	_, isCondition := s.Evaluator.Condition(name)
 	switch id, _, dotted := strings.Cut(name, "."); {
 	case reference.Function == "Ref" && dotted && s.byID[id] != nil:
 		return d.Helpf("read an attribute with Fn::GetAtt")
-	case isCondition:
+	case s.Conditions.Has(name):
 		return d.Helpf("%s is a condition, which only Fn::If and Condition can use", name)
 	case strings.Contains(name, "${") && meant == "":
 		return d.Helpf("a plain string keeps its placeholder; compute the name with Fn::Sub")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/schema/check"
 	"github.com/cfnx/cfnx/internal/source"
@@ -21,7 +22,7 @@ func (s *stack) willExist(name string) bool {
 	if s.pending.serverless && sam.IsSharedID(name) {
 		return true
 	}
-	for end := 1; end < min(len(name), longestID); end++ {
+	for end := 1; end < min(len(name), lang.MaxNameLength); end++ {
 		r := s.byID[name[:end]]
 		if r != nil && (strings.HasSuffix(r.typeName, "::MODULE") || s.isServerless(r) && r.generates(name[end:])) {
 			return true
@@ -33,7 +34,7 @@ func (s *stack) willExist(name string) bool {
 // generates reports whether SAM may make, of this resource, one whose logical id goes on with suffix.
 func (r *resource) generates(suffix string) bool {
 	startsWithKey := func(in *tree.Node) bool {
-		return isUnfinished(in) || slices.ContainsFunc(in.Members(), func(m tree.Member) bool { return strings.HasPrefix(suffix, m.Name()) })
+		return lang.IsUnfinished(in) || slices.ContainsFunc(in.Members(), func(m tree.Member) bool { return strings.HasPrefix(suffix, m.Name()) })
 	}
 	if strings.HasPrefix(suffix, ".") || startsWithKey(r.Node.Get("Connectors")) {
 		return true
@@ -41,7 +42,7 @@ func (r *resource) generates(suffix string) bool {
 	switch strings.TrimPrefix(r.typeName, sam.TypePrefix) {
 	case "Function", "StateMachine":
 		properties := r.Node.Get("Properties")
-		return suffix == "Role" || suffix == "DeploymentGroup" || isUnfinished(properties) || startsWithKey(properties.Get("Events")) ||
+		return suffix == "Role" || suffix == "DeploymentGroup" || lang.IsUnfinished(properties) || startsWithKey(properties.Get("Events")) ||
 			hasAnyPrefix(suffix, "Version", "Alias", "Url", "URL", "EventInvokeConfig")
 	case "Api", "HttpApi":
 		return hasAnyPrefix(suffix, "Deployment", "Stage", "UsagePlan", "ApiKey") ||
@@ -75,9 +76,9 @@ func (s *stack) checkServerless(r *resource) {
 	kind := strings.TrimPrefix(r.typeName, sam.TypePrefix)
 	if !slices.Contains(kinds, kind) {
 		at, _ := r.Step(tree.Key("Type"))
-		d := diag.Warningf(check.CodeTypeUnknown, at.Node.Span(), "unknown resource type %s", diag.Quote(r.typeName)).At(at)
+		d := diag.Warningf(diag.ResourceTypeUnknown, at.Node.Span(), "unknown resource type %s", diag.Quote(r.typeName)).At(at)
 		if meant := check.Misspelt(kind, kinds); meant != "" {
-			d.DidYouMean(sam.TypePrefix+meant, source.Span{}).Severity = diag.Error
+			d = d.DidYouMean(sam.TypePrefix+meant, source.Span{}).AsError()
 		}
 		s.report(d)
 		return
@@ -93,7 +94,7 @@ func (s *stack) checkServerless(r *resource) {
 			continue
 		}
 		if meant := check.Misspelt(name, known); meant != "" {
-			s.report(diag.Errorf(check.CodePropertyUnknown, at.Key.Span(), "%s has no property %s", r.typeName, diag.Quote(name)).DidYouMean(meant, source.Span{}).At(at))
+			s.report(diag.Errorf(diag.PropertyUnknown, at.Key.Span(), "%s has no property %s", r.typeName, diag.Quote(name)).DidYouMean(meant, source.Span{}).At(at))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -14,7 +15,7 @@ import (
 func (s *stack) checkServiceRules(r *resource) {
 	s.checkSnapshots(r)
 	properties, found := r.Step(tree.Key("Properties"))
-	if !found || r.schema == nil || r.schema.FreeForm || isUnfinished(properties.Node) {
+	if !found || r.schema == nil || r.schema.FreeForm || lang.IsUnfinished(properties.Node) {
 		return
 	}
 	isEC2, isTable := strings.HasPrefix(r.typeName, "AWS::EC2::"), strings.HasPrefix(r.typeName, "AWS::DynamoDB::")
@@ -36,7 +37,7 @@ func (s *stack) checkServiceRules(r *resource) {
 			}
 		case "Role":
 			if role := s.byID[at.Node.RefName()]; role != nil && role.typeName == "AWS::IAM::Role" && r.typeName == "AWS::Lambda::Function" {
-				s.report(diag.Errorf(codeValue, at.Node.Span(), "Role must be an ARN, and a Ref to a role gives its name").Helpf("write !GetAtt %s.Arn", role.id()).At(at))
+				s.report(diag.Errorf(diag.PropertyValue, at.Node.Span(), "Role must be an ARN, and a Ref to a role gives its name").Helpf("write !GetAtt %s.Arn", role.id()).At(at))
 			}
 		case "CidrBlock", "CidrIp", "DestinationCidrBlock":
 			if isEC2 {
@@ -61,12 +62,12 @@ func (s *stack) checkSnapshots(r *resource) {
 			continue
 		}
 		at, _ := r.Step(tree.Key(name))
-		d := diag.Errorf(codeResource, at.Node.Span(), "%s has no snapshots", r.typeName).Helpf("use Retain").At(at)
+		d := diag.Errorf(diag.ResourceInvalid, at.Node.Span(), "%s has no snapshots", r.typeName).Helpf("use Retain").At(at)
 		if name == "UpdateReplacePolicy" {
-			d.Severity = diag.Warning
-			d.Message += ", so a replacement deletes the old resource"
+			d = d.AsWarning()
+			d = d.Rewordf("%s, so a replacement deletes the old resource", d.Message())
 		} else {
-			d.AWSf("Template error: resource type %s does not support deletion policy Snapshot", r.typeName)
+			d = d.AWS(diag.AWSNoSnapshots, r.typeName)
 		}
 		s.report(d)
 	}
@@ -81,15 +82,15 @@ func (s *stack) checkTags(tags tree.Cursor, r *resource) {
 	seen := make(map[string]*tree.Node, len(tags.Node.Items()))
 	for i, tag := range tags.Node.Items() {
 		if value := tag.Get("Value"); value.IsFinal() && utf8.RuneCountInString(value.Text()) > longestValue {
-			s.report(diag.Errorf(codeValue, value.Span(), "the value of a tag may have at most %d characters", longestValue).At(tags.Item(i)))
+			s.report(diag.Errorf(diag.PropertyValue, value.Span(), "the value of a tag may have at most %d characters", longestValue).At(tags.Item(i)))
 		}
 		key := tag.Get("Key")
 		if key.IsScalar() && (key.Text() == "" || strings.HasPrefix(key.Text(), "aws:")) {
-			s.report(diag.Errorf(codeValue, key.Span(), "the key of a tag cannot be empty or start with aws:").At(tags.Item(i)))
+			s.report(diag.Errorf(diag.PropertyValue, key.Span(), "the key of a tag cannot be empty or start with aws:").At(tags.Item(i)))
 		} else if first := seen[key.Text()]; first != nil {
-			d := diag.Errorf(codeValue, key.Span(), "there is already a tag with the key %s", diag.Quote(key.Text())).See(first.Span(), "the first one")
+			d := diag.Errorf(diag.PropertyValue, key.Span(), "there is already a tag with the key %s", diag.Quote(key.Text())).See(first.Span(), "the first one")
 			if !r.isStrict() {
-				d.Severity = diag.Warning
+				d = d.AsWarning()
 			}
 			s.report(d.At(tags.Item(i)))
 		} else if key.IsScalar() {
@@ -100,7 +101,7 @@ func (s *stack) checkTags(tags tree.Cursor, r *resource) {
 
 func (s *stack) checkAddressBlock(at tree.Cursor) {
 	if at.Node.IsFinal() && at.Node.Text() != "" && !isAddressBlock(at.Node.Text()) {
-		s.report(diag.Errorf(codeValue, at.Node.Span(), "%s is %s, which is not an address block like 10.0.0.0/16", at.Key.Text(), diag.Quote(at.Node.Text())).At(at))
+		s.report(diag.Errorf(diag.PropertyValue, at.Node.Span(), "%s is %s, which is not an address block like 10.0.0.0/16", at.Key.Text(), diag.Quote(at.Node.Text())).At(at))
 	}
 }
 
@@ -124,9 +125,9 @@ func (s *stack) checkQueueName(at tree.Cursor, fifo *tree.Node) {
 	switch isFIFO := strings.EqualFold(fifo.AsText(), "true"); {
 	case !at.Node.IsFinal() || text == "":
 	case !tree.IsName(stem, "-_") || len(text) > longestName:
-		s.report(diag.Errorf(codeValue, at.Node.Span(), "the queue name %s must be 1 to %d letters, digits, hyphens and underscores", diag.Quote(text), longestName).At(at))
+		s.report(diag.Errorf(diag.PropertyValue, at.Node.Span(), "the queue name %s must be 1 to %d letters, digits, hyphens and underscores", diag.Quote(text), longestName).At(at))
 	case isFIFO != namedFIFO && (fifo == nil || fifo.IsFinal()):
-		s.report(diag.Errorf(codeValue, at.Node.Span(), "a queue's name must end in .fifo if FifoQueue is true, and only then").At(at))
+		s.report(diag.Errorf(diag.PropertyValue, at.Node.Span(), "a queue's name must end in .fifo if FifoQueue is true, and only then").At(at))
 	}
 }
 
@@ -137,7 +138,7 @@ func (s *stack) checkKeyTypes(keys tree.Cursor) {
 			return
 		}
 		if kind := key.Get("KeyType"); kind.IsFinal() && kind.Text() != wanted[i] {
-			s.report(diag.Errorf(codeValue, kind.Span(), "a table's first key must be HASH, and its second RANGE").At(keys.Item(i)))
+			s.report(diag.Errorf(diag.PropertyValue, kind.Span(), "a table's first key must be HASH, and its second RANGE").At(keys.Item(i)))
 		}
 	}
 }
@@ -161,7 +162,7 @@ func (s *stack) checkKeyAttributes(properties, definitions tree.Cursor) {
 		return
 	}
 	report := func(name *tree.Node, format string) {
-		s.report(diag.Errorf(codeValue, name.Span(), format, diag.Quote(name.Text())).At(definitions))
+		s.report(diag.Errorf(diag.PropertyValue, name.Span(), format, diag.Quote(name.Text())).At(definitions))
 	}
 	isUsed, isDefined, complete := map[string]bool{}, map[string]bool{}, true
 	for _, name := range defined {

@@ -12,8 +12,9 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"pgregory.net/rapid"
 
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/engine"
+	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/testkit"
 	"github.com/cfnx/cfnx/internal/validate"
@@ -22,11 +23,9 @@ import (
 func TestMain(m *testing.M) { testkit.RunSeeded(m) }
 
 func findings(t testing.TB, text string) []*diag.Diagnostic {
-	var diags diag.Collector
-	if document := engine.Load(source.NewFile("template.yaml", text), &diags); document != nil {
-		validate.Stack(t.Context(), document, engine.Settings{}, validate.Options{}, &diags)
-	}
-	return validate.Findings(&diags)
+	s := deploy.Open(source.Memory(nil), project.Options{Standalone: true}, nil)
+	g := testkit.Must(s.PlanOne(s.TemplateOf("template.yaml", source.NewFile("template.yaml", text)), false))
+	return s.Secrets.Diagnostics(validate.Graph(t.Context(), g, nil).Findings)
 }
 
 // TestCases validates each file of each archive in testdata. A template marks every finding on its
@@ -44,7 +43,7 @@ func TestCases(t *testing.T) {
 				var got, want []string
 				said := map[string]string{}
 				for _, d := range findings(t, mark.ReplaceAllString(string(file.Data), "")) {
-					key := fmt.Sprintf("%3d %s %s", d.Span.Line(), d.Severity, d.Code)
+					key := fmt.Sprintf("%3d %s %s", d.Span().Line(), d.Severity(), d.Code())
 					got, said[key] = append(got, key), said[key]+d.Text(false)
 				}
 				for i, line := range strings.Split(string(file.Data), "\n") {
@@ -91,7 +90,7 @@ func TestQuotasAtTheirEdges(t *testing.T) {
 		for count, want := range map[int]string{quota.most*9/10 - 1: "", quota.most * 9 / 10: "warning quota", quota.most: "warning quota", quota.most + 1: "error quota"} {
 			got := ""
 			for _, d := range findings(t, quota.head+repeat(count, quota.entry)) {
-				got += fmt.Sprint(d.Severity, " ", d.Code)
+				got += fmt.Sprint(d.Severity(), " ", d.Code())
 			}
 			if got != want {
 				t.Errorf("%d %s: got %q, want %q", count, name, got, want)
@@ -103,7 +102,7 @@ func TestQuotasAtTheirEdges(t *testing.T) {
 func TestSizeIsThatOfTheProcessedTemplate(t *testing.T) {
 	found := findings(t, "Transform: AWS::LanguageExtensions\nResources:\n  Fn::ForEach::Big:\n    - N\n    - ["+repeat(100, "%[1]d,")+"]\n"+
 		"    - T${N}: {Type: AWS::SNS::Topic, Metadata: {Note: "+strings.Repeat("x", 10_000)+"}}\n")
-	if len(found) != 1 || found[0].AWSMessage != "Template may not exceed 1000000 bytes in size." || !strings.Contains(found[0].Text(false), "Fn::ForEach::Big makes the most") {
+	if len(found) != 1 || found[0].AWSMessage() != "Template may not exceed 1000000 bytes in size." || !strings.Contains(found[0].Text(false), "Fn::ForEach::Big makes the most") {
 		t.Errorf("got %v", found)
 	}
 }

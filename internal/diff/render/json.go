@@ -78,7 +78,7 @@ func stackJSON(s diff.Stack) *tree.Node {
 	o.flag("added", s.Added)
 	o.flag("deleted", s.Deleted)
 	if len(s.Errors) > 0 {
-		s.Changes = []diff.Change{anyChange(s.Errors[0].Span)}
+		s.Changes = []diff.Change{anyChange(s.Errors[0].Span())}
 	}
 	o.set("changes", listOf(s.Changes, changeJSON))
 	o.list("errors", listOf(s.Errors, errorJSON))
@@ -96,9 +96,9 @@ func anyChange(at source.Span) diff.Change {
 
 func errorJSON(d *diag.Diagnostic) *tree.Node {
 	var o object
-	o.text("code", string(d.Code))
-	o.text("message", d.Message)
-	o.place(d.Span, d.Loop)
+	o.text("code", string(d.Code()))
+	o.text("message", d.Message())
+	o.place(d.Span(), d.Loop())
 	return o.node()
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
 	"github.com/cfnx/cfnx/internal/diff/render"
-	"github.com/cfnx/cfnx/internal/diff/value"
+	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/testkit"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -39,7 +39,7 @@ func everywhere(s string) []diff.Stack {
 	change := diff.Change{
 		Section: "Resources", ID: s, From: s, Type: s, Action: diff.Rename, Span: span, Loop: &tree.Iteration{Identifier: s, Value: s},
 		Risks:   []diff.Risk{{Kind: diff.IAM, Message: "a risk"}},
-		Details: []diff.Detail{{Path: tree.PathOf(s), After: text(s)}, {Cause: s}, {Lines: []value.Line{{Mark: '+', Text: s}, {Mark: ' ', Text: s}}}},
+		Details: []diff.Detail{{Path: tree.PathOf(s), After: text(s)}, {Cause: s}, {Lines: []meaning.Line{{Mark: '+', Text: s}, {Mark: ' ', Text: s}}}},
 	}
 	return []diff.Stack{
 		{Template: s, Environment: s, MovedFrom: s, Instances: []string{s}, Changes: []diff.Change{change, {Section: s, ID: s, Action: diff.Add, Body: text(s)}}},

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diff"
-	"github.com/cfnx/cfnx/internal/diff/value"
+	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -96,7 +96,7 @@ func appendLines(rows []row, mark byte, indent string, lines []string) []row {
 }
 
 // appendHunks adds the lines that differ, and a few around them.
-func appendHunks(rows []row, indent string, lines []value.Line) []row {
+func appendHunks(rows []row, indent string, lines []meaning.Line) []row {
 	const context = 2
 	skipping := false
 	for i, line := range lines {
@@ -132,7 +132,7 @@ func yamlLines(n *tree.Node) []string {
 func readable(n *tree.Node) *tree.Node {
 	const longJSON = 160 // in the units of Size
 	if n.Size() > longJSON {
-		if document := value.Document(n); document != nil {
+		if document := meaning.Document(n); document != nil {
 			return tree.NewFunction("Fn::ToJsonString", document, n.Origin())
 		}
 	}
@@ -142,7 +142,7 @@ func readable(n *tree.Node) *tree.Node {
 	case !n.IsScalar():
 		return tree.Rewrite(n, func(_ tree.Step, child *tree.Node) *tree.Node { return readable(child) })
 	}
-	if decoded := value.Decoded(n); decoded != nil {
+	if decoded := meaning.Decoded(n); decoded != nil {
 		return tree.NewFunction("Fn::Base64", readable(decoded), n.Origin())
 	}
 	return n

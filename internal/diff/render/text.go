@@ -7,7 +7,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
-	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/logic"
 )
 
 // width is where lists of ids wrap. Values never do.
@@ -155,9 +155,9 @@ func (it *item) notes() (notes []note) {
 
 func (it *item) fateOfOld() string {
 	switch it.OldRetained {
-	case eval.True:
+	case logic.True:
 		return "retains that of the old"
-	case eval.False:
+	case logic.False:
 		return "deletes that of the old"
 	}
 	return "may delete that of the old"

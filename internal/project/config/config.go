@@ -26,12 +26,6 @@ const newestVersion = 1
 // mostParameterFiles keeps a short project file from multiplying a long parameter file.
 const mostParameterFiles = 100
 
-// The codes for faults in the project file.
-const (
-	Code        diag.Code = "project-file"
-	codeVersion diag.Code = "project-version"
-)
-
 // A Config is the content of a project file. Its paths start from the working folder, or are absolute.
 type Config struct {
 	Stacks  []Stack
@@ -90,10 +84,10 @@ type reader struct {
 // Read returns as much of a project file as is sound, and reports the rest.
 func Read(document *paramfile.Document, diags *diag.Collector) Config {
 	document.Report(diags)
-	r, root := reader{field.Checker{Code: Code, Diags: diags}, document.File.Path}, document.Root
+	r, root := reader{field.Checker{Code: diag.ProjectFile, Diags: diags}, document.File.Path}, document.Root
 	var config Config
 	if root.Get("stacks") == nil && len(document.Environments()) > 0 {
-		r.Failf(root, "this is a samconfig file, not a project file").Helpf("give it to --parameters")
+		r.Diags.Add(r.Errorf(root, "this is a samconfig file, not a project file").Helpf("give it to --parameters"))
 		return config
 	}
 	if !r.version(root.Get("version")) || !r.section(root, fileSection()) {
@@ -108,7 +102,7 @@ func Read(document *paramfile.Document, diags *diag.Collector) Config {
 	}
 	for _, bucket := range r.named(root.Get("s3"), "s3", "a folder") {
 		if !IsS3Prefix(bucket.Name) {
-			diags.Add(diag.Errorf(Code, bucket.NameSpan, "a key of s3 must be s3://BUCKET or s3://BUCKET/PREFIX"))
+			diags.Add(diag.Errorf(diag.ProjectFile, bucket.NameSpan, "a key of s3 must be s3://BUCKET or s3://BUCKET/PREFIX"))
 			continue
 		}
 		bucket.Value = source.Beside(r.path, bucket.Value)
@@ -131,7 +125,7 @@ func (r *reader) version(n *tree.Node) bool {
 	case err != nil || number < 1:
 		r.Failf(n, "version must be a whole number, such as %d", newestVersion)
 	case number > newestVersion:
-		r.Diags.Add(diag.Errorf(codeVersion, n.Span(), "this file has format version %d, and this cfnx reads up to version %d", number, newestVersion).
+		r.Diags.Add(diag.Errorf(diag.ProjectVersion, n.Span(), "this file has format version %d, and this cfnx reads up to version %d", number, newestVersion).
 			Helpf("use a newer cfnx"))
 		return false
 	}
@@ -150,9 +144,10 @@ func (r *reader) section(n *tree.Node, s section) bool {
 		problem := r.UnknownKey(member.Key, s.name, s.keys)
 		for _, other := range []section{fileSection(), stackSection(), environmentSection()} {
 			if slices.Contains(other.keys, member.Name()) {
-				problem.Helpf("it is a key of %s", strings.Replace(other.name, Name, "the top level", 1))
+				problem = problem.Helpf("it is a key of %s", strings.Replace(other.name, Name, "the top level", 1))
 			}
 		}
+		r.Diags.Add(problem)
 	}
 	return true
 }

@@ -20,7 +20,7 @@ import (
 )
 
 func TestVersion1AlwaysOpens(t *testing.T) {
-	file, err := source.Open("testdata/version-1.yaml")
+	file, err := source.Load(source.Disk{}, "testdata/version-1.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +89,7 @@ func TestFaults(t *testing.T) {
 		Read(paramfile.Parse(Name, source.NewFile(Name, text)), &diags)
 		var got []string
 		for _, d := range diags.Diagnostics() {
-			got = append(got, strings.TrimSuffix(strings.TrimPrefix(d.Error(), Name+":")+"; "+d.Help, "; "))
+			got = append(got, strings.TrimSuffix(strings.TrimPrefix(d.Error(), Name+":")+"; "+d.Help(), "; "))
 		}
 		if got := strings.Join(got, "\n"); got != want {
 			t.Errorf("%q\n got: %s\nwant: %s", text, got, want)

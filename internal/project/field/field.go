@@ -31,11 +31,14 @@ type Checker struct {
 	Diags *diag.Collector
 }
 
+// Errorf returns the error for a fault at a node.
+func (c Checker) Errorf(at *tree.Node, format string, args ...any) *diag.Diagnostic {
+	return diag.Errorf(c.Code, at.Span(), format, args...)
+}
+
 // Failf reports a fault at a node.
-func (c Checker) Failf(at *tree.Node, format string, args ...any) *diag.Diagnostic {
-	problem := diag.Errorf(c.Code, at.Span(), format, args...)
-	c.Diags.Add(problem)
-	return problem
+func (c Checker) Failf(at *tree.Node, format string, args ...any) {
+	c.Diags.Add(c.Errorf(at, format, args...))
 }
 
 // Is reports whether n is of the given kind. Null and absent values are not, but are no fault.
@@ -77,9 +80,9 @@ func (c Checker) formed(n *tree.Node, what, form string, valid func(string) bool
 	return text
 }
 
-// UnknownKey reports a key that is not one of known, with the one that was likely meant.
+// UnknownKey returns the error for a key that is not one of known, with the one that was likely meant.
 func (c Checker) UnknownKey(key *tree.Node, in string, known []string) *diag.Diagnostic {
-	return c.Failf(key, "%s has no key %s", in, diag.Quote(key.Text())).
+	return c.Errorf(key, "%s has no key %s", in, diag.Quote(key.Text())).
 		Helpf("its keys are %s", diag.List(known, "and")).
 		DidYouMean(c.suggest(key.Text(), known), source.Span{})
 }

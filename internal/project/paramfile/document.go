@@ -4,7 +4,6 @@ package paramfile
 
 import (
 	"iter"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -15,23 +14,13 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-const (
-	codeParameterFile diag.Code = "parameter-file"
-	codeAWSError      diag.Code = "aws-error"
-	codeIgnoredText   diag.Code = "override-ignored"
-	codeEnvironment   diag.Code = "environment-not-chosen"
-	codeFileNotRead   diag.Code = "file-not-read"
-)
-
 // A Document is a parsed file that may hold secrets. It never changes, so stacks can share it.
 type Document struct {
 	File *source.File
 	// Root is nil if the file has a fault or no content.
 	Root *tree.Node
 
-	// inSourceOrder says that Root mirrors the text, so that a place in it has a path.
-	inSourceOrder bool
-	problems      []*diag.Diagnostic
+	problems []*diag.Diagnostic
 }
 
 // Parse reads the file at path as JSON, YAML, TOML or KEY=VALUE lines. Report tells what was wrong.
@@ -48,26 +37,12 @@ func Parse(path string, file *source.File) *Document {
 		d.Root = nil
 	}
 	d.problems = diags.Diagnostics()
-	for _, problem := range d.problems {
-		if problem.Code == syntax.CodeSyntax {
-			withoutValues(problem)
-		}
-	}
 	return d
 }
 
 func failedCall(at source.Span, text string) *diag.Diagnostic {
-	return diag.Errorf(codeAWSError, at, "the file holds an error from AWS, not a result: %s", text).
+	return diag.Errorf(diag.AWSError, at, "the file holds an error from AWS, not a result: %s", text).
 		Helpf("put that right, then run the command that wrote the file again")
-}
-
-// withoutValues rewords a syntax error that would show a part of a value, such as a password that starts with *.
-func withoutValues(problem *diag.Diagnostic) {
-	if regexp.MustCompile(`^(not valid YAML: unknown anchor|alias|the tag|.* YAML tag) `).MatchString(problem.Message) {
-		problem.Message = "not valid YAML: a value that starts with * or ! needs quotes"
-		problem.Help = ""
-	}
-	problem.Message = regexp.MustCompile("(character|sequence|pair) (U\\+\\w+ )?('.[^']*'|`.*`|\".*\")").ReplaceAllString(problem.Message, "$1")
 }
 
 func (d *Document) parse(diags *diag.Collector) {
@@ -86,27 +61,19 @@ func (d *Document) parse(diags *diag.Collector) {
 	case isText && isAssignment(first.Text()):
 		d.Root = readLines(d.File, diags)
 	default:
-		d.Root, d.inSourceOrder = syntax.Read(d.File, syntax.Settings, diags), true
+		d.Root = syntax.Read(d.File, syntax.Settings, diags)
 	}
 }
 
 // Report adds the document's faults to diags.
-func (d *Document) Report(diags *diag.Collector) {
-	if d.inSourceOrder && d.Root != nil {
-		diags.Register(d.File, d.Root)
-	}
-	for _, problem := range d.problems {
-		own := *problem // a Collector changes what it is given
-		diags.Add(&own)
-	}
-}
+func (d *Document) Report(diags *diag.Collector) { diags.Add(d.problems...) }
 
 // Broken reports whether the file could not be parsed.
 func (d *Document) Broken() bool { return diag.HasErrors(d.problems) }
 
 // NotRead returns the error for a file that another file names at span.
 func NotRead(span source.Span, err error) *diag.Diagnostic {
-	return diag.Errorf(codeFileNotRead, span, "%v", err)
+	return diag.Errorf(diag.FileNotRead, span, "%v", err)
 }
 
 // lines yields the lines that are neither blank nor comments, without the space around them.

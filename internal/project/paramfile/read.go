@@ -23,9 +23,9 @@ type Options struct {
 
 // Read returns what a parameter file says of a deployment. It does not set SSM.
 func Read(document *Document, options Options, diags *diag.Collector) params.Inputs {
-	r := reader{Checker: field.Checker{Code: codeParameterFile, Diags: diags}, options: options}
+	r := reader{Checker: field.Checker{Code: diag.ParameterFile, Diags: diags}, options: options}
 	if document.Root == nil && !document.Broken() && strings.TrimSpace(document.File.Text) == "" {
-		diags.Add(diag.Errorf(codeParameterFile, document.File.Span(0, 0), "the file is empty").
+		diags.Add(diag.Errorf(diag.ParameterFile, document.File.Span(0, 0), "the file is empty").
 			Helpf("if a command wrote it, that command may have failed; write {} for no parameters"))
 	}
 	r.document(document)
@@ -47,7 +47,7 @@ func (r *reader) document(d *Document) {
 	case root.Get("StackInstance").Kind() == tree.Map:
 		r.stack(root.Get("StackInstance"))
 	case root.Get("Summaries").Kind() == tree.List:
-		r.Failf(root.Member("Summaries").Key, "this listing holds no parameters").Helpf("give the output of list-stack-instances to --targets")
+		r.Diags.Add(r.Errorf(root.Member("Summaries").Key, "this listing holds no parameters").Helpf("give the output of list-stack-instances to --targets"))
 	case isTemplate(root):
 		r.Failf(root, "this is a template, not a parameter file")
 	case isStack(root):
@@ -117,7 +117,7 @@ func (r *reader) oneStack(list *tree.Node) {
 		r.Failf(list, "the file describes no stack")
 		return
 	}
-	r.Failf(list, "the file describes %d stacks", len(names)).Helpf("choose %s with --stack-name", diag.List(names, "or"))
+	r.Diags.Add(r.Errorf(list, "the file describes %d stacks", len(names)).Helpf("choose %s with --stack-name", diag.List(names, "or")))
 }
 
 // A StackID is a stack's ARN and its parts.

@@ -138,7 +138,7 @@ func FuzzRead(f *testing.F) {
 			spans = append(spans, given.NameSpan, given.ValueSpan)
 		}
 		for _, d := range diags.Diagnostics() {
-			spans = append(spans, d.Span)
+			spans = append(spans, d.Span())
 			_ = d.Text(false)
 		}
 		for _, span := range spans {

@@ -37,8 +37,8 @@ func (r *reader) samconfig(d *Document) {
 		name = defaultEnvironment // a file that was named for an environment, and has none of its own
 	}
 	if !slices.Contains(names, name) {
-		r.Failf(d.Root, "this samconfig file has no environment %s", diag.Quote(name)).
-			Helpf("choose %s with --env", diag.List(names, "or"))
+		r.Diags.Add(r.Errorf(d.Root, "this samconfig file has no environment %s", diag.Quote(name)).
+			Helpf("choose %s with --env", diag.List(names, "or")))
 		return
 	}
 	if r.options.Environment == "" {
@@ -63,7 +63,7 @@ func (r *reader) noteOtherEnvironments(d *Document) {
 			continue
 		}
 		if !slices.Contains(having, defaultEnvironment) {
-			r.Diags.Add(diag.Notef(codeEnvironment, d.Root.Member(defaultEnvironment).Key.Span(), "the default environment of this samconfig file gives no %s", key).
+			r.Diags.Add(diag.Notef(diag.EnvironmentNotChosen, d.Root.Member(defaultEnvironment).Key.Span(), "the default environment of this samconfig file gives no %s", key).
 				Helpf("choose %s with --env", diag.List(having, "or")))
 		}
 		return
@@ -75,7 +75,7 @@ func (r *reader) samWords(n *tree.Node) {
 	places, last, warned := finder{n.Span()}, "", ""
 	ignore := func(text string) {
 		if warned != last && strings.Trim(text, `\`+blanks) != "" {
-			r.Diags.Add(diag.Warningf(codeIgnoredText, places.find(text), "the SAM CLI ends the value of %s here, and ignores the rest", diag.Quote(last)).
+			r.Diags.Add(diag.Warningf(diag.OverrideIgnored, places.find(text), "the SAM CLI ends the value of %s here, and ignores the rest", diag.Quote(last)).
 				Helpf("put a value that holds spaces or double quotes in single quotes"))
 			warned = last
 		}
@@ -91,7 +91,7 @@ func (r *reader) samWords(n *tree.Node) {
 		case w.name == "":
 			ignore(whole)
 		case end == 0:
-			r.Diags.Add(diag.Warningf(codeIgnoredText, places.find(w.name), "the SAM CLI finds no value for %s, and ignores it", diag.Quote(w.name)).
+			r.Diags.Add(diag.Warningf(diag.OverrideIgnored, places.find(w.name), "the SAM CLI finds no value for %s, and ignores it", diag.Quote(w.name)).
 				Helpf(`write %s="" for an empty value, and close any quotes`, w.name))
 			last, warned = w.name, w.name
 		default:
@@ -112,7 +112,7 @@ func (r *reader) include(n *tree.Node) {
 	case !n.IsScalar() || n.Text() == "" || r.stopped:
 		return
 	case r.options.Load == nil:
-		r.Failf(n, "a file cannot be included here").Helpf("name it under parameter-files, or with --parameters")
+		r.Diags.Add(r.Errorf(n, "a file cannot be included here").Helpf("name it under parameter-files, or with --parameters"))
 		return
 	}
 	path := source.Beside(r.open[len(r.open)-1], name)

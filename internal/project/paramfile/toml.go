@@ -110,7 +110,7 @@ func readTOML(file *source.File, diags *diag.Collector) *tree.Node {
 
 func (r *tomlReader) fail(span source.Span, reason string) {
 	if r.problem == nil {
-		r.problem = diag.Errorf(syntax.CodeSyntax, span, "not valid TOML: %s", reason)
+		r.problem = diag.Errorf(diag.Syntax, span, "not valid TOML: %s", syntax.ShownReason(span, reason))
 	}
 }
 

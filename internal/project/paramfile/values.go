@@ -8,6 +8,7 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/project/field"
+	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -64,7 +65,7 @@ func (r *reader) values(n *tree.Node) {
 	case n.Kind() == tree.List:
 		for _, item := range n.Items() {
 			if item.Len() == 2 && item.Get("Value") != nil && cmp.Or(item.Get("Key"), item.Get("Name")) != nil {
-				r.Failf(item, "this entry has no ParameterKey").Helpf("the keys of an entry are ParameterKey and ParameterValue")
+				r.Diags.Add(r.Errorf(item, "this entry has no ParameterKey").Helpf("the keys of an entry are ParameterKey and ParameterValue"))
 				continue
 			}
 			r.values(item)
@@ -94,7 +95,7 @@ func (r *reader) entry(n *tree.Node) {
 	switch {
 	case given.Name == "":
 		return
-	case value.Text() == params.Mask, previous && (value.Kind() == tree.Null || value.Text() == ""):
+	case value.Text() == secret.Mask, previous && (value.Kind() == tree.Null || value.Text() == ""):
 		given.Missing = true
 	case value == nil:
 		r.lacks(n, "ParameterValue", "parameter "+diag.Quote(given.Name))
@@ -105,17 +106,18 @@ func (r *reader) entry(n *tree.Node) {
 			return
 		}
 	}
-	if resolved := n.Get("ResolvedValue"); resolved.IsScalar() && resolved.Text() != params.Mask {
+	if resolved := n.Get("ResolvedValue"); resolved.IsScalar() && resolved.Text() != secret.Mask {
 		given.Resolved = new(resolved.Text())
 	}
 	r.add(given)
 }
 
 func (r *reader) lacks(entry *tree.Node, key, what string) {
-	problem := r.Failf(entry, "%s has no %s", what, key)
+	problem := r.Errorf(entry, "%s has no %s", what, key)
 	if near := r.Diags.Suggest(key, entry.Keys()); near != "" {
-		problem.Helpf("is %s a misspelling of it?", diag.Quote(near))
+		problem = problem.Helpf("is %s a misspelling of it?", diag.Quote(near))
 	}
+	r.Diags.Add(problem)
 }
 
 // pairs reads a map of names to values. What the map says itself wins over what it includes.
@@ -152,8 +154,8 @@ func Text(name string, value *tree.Node, check field.Checker) (string, bool) {
 func (r *reader) text(name string, value *tree.Node) (string, bool) {
 	switch value.Kind() {
 	case tree.Map:
-		r.Failf(value, "the value of %s must be text or a list, not a map", diag.Quote(name)).
-			Helpf("put it in quotes if it is JSON, or starts with { or !")
+		r.Diags.Add(r.Errorf(value, "the value of %s must be text or a list, not a map", diag.Quote(name)).
+			Helpf("put it in quotes if it is JSON, or starts with { or !"))
 		return "", false
 	case tree.Null:
 		return r.null(name, value)
@@ -180,7 +182,7 @@ func (r *reader) null(name string, value *tree.Node) (string, bool) {
 	case r.sam:
 		return "", true
 	case isJSON(value.Span()):
-		r.Failf(value, "the value of %s is null", diag.Quote(name)).Helpf(`write "" for an empty value, or leave the entry out`)
+		r.Diags.Add(r.Errorf(value, "the value of %s is null", diag.Quote(name)).Helpf(`write "" for an empty value, or leave the entry out`))
 		return "", false
 	}
 	return strings.TrimSpace(value.Span().Text()), true

@@ -177,7 +177,7 @@ func readLines(file *source.File, diags *diag.Collector) *tree.Node {
 		text := bareLine(line.Text())
 		words := wordsOfLine(text)
 		if text != "" && words == nil {
-			diags.Add(diag.Errorf(codeParameterFile, line, "this line is not KEY=VALUE, as the first one is").
+			diags.Add(diag.Errorf(diag.ParameterFile, line, "this line is not KEY=VALUE, as the first one is").
 				Helpf("a value of several lines needs a JSON or YAML file"))
 			return nil
 		}

@@ -15,11 +15,6 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-const (
-	codeTargets    diag.Code = "targets"
-	codeIncomplete diag.Code = "targets-incomplete"
-)
-
 // mostInstances is CloudFormation's own quota for one stack set.
 const mostInstances = 100_000
 
@@ -47,14 +42,14 @@ type reader struct {
 // Read returns the targets in the order in which they first appear, or nil after an error. An account and
 // region that appear again are one target, whose later overrides win. The span is that of an absent root.
 func Read(root *tree.Node, span source.Span, diags *diag.Collector) []Target {
-	r := reader{Checker: field.Checker{Code: codeTargets, Diags: diags}, index: map[place]int{}}
+	r := reader{Checker: field.Checker{Code: diag.Targets, Diags: diags}, index: map[place]int{}}
 	before := diags.Errors()
 	r.any(root)
 	if diags.Errors() > before {
 		return nil
 	}
 	if len(r.targets) == 0 {
-		diags.Add(diag.Errorf(codeTargets, span, "no stack instances are listed").Helpf("list at least one account or region"))
+		diags.Add(diag.Errorf(diag.Targets, span, "no stack instances are listed").Helpf("list at least one account or region"))
 	}
 	return r.targets
 }
@@ -75,7 +70,7 @@ func (r *reader) any(n *tree.Node) {
 	case wrapper != nil:
 		r.unwrap(n, wrapper)
 	case n.Get("Stacks") != nil || n.Get("StackSet") != nil:
-		r.Failf(n, "this output lists no stack instances").Helpf("give it to --parameters, and that of list-stack-instances to --targets")
+		r.Diags.Add(r.Errorf(n, "this output lists no stack instances").Helpf("give it to --parameters, and that of list-stack-instances to --targets"))
 	case isFromAPI(n):
 		r.add(n.Get("Account"), n.Get("Region"), Target{
 			Stack:     paramfile.ParseStackID(n.Get("StackId").Text()),
@@ -95,13 +90,13 @@ func withoutToken(n *tree.Node) *tree.Node {
 
 func (r *reader) unwrap(n, inner *tree.Node) {
 	if token := n.Member("NextToken"); token.Value.IsScalar() && token.Value.Text() != "" {
-		r.Diags.Add(diag.Warningf(codeIncomplete, token.Key.Span(), "this listing is one page of several, so some instances are left out").
+		r.Diags.Add(diag.Warningf(diag.TargetsIncomplete, token.Key.Span(), "this listing is one page of several, so some instances are left out").
 			Helpf("run list-stack-instances again without --max-items or --no-paginate"))
 	}
 	if n.Get("Summaries") == nil && n.Get("StackInstance") == nil {
 		for _, member := range n.Members() {
 			if member.Value != inner {
-				r.UnknownKey(member.Key, "a targets file", []string{"targets"})
+				r.Diags.Add(r.UnknownKey(member.Key, "a targets file", []string{"targets"}))
 			}
 		}
 	}
@@ -144,7 +139,7 @@ func (r *reader) entry(n *tree.Node) {
 		case "parameter", "override", "parameteroverride":
 			target.Overrides = append(target.Overrides, paramfile.Values(member.Value, r.Checker)...)
 		default:
-			r.UnknownKey(member.Key, "a target", EntryKeys())
+			r.Diags.Add(r.UnknownKey(member.Key, "a target", EntryKeys()))
 		}
 	}
 	if accounts == nil && regions == nil {

@@ -26,7 +26,7 @@ func describe(text string) string {
 		parts = append(parts, part)
 	}
 	for _, d := range diags.Diagnostics() {
-		parts = append(parts, strings.TrimSpace(fmt.Sprintf("%s: %s %s", d.Severity, d.Message, d.Help)))
+		parts = append(parts, strings.TrimSpace(fmt.Sprintf("%s: %s %s", d.Severity(), d.Message(), d.Help())))
 	}
 	return strings.Join(parts, "; ")
 }

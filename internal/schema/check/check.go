@@ -6,53 +6,33 @@ package check
 import (
 	"slices"
 
-	"github.com/cfnx/cfnx/internal/deduce"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// The codes for names that no schema has.
-const (
-	CodeTypeUnknown     diag.Code = "resource-type-unknown"
-	CodePropertyUnknown diag.Code = "property-unknown"
-)
-
-const (
-	codePropertyReadOnly diag.Code = "property-read-only"
-	codePropertyRequired diag.Code = "property-required"
-	codePropertyConflict diag.Code = "property-conflict"
-	codePropertyType     diag.Code = "property-type"
-	codePropertyEnum     diag.Code = "property-enum"
-	codePropertyPattern  diag.Code = "property-pattern"
-	codePropertyLength   diag.Code = "property-length"
-	codePropertyCount    diag.Code = "property-count"
-	codePropertyRange    diag.Code = "property-range"
-	codeAttributeUnknown diag.Code = "attribute-unknown"
-)
-
-// A Checker checks resources. Set Report, and use one Checker for a whole template.
+// A Checker checks resources. Set Report and Logic, and use one Checker for a whole template.
 // It is not safe for concurrent use, but several may share their Schemas.
 type Checker struct {
 	// Schemas is the set given with --schemas, which makes every unknown type,
 	// property and enum value an error. Nil means the embedded table, with which
 	// only a near miss of a known name is an error, and the rest are warnings.
 	Schemas *schema.Set
-	// Report receives each fault; (*diag.Collector).Add fits. Span is the key or
+	// Report receives each fault; Span is the key or
 	// value at fault, and ExpandedPath leads to it, through Fn::If if need be. For
 	// something missing, both point at the object that lacks it.
 	Report func(*diag.Diagnostic)
-	// ResultOf, if set, tells what a Ref or an Fn::GetAtt yields: schema.List,
-	// schema.String for any scalar, or schema.Any when in doubt.
-	ResultOf func(function *tree.Node) schema.Kinds
+	// ResultOf, if set, tells what a function gives. It knows more of a Ref or an Fn::GetAtt than the language does.
+	ResultOf func(function *tree.Node) lang.Kind
 	// Logic tells which branches of an Fn::If the conditions around it rule out.
-	Logic deduce.Logic
+	Logic *logic.Solver
 
 	typeName  string
-	depth     int            // length of the path to the resource
-	optional  bool           // whether the value in hand is that of an optional property
-	within    *deduce.Guard  // the conditions that lead to it
-	guards    []deduce.Guard // their memory, which is used again
+	depth     int          // length of the path to the resource
+	optional  bool         // whether the value in hand is that of an optional property
+	within    *logic.Guard // the conditions that lead to it
 	guesses   map[question]guess
 	typeNames []string
 }
@@ -71,16 +51,16 @@ func (c *Checker) Resource(resource tree.Cursor) (*schema.Type, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case IsUnfinished(resource.Node):
+	case lang.IsUnfinished(resource.Node):
 		return t, nil
 	case t == nil:
 		c.unknownType(resource.Into(name))
 		return nil, nil
 	}
 
-	c.typeName, c.depth, c.within, c.guards = t.Name, len(resource.Path), nil, c.guards[:0]
+	c.typeName, c.depth, c.within = t.Name, len(resource.Path), nil
 	if condition := resource.Node.Get("Condition"); condition.IsScalar() {
-		c.assume(condition.Text(), true)
+		_, c.within = c.Logic.GuardOf(resource.Node)
 	}
 	if properties := resource.Node.Member("Properties"); properties.Value.Kind() == tree.Null || properties.Value.IsNoValue() {
 		resource.Node = nil
@@ -100,19 +80,12 @@ func (c *Checker) value(at tree.Cursor, s *schema.Shape) {
 		c.function(at, s)
 	case n.Kind() == tree.List && s.Kinds.Allows(schema.List):
 		c.list(at, s)
-	case n.Kind() == tree.Null, n.Kind() == tree.Failed, IsUnfinished(n):
+	case n.Kind() == tree.Null, lang.IsUnfinished(n):
 	case n.Kind() == tree.Map && s.Kinds.Allows(schema.Object):
 		c.object(at, s)
 	default:
 		c.wrongType(at, s, n.Describe())
 	}
-}
-
-// IsUnfinished reports whether a map awaits a macro or a loop, which may change it.
-func IsUnfinished(n *tree.Node) bool {
-	return n.HasFunction() && slices.ContainsFunc(n.Members(), func(m tree.Member) bool {
-		return m.Name() == tree.MacroKey || tree.IsLoop(m.Name())
-	})
 }
 
 func (c *Checker) list(at tree.Cursor, s *schema.Shape) {
@@ -132,7 +105,7 @@ type tally struct {
 }
 
 func (t *tally) add(p presence, entry *tree.Node) {
-	t.unbounded = t.unbounded || entry.Kind() == tree.Failed || IsUnfinished(entry)
+	t.unbounded = t.unbounded || lang.IsUnfinished(entry)
 	if p == present {
 		t.least++
 	}
@@ -150,6 +123,6 @@ func (c *Checker) count(at tree.Cursor, s *schema.Shape, t tally, noun string) {
 	default:
 		return
 	}
-	c.Report(diag.Errorf(codePropertyCount, heading(at), "%s has %s, but must have %s",
+	c.Report(diag.Errorf(diag.PropertyCount, heading(at), "%s has %s, but must have %s",
 		c.subject(at), diag.Count(size, noun), describeBounds(s.Count)).At(at))
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/syntax"
@@ -26,6 +28,7 @@ func read(t testing.TB, text string) *tree.Node {
 
 func run(t testing.TB, c Checker, resource *tree.Node) (found []*diag.Diagnostic) {
 	t.Helper()
+	c.Logic = logic.Conditions{}.Solver(nil)
 	c.Report = func(d *diag.Diagnostic) { found = append(found, d) }
 	if _, err := c.Resource(tree.Root(resource)); err != nil {
 		t.Fatal(err)
@@ -36,7 +39,7 @@ func run(t testing.TB, c Checker, resource *tree.Node) (found []*diag.Diagnostic
 func summary(found []*diag.Diagnostic) string {
 	var lines []string
 	for _, d := range found {
-		line := fmt.Sprint(d.Severity, " ", d.Code, " ", strings.TrimPrefix(d.ExpandedPath.String(), "Properties."))
+		line := fmt.Sprint(d.Severity(), " ", d.Code(), " ", strings.TrimPrefix(d.ExpandedPath().String(), "Properties."))
 		lines = append(lines, strings.TrimSpace(line))
 	}
 	return strings.Join(lines, "; ")
@@ -77,8 +80,8 @@ func TestWording(t *testing.T) {
 		if len(found) != 1 {
 			t.Fatalf("%s: %s", c.resource, summary(found))
 		}
-		if d := found[0]; d.Severity != diag.Error || d.Span.Text() != c.underlined || d.Message != c.message || d.Help != c.help || d.AWSMessage != c.aws {
-			t.Errorf("%s: %q is underlined in %+v", c.resource, d.Span.Text(), *d)
+		if d := found[0]; d.Severity() != diag.Error || d.Span().Text() != c.underlined || d.Message() != c.message || d.Help() != c.help || d.AWSMessage() != c.aws {
+			t.Errorf("%s: %q is underlined in %+v", c.resource, d.Span().Text(), *d)
 		}
 	}
 }
@@ -94,7 +97,7 @@ func TestFailedValuesPass(t *testing.T) {
 }
 
 func TestResultOf(t *testing.T) {
-	c := Checker{ResultOf: func(*tree.Node) schema.Kinds { return schema.List }}
+	c := Checker{ResultOf: func(*tree.Node) lang.Kind { return lang.List }}
 	got := summary(run(t, c, read(t, "Type: AWS::SQS::Queue\nProperties: {QueueName: !Ref Names, Tags: !Ref Names}")))
 	if want := "error property-type QueueName"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -107,7 +110,7 @@ func TestGivenSchemasMakeUnknownsErrors(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "widget.json"), []byte(widget), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	set, err := schema.Load(dir)
+	set, err := schema.Load(source.Disk{}, dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,7 +130,7 @@ func taggedRole(t testing.TB, tags int) *tree.Node {
 }
 
 func TestNoAllocationPerNode(t *testing.T) {
-	c := Checker{Report: func(d *diag.Diagnostic) { t.Error(d) }}
+	c := Checker{Logic: logic.Conditions{}.Solver(nil), Report: func(d *diag.Diagnostic) { t.Error(d) }}
 	role := tree.Root(taggedRole(t, 50))
 	if n := testing.AllocsPerRun(5, func() { _, _ = c.Resource(role) }); n > 2 {
 		t.Errorf("%v allocations for one resource", n)
@@ -136,7 +139,7 @@ func TestNoAllocationPerNode(t *testing.T) {
 
 // Each resource has about 100 nodes, of which 22 meet a pattern.
 func Benchmark500Resources(b *testing.B) {
-	c := Checker{Report: func(d *diag.Diagnostic) { b.Fatal(d) }}
+	c := Checker{Logic: logic.Conditions{}.Solver(nil), Report: func(d *diag.Diagnostic) { b.Fatal(d) }}
 	role := tree.Root(taggedRole(b, 10))
 	b.ReportAllocs()
 	for b.Loop() {

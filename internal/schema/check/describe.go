@@ -55,12 +55,12 @@ func (c *Checker) wrongType(at tree.Cursor, s *schema.Shape, found string) {
 	if c.isProperties(at) {
 		subject = "Properties"
 	}
-	d := diag.Errorf(codePropertyType, at.Node.Span(), "%s must be %s, but is %s", subject, diag.List(wanted, "or"), found)
+	d := diag.Errorf(diag.PropertyType, at.Node.Span(), "%s must be %s, but is %s", subject, diag.List(wanted, "or"), found)
 	switch {
 	case s.Kinds == schema.String && at.Node.IsData():
-		d.Help = "if it is meant as JSON text, wrap it in Fn::ToJsonString"
+		d = d.Helpf("%s", "if it is meant as JSON text, wrap it in Fn::ToJsonString")
 	case at.Node.IsScalar() && at.Node.Text() == "":
-		d.Help = leaveOutHelp
+		d = d.Helpf("%s", leaveOutHelp)
 	}
 	c.Report(d.At(at))
 }

@@ -1,7 +1,8 @@
 package check
 
 import (
-	"github.com/cfnx/cfnx/internal/deduce"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -12,31 +13,24 @@ func (c *Checker) function(at tree.Cursor, s *schema.Shape) {
 		c.branches(at.Node, func(i int, _ *tree.Node) { c.value(arguments.Item(i), s) })
 		return
 	}
-	switch c.Yields(at.Node) {
-	case schema.List:
+	switch c.yields(at.Node) {
+	case lang.List:
 		if !s.Kinds.Allows(schema.List) {
 			c.wrongType(at, s, at.Node.Describe()+" that gives a list")
 		}
-	case schema.String:
+	case lang.String:
 		if !s.Kinds.Allows(scalars) && !c.takesText(at, s) {
 			c.wrongType(at, s, at.Node.Describe()+" that gives a string")
 		}
 	}
 }
 
-// Yields tells what a function gives: schema.List, schema.String, or schema.Any when in doubt.
-func (c *Checker) Yields(function *tree.Node) schema.Kinds {
-	switch name, _ := function.Function(); name {
-	case "Fn::Split", "Fn::GetAZs", "Fn::Cidr":
-		return schema.List
-	case "Fn::Sub", "Fn::Join", "Fn::Base64", "Fn::ToJsonString":
-		return schema.String
-	case "Ref", "Fn::GetAtt":
-		if c.ResultOf != nil && !function.IsNoValue() {
-			return c.ResultOf(function)
-		}
+// yields tells what a function gives.
+func (c *Checker) yields(function *tree.Node) lang.Kind {
+	if c.ResultOf != nil {
+		return c.ResultOf(function)
 	}
-	return schema.Any
+	return lang.FunctionOf(function).Result
 }
 
 func isIf(n *tree.Node) bool {
@@ -44,23 +38,15 @@ func isIf(n *tree.Node) bool {
 	return then != nil
 }
 
-// branches visits each branch of an Fn::If that the conditions around it leave
-// possible, with its position among the arguments.
+// branches visits each branch of an Fn::If that the conditions around it leave possible, by its position.
 func (c *Checker) branches(function *tree.Node, visit func(int, *tree.Node)) {
-	_, arguments := function.Function()
-	condition := arguments.Items()[0].Text()
+	outside, arguments := c.within, lang.ArgumentsOf(function, "Fn::If")
 	for i := 1; i <= 2; i++ {
-		c.assume(condition, i == 1)
-		if c.Logic.Allows(c.within) {
-			visit(i, arguments.Items()[i])
+		if c.within = c.Logic.Enter(outside, arguments[0].Text(), i == 1); c.within != nil {
+			visit(i, arguments[i])
 		}
-		c.guards, c.within = c.guards[:len(c.guards)-1], c.within.Outer
 	}
-}
-
-func (c *Checker) assume(condition string, value bool) {
-	c.guards = append(c.guards, deduce.Guard{Outer: c.within, Condition: condition, Value: value})
-	c.within = &c.guards[len(c.guards)-1]
+	c.within = outside
 }
 
 // presence tells whether a value will be there once AWS::NoValue has done its work.
@@ -74,15 +60,14 @@ const (
 )
 
 func (c *Checker) presence(n *tree.Node) presence {
-	switch name, _ := n.Function(); {
+	switch {
 	case n == nil, n.IsNoValue():
 		return absent
 	case isIf(n):
 		var p presence
 		c.branches(n, func(_ int, branch *tree.Node) { p |= c.presence(branch) })
 		return p
-	case name == "Fn::FindInMap", name == "Fn::Select", name == "Fn::If",
-		n.Kind() == tree.Null, n.Kind() == tree.Failed, IsUnfinished(n):
+	case n.Kind() == tree.Null, lang.IsUnfinished(n), n.Get("Fn::If") != nil, logic.MayBeNoValue(n):
 		return uncertain
 	}
 	return present

@@ -22,7 +22,7 @@ func (c *Checker) object(at tree.Cursor, s *schema.Shape) {
 		switch i := s.Index(member.Name()); {
 		case p == absent:
 		case i >= 0 && s.Properties[i].ReadOnly:
-			c.Report(diag.Warningf(codePropertyReadOnly, member.Key.Span(), "%s is a read-only property of %s", member.Name(), c.typeName).
+			c.Report(diag.Warningf(diag.PropertyReadOnly, member.Key.Span(), "%s is a read-only property of %s", member.Name(), c.typeName).
 				Helpf("CloudFormation sets it; remove it, and read it with Fn::GetAtt").At(at.Into(member)))
 		case i >= 0:
 			hasNewer = hasNewer || s.Properties[i].Recent
@@ -35,7 +35,7 @@ func (c *Checker) object(at tree.Cursor, s *schema.Shape) {
 			}
 		default:
 			if s.KeyPattern != "" && pattern.Rejects(s.KeyPattern, member.Name()) {
-				c.Report(diag.Errorf(codePropertyPattern, member.Key.Span(), "the key %s of %s does not match the pattern %s",
+				c.Report(diag.Errorf(diag.PropertyPattern, member.Key.Span(), "the key %s of %s does not match the pattern %s",
 					diag.Quote(member.Name()), c.subject(at), s.KeyPattern).At(at.Into(member)))
 			}
 			c.optional = false
@@ -61,25 +61,25 @@ func (c *Checker) required(at tree.Cursor, name string) {
 	if p&absent == 0 {
 		return
 	}
-	d := diag.Errorf(codePropertyRequired, heading(at), "%s lacks the required property %s", c.subject(at), name)
+	d := diag.Errorf(diag.PropertyRequired, heading(at), "%s lacks the required property %s", c.subject(at), name)
 	if member.Value != nil {
-		d.Span, d.Help = member.Value.Span(), tree.NoValue+" removes the property"
+		d = d.WithSpan(member.Value.Span()).Helpf("%s removes the property", tree.NoValue)
 	}
 	if p != absent {
-		d.Message += " in one branch of an Fn::If"
+		d = d.Rewordf("%s in one branch of an Fn::If", d.Message())
 		// The conditions that lead here may rule that branch out.
 		if c.within != nil {
-			d.Severity = diag.Warning
+			d = d.AsWarning()
 		}
 	}
-	c.Report(d.AWSf("Required property [%s] not found", name).At(at))
+	c.Report(d.AWS(diag.AWSRequiredProperty, name).At(at))
 }
 
 func (c *Checker) rule(at tree.Cursor, rule schema.Rule) {
 	lacks := func(name string) bool { return c.presence(at.Node.Get(name)) == absent }
 	if rule.Kind == schema.AtLeastOne {
 		if !slices.ContainsFunc(rule.Names, func(name string) bool { return !lacks(name) }) {
-			c.Report(diag.Errorf(codePropertyRequired, heading(at), "%s needs %s", c.subject(at), diag.List(rule.Names, "or")).At(at))
+			c.Report(diag.Errorf(diag.PropertyRequired, heading(at), "%s needs %s", c.subject(at), diag.List(rule.Names, "or")).At(at))
 		}
 		return
 	}
@@ -87,12 +87,12 @@ func (c *Checker) rule(at tree.Cursor, rule schema.Rule) {
 	switch {
 	case !c.inEffect(first.Value):
 	case rule.Kind == schema.Needs && lacks(rule.Names[1]):
-		c.Report(diag.Errorf(codePropertyRequired, first.Key.Span(), "%s needs %s beside it", rule.Names[0], rule.Names[1]).At(at.Into(first)))
+		c.Report(diag.Errorf(diag.PropertyRequired, first.Key.Span(), "%s needs %s beside it", rule.Names[0], rule.Names[1]).At(at.Into(first)))
 	case rule.Kind == schema.Excludes && c.inEffect(second.Value):
 		if members := at.Node.Members(); slices.Index(members, second) < slices.Index(members, first) {
 			first, second = second, first
 		}
-		c.Report(diag.Errorf(codePropertyConflict, second.Key.Span(), "%s cannot be given together with %s", second.Name(), first.Name()).
+		c.Report(diag.Errorf(diag.PropertyConflict, second.Key.Span(), "%s cannot be given together with %s", second.Name(), first.Name()).
 			At(at.Into(second)))
 	}
 }

@@ -70,7 +70,7 @@ func (c *Checker) takesText(at tree.Cursor, s *schema.Shape) bool {
 
 func (c *Checker) number(at tree.Cursor, s *schema.Shape, value float64) {
 	if !s.Range.Contains(value) {
-		c.Report(diag.Errorf(codePropertyRange, at.Node.Span(), "%s is %s, but must be %s",
+		c.Report(diag.Errorf(diag.PropertyRange, at.Node.Span(), "%s is %s, but must be %s",
 			c.subject(at), formatNumber(value), describeBounds(s.Range)).At(at))
 	} else if len(s.Enum) > 0 && !slices.Contains(s.Enum, at.Node.Text()) {
 		c.enum(at, s, formatNumber(value))
@@ -84,21 +84,21 @@ func (c *Checker) text(at tree.Cursor, s *schema.Shape, text string) {
 		c.enum(at, s, text)
 		return
 	case s.Length != schema.Bounds{} && !s.Length.Contains(float64(utf8.RuneCountInString(text))):
-		d = diag.Errorf(codePropertyLength, at.Node.Span(), "%s has %s, but must have %s",
+		d = diag.Errorf(diag.PropertyLength, at.Node.Span(), "%s has %s, but must have %s",
 			c.subject(at), diag.Count(utf8.RuneCountInString(text), "character"), describeBounds(s.Length))
 	case s.Pattern != "" && pattern.Rejects(s.Pattern, text):
 		if allowed := alternatives(s.Pattern); allowed != nil {
 			c.unknownValue(at, s, text, allowed)
 			return
 		}
-		d = diag.Errorf(codePropertyPattern, at.Node.Span(), "%s is %s, which does not match the pattern %s",
+		d = diag.Errorf(diag.PropertyPattern, at.Node.Span(), "%s is %s, which does not match the pattern %s",
 			c.subject(at), diag.Quote(text), s.Pattern)
 	default:
 		return
 	}
 	// Many embedded limits come from the service's API, which may never see an empty value.
 	if text == "" && c.optional && c.Schemas == nil {
-		d.Severity, d.Help = diag.Warning, leaveOutHelp
+		d = d.AsWarning().Helpf(leaveOutHelp)
 	}
 	c.Report(d.At(at))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -26,7 +27,7 @@ type question struct {
 
 // unknown completes and reports a diagnostic about a name that is not among known().
 func (c *Checker) unknown(d *diag.Diagnostic, s *schema.Shape, word string, known func() []string, mayBeNew func(word, nearest string, known []string) bool) guess {
-	q := question{d.Code, s, word}
+	q := question{d.Code(), s, word}
 	g, asked := c.guesses[q]
 	if !asked {
 		names := known()
@@ -39,8 +40,8 @@ func (c *Checker) unknown(d *diag.Diagnostic, s *schema.Shape, word string, know
 	}
 	d = d.DidYouMean(g.nearest, source.Span{})
 	if !g.isTypo && c.Schemas == nil {
-		d.Severity = diag.Warning
-		d.Help = strings.TrimSpace(d.Help + " if it is newer than cfnx's schemas, give current ones with --schemas")
+		d = d.AsWarning()
+		d = d.Helpf("%s", strings.TrimSpace(d.Help()+" if it is newer than cfnx's schemas, give current ones with --schemas"))
 	}
 	c.Report(d)
 	return g
@@ -48,10 +49,10 @@ func (c *Checker) unknown(d *diag.Diagnostic, s *schema.Shape, word string, know
 
 func (c *Checker) unknownType(at tree.Cursor) {
 	name := at.Node.Text()
-	d := diag.Errorf(CodeTypeUnknown, at.Node.Span(), "unknown resource type %s", diag.Quote(name)).At(at)
+	d := diag.Errorf(diag.ResourceTypeUnknown, at.Node.Span(), "unknown resource type %s", diag.Quote(name)).At(at)
 	if parts := strings.Split(name, "::"); len(parts) < 3 || slices.Contains(parts, "") {
 		// No schema, however new, has such a name.
-		d.Help = "a type is named Vendor::Service::Resource or Custom::Name"
+		d = d.Helpf("%s", "a type is named Vendor::Service::Resource or Custom::Name")
 		c.Report(d.DidYouMean(diag.Closest(name, slices.Values(c.knownTypes())), source.Span{}))
 		return
 	}
@@ -67,7 +68,7 @@ func (c *Checker) knownTypes() []string {
 
 // unknownProperty returns the property that the member's key is a typo of, or "".
 func (c *Checker) unknownProperty(at tree.Cursor, member tree.Member, s *schema.Shape) string {
-	d := diag.Errorf(CodePropertyUnknown, member.Key.Span(), "%s has no property %s", c.subject(at), diag.Quote(member.Name())).At(at.Into(member))
+	d := diag.Errorf(diag.PropertyUnknown, member.Key.Span(), "%s has no property %s", c.subject(at), diag.Quote(member.Name())).At(at.Into(member))
 	writable := func() (names []string) {
 		for _, p := range s.Properties {
 			if !p.ReadOnly {
@@ -76,7 +77,7 @@ func (c *Checker) unknownProperty(at tree.Cursor, member tree.Member, s *schema.
 		}
 		return names
 	}
-	if c.isProperties(at) && isResourceAttribute(member.Name()) {
+	if c.isProperties(at) && slices.Contains(lang.ResourceControls, member.Name()) {
 		c.Report(d.Helpf("%s belongs beside Properties, not within it", member.Name()))
 	} else if g := c.unknown(d, s, member.Name(), writable, mayBeNewName); g.isTypo {
 		return g.nearest
@@ -84,15 +85,11 @@ func (c *Checker) unknownProperty(at tree.Cursor, member tree.Member, s *schema.
 	return ""
 }
 
-func isResourceAttribute(name string) bool {
-	return slices.Contains([]string{"Condition", "CreationPolicy", "DeletionPolicy", "DependsOn", "UpdatePolicy", "UpdateReplacePolicy"}, name)
-}
-
 func (c *Checker) unknownValue(at tree.Cursor, s *schema.Shape, text string, allowed []string) {
-	d := diag.Errorf(codePropertyEnum, at.Node.Span(), "%s is %s, which is not one of %s",
+	d := diag.Errorf(diag.PropertyEnum, at.Node.Span(), "%s is %s, which is not one of %s",
 		c.subject(at), diag.Quote(text), diag.List(allowed, "or")).At(at)
 	if meant := spelling(text, allowed); meant != "" && c.Schemas == nil && mayIgnoreCase(c.typeName) {
-		d.Severity = diag.Warning
+		d = d.AsWarning()
 		c.Report(d.Helpf("write %s, though this service takes some values in any case", diag.Quote(meant)))
 		return
 	}
@@ -108,9 +105,9 @@ func mayIgnoreCase(typeName string) bool {
 
 // UnknownAttribute reports that the function at the cursor reads, at span, an attribute that t lacks.
 func (c *Checker) UnknownAttribute(at tree.Cursor, span source.Span, t *schema.Type, name string) {
-	d := diag.Errorf(codeAttributeUnknown, span, "%s has no attribute %s", t.Name, diag.Quote(name)).At(at)
+	d := diag.Errorf(diag.AttributeUnknown, span, "%s has no attribute %s", t.Name, diag.Quote(name)).At(at)
 	if names := t.AttributeNames(); len(names) > 0 {
-		d.Details = []diag.Detail{{Label: "note", Text: "it has " + diag.List(names, "and")}}
+		d = d.Detail("note", "it has "+diag.List(names, "and"))
 	}
 	c.unknown(d, t.Properties, name, t.AttributeNames, mayBeNewName)
 }

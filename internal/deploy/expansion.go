@@ -1,0 +1,78 @@
+package deploy
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/engine"
+	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/origin"
+	"github.com/cfnx/cfnx/internal/secret"
+)
+
+// An Expansion is what came of a deployment. It never changes.
+type Expansion struct {
+	Deployment *Deployment
+	// Document is nil if the template could not be read.
+	Document *engine.Document
+	// Result is empty if the template or the inputs have errors, since the faults of an expansion would then be guesses.
+	*engine.Result
+	// Unfolded are the diagnostics of the expansion itself, with one for each loop iteration that has a problem.
+	Unfolded []*diag.Diagnostic
+	// Nested are the edges to its nested stacks, if it was made by ExpandNested.
+	Nested []*Edge
+
+	// inputProblems are those of the project, the inputs and the template's text.
+	inputProblems []*diag.Diagnostic
+}
+
+// Expand runs the deployment's macros and transforms. What it and the engine's Keeper report goes to diags.
+func (d *Deployment) Expand(ctx context.Context, options engine.Options, diags *diag.Collector) *Expansion {
+	document, problems := d.Source.Parse()
+	x := &Expansion{Deployment: d, Document: document, Result: &engine.Result{}}
+	x.inputProblems = slices.Concat(d.Project.Problems, problems, d.Problems)
+	if !diag.HasErrors(x.inputProblems) {
+		x.Result = engine.Expand(ctx, document, d.Settings, options, diags)
+		x.Unfolded = diags.All()
+	}
+	if x.Parameters != nil {
+		d.snapshot.Secrets.Declare(x.Parameters) // a macro can declare more of them
+		if !d.Settings.RevealSecrets {
+			d.snapshot.Secrets.AddValues(x.Parameters)
+		}
+	}
+	return x
+}
+
+// Evaluate expands the deployment as far as its inputs allow, with or without the transform.
+func (d *Deployment) Evaluate(ctx context.Context) *Expansion {
+	return d.Expand(ctx, engine.Options{Policy: eval.Everything}, &diag.Collector{})
+}
+
+// Reads returns what an expansion of the deployment reads. It runs neither the transform nor an outside macro.
+func (d *Deployment) Reads(ctx context.Context) engine.Reads {
+	return d.With(func(s *engine.Settings) {
+		s.Skip = append(slices.Clip(s.Skip), lang.LanguageExtensions)
+		s.Skip = slices.AppendSeq(slices.AppendSeq(s.Skip, maps.Keys(s.Macros)), maps.Keys(s.Withheld))
+	}).Expand(ctx, engine.Options{}, &diag.Collector{}).Reads
+}
+
+// InputProblems returns the problems of the project, the inputs and the template's text.
+func (x *Expansion) InputProblems() []*diag.Diagnostic { return x.inputProblems }
+
+// Diagnostics returns each problem of the inputs and of the expansion once, in source order.
+func (x *Expansion) Diagnostics() []*diag.Diagnostic {
+	return diag.Fold(slices.Concat(x.inputProblems, x.Unfolded))
+}
+
+// Origins returns a new index between the places of the result and of the source. It shows no NoEcho default.
+func (x *Expansion) Origins(ctx context.Context) *origin.Index {
+	template := x.Template
+	if !x.Deployment.Settings.RevealSecrets {
+		template = secret.Template(template, x.Parameters)
+	}
+	return origin.NewIndex(template, func() *eval.Trace { return x.Trace(ctx) })
+}

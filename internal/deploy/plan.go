@@ -1,0 +1,122 @@
+package deploy
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/project"
+	"github.com/cfnx/cfnx/internal/project/config"
+	"github.com/cfnx/cfnx/internal/source"
+)
+
+// PlanOne returns the graph of one template in the environment of --env, or in none. Unless withTargets is set,
+// it has one deployment, also for a stack set. An error is wrong usage or an unreadable file.
+func (s *Snapshot) PlanOne(t *Template, withTargets bool) (*Graph, error) {
+	if t.Err != nil {
+		return nil, t.Err
+	}
+	p, err := s.projectOf(t.Name)
+	if err != nil {
+		return nil, err
+	}
+	environment, err := p.ChosenEnvironment(t.Name)
+	g := &Graph{Snapshot: s, Problems: p.Problems}
+	if withTargets {
+		g.Add(t, p, environment)
+	} else {
+		var diags diag.Collector
+		g.Deployments = []*Deployment{s.deployment(t, p, environment, &diags)}
+		g.Deployments[0].Problems = diags.Diagnostics()
+	}
+	return g, err
+}
+
+// projectOf returns the project that a template is in. It must have the environment of --env.
+func (s *Snapshot) projectOf(template string) (*project.Project, error) {
+	p, err := s.Project(filepath.Dir(template))
+	if err != nil {
+		return nil, err
+	}
+	return p, p.LacksEnvironment()
+}
+
+// Plan returns the graph of the templates that some files and folders stand for, each in all of its environments.
+// With no paths, those are the templates of the project file. If skipOthers is set, it passes over a named file
+// that is not a template. An error is wrong usage, or an unreadable file that all templates need.
+func (s *Snapshot) Plan(paths []string, skipOthers bool) (*Graph, error) {
+	g := &Graph{Snapshot: s}
+	if len(paths) == 0 {
+		return g, g.addListed()
+	}
+	seen, opened := map[string]bool{}, map[*project.Project]bool{}
+	for _, path := range paths {
+		for _, name := range g.templatesAt(path, skipOthers) {
+			if seen[source.Absolute(name)] {
+				continue
+			}
+			seen[source.Absolute(name)] = true
+			p, err := s.projectOf(name)
+			if err == nil && len(paths) == 1 && name == path && !skipOthers {
+				_, err = p.ChosenEnvironment(name) // which fails if --env does not apply
+			}
+			if err != nil {
+				return nil, err
+			}
+			if !opened[p] {
+				opened[p], g.Problems = true, append(g.Problems, p.Problems...)
+			}
+			g.addFile(name, p)
+		}
+	}
+	return g, nil
+}
+
+func (g *Graph) addListed() error {
+	p, err := g.projectOf(".")
+	if err != nil {
+		return err
+	}
+	g.Problems = p.Problems
+	for _, name := range p.Templates() {
+		g.addFile(name, p)
+	}
+	if len(g.Deployments)+len(g.Errors) == 0 && !diag.HasErrors(g.Problems) {
+		return errors.New("name a template or a folder, or list stacks in " + config.Name)
+	}
+	return nil
+}
+
+// addFile adds a template, unless it lacks the environment of --env.
+func (g *Graph) addFile(name string, p *project.Project) {
+	environments := p.Environments(name)
+	if len(environments) == 0 {
+		return
+	}
+	if t := g.Template(g.Files, name); t.Err != nil {
+		g.Errors = append(g.Errors, t.Err)
+	} else {
+		g.Add(t, p, environments...)
+	}
+}
+
+func (g *Graph) templatesAt(path string, skipOthers bool) []string {
+	switch mode, err := g.Files.Stat(path); {
+	case err != nil || path == "-": // reading it will tell
+	case mode.IsDir():
+		names, err := g.Files.Walk(path)
+		names = slices.DeleteFunc(names, func(name string) bool { return !IsTemplateFile(g.Files, name) })
+		if err == nil && len(names) == 0 && !skipOthers {
+			err = fmt.Errorf("there are no templates in %s", path)
+		}
+		if err != nil {
+			g.Errors = append(g.Errors, err)
+		}
+		return names
+	case skipOthers && mode.IsRegular() && !IsTemplateFile(g.Files, path):
+		return nil
+	}
+	return []string{path}
+}

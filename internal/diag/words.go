@@ -1,0 +1,60 @@
+package diag
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Quote returns a user's text in quotes for a message, shortened if it is long.
+func Quote(text string) string {
+	const most = 120
+	if len(text) <= most {
+		return strconv.Quote(text)
+	}
+	return strconv.Quote(Shorten(text, most, "")) + "..."
+}
+
+// List joins words for a message, as in "a, b and c", and cuts a long list short.
+func List(words []string, conjunction string) string {
+	const most = 12
+	if len(words) > most {
+		words = append(words[:most-1:most-1], fmt.Sprintf("%d more", len(words)-most+1))
+	}
+	text := ""
+	for i, word := range words {
+		switch i {
+		case 0:
+		case len(words) - 1:
+			text += " " + conjunction + " "
+		default:
+			text += ", "
+		}
+		text += word
+	}
+	return text
+}
+
+// Count returns a number with its noun: "1 item", "3 items".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// Shorten cuts a text that is longer than most bytes between two characters, and ends it with mark.
+func Shorten(text string, most int, mark string) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + mark
+}
+
+// Number writes a number with commas between its thousands.
+func Number(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", Number(n/1000), n%1000)
+}

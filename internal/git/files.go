@@ -1,0 +1,147 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cfnx/cfnx/internal/source"
+)
+
+// mostLinks is how many symbolic links one name may lead through, as on Linux.
+const mostLinks = 40
+
+// follow resolves the symbolic links in a path, and returns the revision that it ends in: s or a submodule's.
+func (s *Revision) follow(name string) (*Revision, string, error) {
+	done, rest := ".", name
+	for links := 0; rest != ""; {
+		var part string
+		part, rest, _ = strings.Cut(rest, "/")
+		next := path.Join(done, part)
+		switch e, known := s.entries[next]; {
+		case next == ".." || strings.EqualFold(part, ".git"):
+			return nil, "", source.ErrOutsideRoot
+		case e.mode == modeSubmodule && rest != "":
+			submodule, err := s.submodules[next]()
+			if err != nil {
+				return nil, "", err
+			}
+			return submodule.follow(rest)
+		case e.mode == modeLink:
+			target, err := s.repository.objects.read(e.id)
+			links++
+			switch {
+			case err != nil:
+				return nil, "", err
+			case links > mostLinks:
+				return nil, "", errors.New("too many links")
+			case path.IsAbs(string(target)):
+				return nil, "", source.ErrOutsideRoot
+			}
+			rest = strings.TrimSuffix(string(target)+"/"+rest, "/")
+		case known && rest != "":
+			return nil, "", fs.ErrNotExist
+		default:
+			done = next
+		}
+	}
+	return s, done, nil
+}
+
+// isUnversioned reports whether neither the revision nor git's view of the work tree has a path or a file on the way to it.
+func (s *Revision) isUnversioned(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if s.suspect[strings.ToLower(name)] || s.entries[name].id != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// Files returns the revision's files. Each is named REV:PATH in messages.
+// A file that git ignores, or that is outside the repository, has no versions and is read from the work tree.
+func (s *Revision) Files(workTree source.FS) source.FS { return files{Revision: s, workTree: workTree} }
+
+type files struct {
+	*Revision
+	workTree source.FS
+	// root is "" if the files are not confined. It has no symbolic link in it, like the names that it is compared with.
+	root string
+}
+
+func (f files) Within(root string) source.FS {
+	root = f.repository.absolute(root)
+	if target, err := filepath.EvalSymlinks(root); err == nil {
+		root = target
+	}
+	return files{f.Revision, f.workTree.Within(root), root}
+}
+
+func (f files) Walk(dir string) ([]string, error) {
+	names := make([]string, 0, len(f.entries))
+	for path, e := range f.entries {
+		if e.mode != modeLink && e.mode != modeSubmodule {
+			names = append(names, f.repository.Name(path))
+		}
+	}
+	return source.Select(dir, slices.Values(names)), nil
+}
+
+func (f files) Stat(name string) (fs.FileMode, error) {
+	opened, err := f.Open(name)
+	if err == nil {
+		return 0, opened.Close()
+	}
+	if path, _ := f.repository.Path(name); !errors.Is(err, source.ErrOutsideRoot) && f.folders()[path] {
+		return fs.ModeDir, nil
+	}
+	return 0, err
+}
+
+func (f files) Open(name string) (*source.Opened, error) {
+	path, inside := f.repository.Path(name)
+	if !inside {
+		return f.workTree.Open(name)
+	}
+	shown := f.Label + ":" + path
+	opened, err := f.open(path)
+	if cause, ok := errors.AsType[*source.ReadError](err); ok {
+		return nil, source.Unreadable(shown, cause.Err)
+	} else if errors.Is(err, source.ErrOutsideRoot) {
+		return nil, source.Outside(shown, cmp.Or(f.root, f.repository.Top))
+	} else if err != nil {
+		return nil, source.Unreadable(shown, err)
+	}
+	opened.Name = shown
+	return opened, nil
+}
+
+func (f files) open(path string) (*source.Opened, error) {
+	owner, path, err := f.follow(path)
+	if err != nil {
+		return nil, err
+	}
+	name := filepath.Join(owner.repository.Top, filepath.FromSlash(path))
+	if f.root != "" && !source.IsUnder(f.root, name) {
+		return nil, source.ErrOutsideRoot
+	}
+	if owner.isUnversioned(path) {
+		return f.workTree.Open(name)
+	}
+	// The checkout has been through the user's filters, such as Git LFS or git-crypt, and the blob has not.
+	if owner.Untouched(path) {
+		if opened, err := (source.Disk{}).Within(owner.repository.Top).Open(name); err == nil {
+			return opened, nil
+		}
+	}
+	e := owner.entries[path]
+	if e.id == "" || e.mode == modeSubmodule {
+		return nil, fs.ErrNotExist
+	}
+	content, err := owner.repository.objects.read(e.id)
+	return source.OpenBytes(name, content), err
+}

@@ -1,0 +1,144 @@
+package keep
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// A frozenInput is an input whose value had to be built into the template.
+type frozenInput struct {
+	Parameter *params.Parameter
+	// What names the first thing that depends on it, and Span is where that is.
+	What string
+	Span source.Span
+
+	uses eval.ListUse
+	// values are those that the template serves, sorted.
+	values []string
+}
+
+// onlyMembersMatter reports whether a list gives the same template in any order, and no template with repeats.
+func (f *frozenInput) onlyMembersMatter() bool {
+	return f.Parameter.IsList && f.uses&eval.AsSet != 0 && f.uses&eval.InOrder == 0
+}
+
+// accepted returns the values that the template serves, in one spelling for all inputs that give that template.
+func (f *frozenInput) accepted() []string {
+	if !f.onlyMembersMatter() {
+		return f.values
+	}
+	var members []string
+	for _, item := range f.Parameter.Value.Items() {
+		members = append(members, item.Text())
+	}
+	slices.Sort(members)
+	return []string{strings.Join(members, ",")}
+}
+
+// Key is the same for two that hold one input to the same values.
+func (f *frozenInput) Key() string {
+	return fmt.Sprintf("%s %t %q", f.Parameter.Name, f.onlyMembersMatter(), f.accepted())
+}
+
+// union returns one frozen input that accepts the values of all.
+// If the input is a list whose order does not matter, they must all have the same members.
+func union(all []*frozenInput) *frozenInput {
+	merged := *all[0]
+	merged.values = nil
+	for _, f := range all {
+		merged.values = append(merged.values, f.values...)
+	}
+	slices.Sort(merged.values)
+	merged.values = slices.Compact(merged.values)
+	return &merged
+}
+
+// String lists the accepted values for a message.
+func (f *frozenInput) String() string {
+	var quoted []string
+	for _, value := range f.accepted() {
+		quoted = append(quoted, diag.Quote(value))
+	}
+	return diag.List(quoted, "or")
+}
+
+// freeze records that a need is met only by the given values of a parameter, which are sorted.
+func (k *keeper) freeze(p *params.Parameter, values []string, want eval.Need, at *tree.Node) {
+	if k.Reach() == eval.Unreached {
+		return
+	}
+	f := k.frozenByName[p.Name]
+	if f == nil {
+		f = &frozenInput{Parameter: p, What: want.What, Span: at.Span(), values: values}
+		k.frozen, k.frozenByName[p.Name] = append(k.frozen, f), f
+	}
+	f.uses |= cmp.Or(want.Use, eval.InOrder)
+	f.values = slices.DeleteFunc(f.values, func(value string) bool {
+		_, found := slices.BinarySearch(values, value)
+		return !found
+	})
+}
+
+// freezeFor restricts a parameter to the values for which an evaluated expression meets a need in the same way.
+func (k *keeper) freezeFor(want eval.Need, p *params.Parameter, expression, written *tree.Node) {
+	outcome := func(text string) (result *tree.Node) {
+		k.Assume(&eval.Assumption{Parameter: p, Value: p.ValueOf(text)}, func() {
+			result = k.Quietly(func() *tree.Node { return k.Argument(expression) })
+		})
+		switch {
+		case result.HasFailure() || want.Unmet(result) != nil:
+			return nil
+		case want.Use == eval.AsCount && result.Kind() == tree.List:
+			return tree.NewNumber(strconv.Itoa(result.Len()), result.Origin())
+		}
+		return result
+	}
+	alike := []string{p.Text}
+	if own := outcome(p.Text); own != nil {
+		for _, value := range k.namedValues(p, expression) {
+			if !k.HasRoom() { // the rest is for the template itself
+				break
+			}
+			if other := outcome(value); other != nil && tree.Equal(own, other) {
+				alike = append(alike, value)
+			}
+		}
+	}
+	if choices := p.Choices(); choices != nil && len(alike) > len(choices) {
+		return
+	}
+	if want.Unmet(expression).RefName() != p.Name {
+		want.Use = eval.InOrder
+	}
+	slices.Sort(alike)
+	k.freeze(p, slices.Compact(alike), want, written)
+}
+
+// namedValues returns the values of a parameter that the template names: its AllowedValues, or else
+// the keys among which it chooses in the lookups of an expression.
+func (k *keeper) namedValues(p *params.Parameter, expression *tree.Node) (values []string) {
+	if choices := p.Choices(); choices != nil || p.IsList {
+		return choices
+	}
+	tree.Root(expression).Walk(func(c tree.Cursor) bool {
+		if name, argument := c.Node.Function(); name == "Fn::FindInMap" && argument.Len() >= lang.LookupKeys {
+			for level, key := range argument.Items()[:lang.LookupKeys] {
+				if key.RefName() == p.Name {
+					values = slices.AppendSeq(values, tree.Names(k.possibleKeys(argument.Items(), level)))
+				}
+			}
+		}
+		return c.Node.HasFunction()
+	})
+	return values
+}

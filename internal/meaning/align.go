@@ -1,0 +1,212 @@
+package meaning
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// A pair is a position in each of two lists.
+type pair struct{ before, after int }
+
+// align returns the positions of the equal keys that two lists have in the same order.
+func align(before, after []string) []pair {
+	// The library stops searching after this many edits, so longer lists are first cut at their unique keys.
+	const searched = 100
+	var cuts []pair
+	if len(before)+len(after) > searched {
+		cuts = uniqueInOrder(before, after)
+	}
+	return fill(cuts, len(before), len(after), func(from, to pair) []pair {
+		return common(before[from.before:to.before], after[from.after:to.after])
+	})
+}
+
+// fill adds to the pairs what between finds in each gap, where it counts from the gap's start.
+func fill(pairs []pair, oldLength, newLength int, between func(from, to pair) []pair) []pair {
+	all := make([]pair, 0, min(oldLength, newLength)+1)
+	var from pair
+	for _, to := range append(pairs, pair{oldLength, newLength}) {
+		if from.before < to.before && from.after < to.after {
+			for _, p := range between(from, to) {
+				all = append(all, pair{from.before + p.before, from.after + p.after})
+			}
+		}
+		all = append(all, to)
+		from = pair{to.before + 1, to.after + 1}
+	}
+	return all[:len(all)-1]
+}
+
+func common(before, after []string) (pairs []pair) {
+	var at pair
+	for _, edit := range append(lcs.DiffLines(before, after), lcs.Diff{Start: len(before)}) {
+		for ; at.before < edit.Start; at.before, at.after = at.before+1, at.after+1 {
+			pairs = append(pairs, at)
+		}
+		at = pair{edit.End, edit.ReplEnd}
+	}
+	return pairs
+}
+
+// uniqueInOrder returns the longest rising run among the keys that each list has exactly once.
+func uniqueInOrder(before, after []string) []pair {
+	type sighting struct{ old, new, position int }
+	seen := make(map[string]sighting, len(before))
+	for i, key := range before {
+		seen[key] = sighting{old: seen[key].old + 1, position: i}
+	}
+	for _, key := range after {
+		if s, ok := seen[key]; ok {
+			s.new++
+			seen[key] = s
+		}
+	}
+	type link struct {
+		pair
+		previous *link
+	}
+	var ends []*link // ends[n] is the last of the best run of n+1
+	for i, key := range after {
+		s := seen[key]
+		if s.old != 1 || s.new != 1 {
+			continue
+		}
+		length := sort.Search(len(ends), func(n int) bool { return ends[n].before > s.position })
+		next := &link{pair: pair{s.position, i}}
+		if length > 0 {
+			next.previous = ends[length-1]
+		}
+		if length == len(ends) {
+			ends = append(ends, nil)
+		}
+		ends[length] = next
+	}
+	if len(ends) == 0 {
+		return nil
+	}
+	run := make([]pair, 0, len(ends))
+	for l := ends[len(ends)-1]; l != nil; l = l.previous {
+		run = append(run, l.pair)
+	}
+	slices.Reverse(run)
+	return run
+}
+
+// pairItems returns the items of two lists that are one item, edited or not.
+func pairItems(before, after []*tree.Node, key func(*tree.Node) string) []pair {
+	if len(before) == 1 && len(after) == 1 {
+		return []pair{{}}
+	}
+	return pairBy(before, after, key, func(before, after []*tree.Node) []pair {
+		const mostWeighed = 1024
+		if len(before)*len(after) <= mostWeighed {
+			return pairSimilar(before, after, key)
+		}
+		name := func(n *tree.Node) string {
+			if at := slices.IndexFunc(n.Members(), namesItem); at >= 0 {
+				n = n.Members()[at].Value
+			}
+			return key(n)
+		}
+		return pairBy(before, after, name, pairInOrder)
+	})
+}
+
+// pairBy pairs the items that have equal keys, and leaves the stretches between those to rest.
+func pairBy(before, after []*tree.Node, key func(*tree.Node) string, rest func(before, after []*tree.Node) []pair) []pair {
+	return fill(align(convert(before, key), convert(after, key)), len(before), len(after), func(from, to pair) []pair {
+		return rest(before[from.before:to.before], after[from.after:to.after])
+	})
+}
+
+func convert[From, To any](values []From, one func(From) To) []To {
+	converted := make([]To, len(values))
+	for i, v := range values {
+		converted[i] = one(v)
+	}
+	return converted
+}
+
+// namesItem reports whether a member is one by which lists usually tell their items apart.
+func namesItem(m tree.Member) bool {
+	switch m.Name() {
+	case "Key", "Name", "Sid", "Id", "PolicyName", "IndexName", "AttributeName", "name", "id":
+		return true
+	}
+	return false
+}
+
+func pairInOrder(before, after []*tree.Node) []pair {
+	pairs := make([]pair, min(len(before), len(after)))
+	for i := range pairs {
+		pairs[i] = pair{i, i}
+	}
+	return pairs
+}
+
+// pairSimilar returns the pairs, in order, that have the most in common.
+func pairSimilar(before, after []*tree.Node, key func(*tree.Node) string) (pairs []pair) {
+	traitsOf := func(n *tree.Node) map[string]int {
+		traits := map[string]int{}
+		for _, m := range n.Members() {
+			weight := 2
+			if namesItem(m) {
+				weight = 10
+			}
+			traits[m.Name()+"="+key(m.Value)] = weight
+		}
+		return traits
+	}
+	old, current := convert(before, traitsOf), convert(after, traitsOf)
+	likeness := func(i, j int) (score int) {
+		for trait, weight := range old[i] {
+			score += min(weight, current[j][trait])
+		}
+		if !before[i].IsData() && !after[j].IsData() || len(before) == len(after) && i == j {
+			score++
+		}
+		return score
+	}
+	// best[i][j] is the score of the best pairing of before[i:] and after[j:].
+	best := make([][]int, len(before)+1)
+	for i := len(before); i >= 0; i-- {
+		best[i] = make([]int, len(after)+1)
+		for j := len(after) - 1; j >= 0 && i < len(before); j-- {
+			best[i][j] = max(best[i+1][j], best[i][j+1], best[i+1][j+1]+likeness(i, j))
+		}
+	}
+	for i, j := 0, 0; i < len(before) && j < len(after); {
+		switch score := likeness(i, j); {
+		case score > 0 && best[i][j] == best[i+1][j+1]+score:
+			pairs = append(pairs, pair{i, j})
+			i++
+			j++
+		case best[i][j] == best[i+1][j]:
+			i++
+		default:
+			j++
+		}
+	}
+	return pairs
+}
+
+// walkPairs visits two aligned lists in order. It gives -1 for the side that lacks an item.
+func walkPairs(pairs []pair, oldLength, newLength int, visit func(before, after int)) {
+	var at pair
+	for _, p := range append(pairs, pair{oldLength, newLength}) {
+		for ; at.before < p.before; at.before++ {
+			visit(at.before, -1)
+		}
+		for ; at.after < p.after; at.after++ {
+			visit(-1, at.after)
+		}
+		if p.before < oldLength {
+			visit(p.before, p.after)
+		}
+		at = pair{p.before + 1, p.after + 1}
+	}
+}

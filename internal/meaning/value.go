@@ -1,0 +1,203 @@
+// Package meaning compares two values of a template by what they mean, however they are spelled.
+package meaning
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// A Comparer compares the values of two templates. It is not safe for concurrent use.
+type Comparer struct {
+	// OldDownloaded and NewDownloaded say that a side has "?" for characters outside ASCII.
+	OldDownloaded, NewDownloaded bool
+	// Region is that of both sides, if it is known.
+	Region string
+	// IsResource tells a resource's name from that of an input.
+	IsResource func(name string) bool
+
+	names map[*tree.Node]string
+}
+
+// A Difference is one place where two values differ.
+type Difference struct {
+	// Path leads on into functions and JSON text. Property is Path as a schema knows it: it passes
+	// through Fn::If, and ends at any other function and at text.
+	Path, Property tree.Path
+	// Before and After are nil where the value is absent.
+	Before, After *tree.Node
+	// Lines compares two texts of several lines.
+	Lines []Line
+	// Within says that Before and After are only pieces of what is at Property.
+	Within bool
+	// Uncertain says that with some inputs there would be no difference.
+	Uncertain bool
+	// Respaced says that two JSON texts differ only in white space, which matters only where any new text does.
+	Respaced bool
+	Span     source.Span
+	// Loop is the innermost iteration that made a key on the way.
+	Loop *tree.Iteration
+}
+
+// Compare returns the differences between two values, either of which may be nil.
+func (c *Comparer) Compare(before, after *tree.Node) []Difference {
+	w := walker{Comparer: c}
+	w.compare(before, after)
+	return w.found
+}
+
+// Same reports whether two values mean the same.
+func (c *Comparer) Same(before, after *tree.Node) bool {
+	return !slices.ContainsFunc(c.Compare(before, after), func(d Difference) bool { return !d.Respaced })
+}
+
+type walker struct {
+	*Comparer
+	place
+	found []Difference
+}
+
+type place struct {
+	path, property tree.Path
+	// around is the nearest source text, for a value that has none, such as one from a flag.
+	around            source.Span
+	loop              *tree.Iteration
+	within, uncertain bool
+	// typed is set where "5" is not 5, and inJSON where besides no map is a function.
+	typed, inJSON bool
+}
+
+// at compares what is one step down.
+func (w *walker) at(step tree.Step, before, after *tree.Node) {
+	outside := w.place
+	w.path = append(w.path, step)
+	if !w.within {
+		w.property = append(w.property, step)
+	}
+	w.compare(before, after)
+	w.place = outside
+}
+
+func (w *walker) atKey(key, before, after *tree.Node) {
+	outside := w.loop
+	w.loop = cmp.Or(key.Origin().Loop, outside)
+	w.at(tree.Key(key.Text()), before, after)
+	w.loop = outside
+}
+
+func (w *walker) compare(before, after *tree.Node) {
+	if tree.Equal(before, after) {
+		return
+	}
+	if span := cmp.Or(after, before).Span(); span.File != nil {
+		w.around = span
+	}
+	isMap := func(n *tree.Node) bool { return n.IsData() || w.inJSON && n.Kind() == tree.Map }
+	switch {
+	case before.Kind() == tree.List && after.Kind() == tree.List:
+		w.lists(before.Items(), after.Items())
+	case isMap(before) && isMap(after):
+		w.maps(before, after)
+	case w.inJSON && (before.Kind() != tree.String || after.Kind() != tree.String),
+		w.typed && before.IsScalar() && after.IsScalar() && before.Kind() != after.Kind():
+		w.report(before, after)
+	case isExpression(before) && isExpression(after):
+		w.expressions(before, after)
+	default:
+		w.report(before, after)
+	}
+}
+
+func (w *walker) report(before, after *tree.Node) *Difference {
+	w.found = append(w.found, Difference{
+		Path: slices.Clone(w.path), Property: slices.Clone(w.property), Before: before, After: after,
+		Within: w.within, Uncertain: w.uncertain || !w.inJSON && w.mayBeEqual(before, after), Span: w.around, Loop: w.loop,
+	})
+	return &w.found[len(w.found)-1]
+}
+
+func (w *walker) maps(before, after *tree.Node) {
+	old, current := tree.NewIndex(before), tree.NewIndex(after)
+	var gone []tree.Member
+	var respelled map[string]int // positions in gone, by the key as get-template would give it
+	for _, m := range before.Members() {
+		if current.Get(m.Name()) == nil {
+			gone = append(gone, m)
+			if respelled == nil {
+				respelled = map[string]int{}
+			}
+			respelled[w.blur(m.Name())] = len(gone) - 1
+		}
+	}
+	for _, m := range after.Members() {
+		was := old.Get(m.Name())
+		if at, ok := respelled[w.blur(m.Name())]; ok && was == nil && w.sameText(gone[at].Name(), m.Name()) {
+			was, gone[at].Value = gone[at].Value, nil
+		}
+		w.atKey(m.Key, was, m.Value)
+	}
+	for _, m := range gone {
+		w.atKey(m.Key, m.Value, nil)
+	}
+}
+
+func (w *walker) lists(before, after []*tree.Node) {
+	start := 0
+	for start < min(len(before), len(after)) && tree.Equal(before[start], after[start]) {
+		start++
+	}
+	before, after = before[start:], after[start:]
+	for len(before) > 0 && len(after) > 0 && tree.Equal(before[len(before)-1], after[len(after)-1]) {
+		before, after = before[:len(before)-1], after[:len(after)-1]
+	}
+	key := w.Key
+	if w.inJSON {
+		key = func(n *tree.Node) string { return w.blur(string(appendJSONKey(nil, n))) }
+	}
+	// Items with equal keys are compared all the same, so alignment can make noise but can hide nothing.
+	walkPairs(pairItems(before, after, key), len(before), len(after), func(i, j int) {
+		switch {
+		case j < 0:
+			w.at(tree.Item(start+i), before[i], nil)
+		case i < 0:
+			w.at(tree.Item(start+j), nil, after[j])
+		default:
+			w.at(tree.Item(start+j), before[i], after[j])
+		}
+	})
+}
+
+// functions compares two functions that are more than text.
+func (w *walker) functions(before, after *tree.Node) {
+	outside, count := w.place, len(w.found)
+	defer func() { w.place = outside }()
+	name, old := before.Function()
+	other, current := after.Function()
+	if name != other || name == "" {
+		w.report(before, after)
+		return
+	}
+	w.path = append(w.path, tree.Key(name))
+	condition, _, _ := before.If()
+	if same, then, _ := after.If(); then != nil && condition == same {
+		w.uncertain = true
+		inside := w.place
+		for branch := 1; branch <= 2; branch++ {
+			w.place = inside
+			w.path = append(w.path, tree.Item(branch))
+			w.compare(old.Items()[branch], current.Items()[branch])
+		}
+		return
+	}
+	w.within = true
+	w.typed = name == "Fn::ToJsonString"
+	w.uncertain = w.uncertain || name == "Fn::If"
+	w.compare(old, current)
+	// The arguments of most functions make sense only together.
+	if len(w.found) > count && name != "Fn::Join" && name != "Fn::ToJsonString" && name != tree.MacroKey {
+		w.found, w.place = w.found[:count], outside
+		w.report(before, after)
+	}
+}

@@ -1,0 +1,194 @@
+package secret
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/syntax"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// Arguments are the Parameters of a macro call, evaluated.
+type Arguments struct {
+	// All has every argument, and Secret has those that a NoEcho value went into.
+	// Public has every argument as far as it can be evaluated without such values.
+	All, Secret, Public *tree.Node
+	// Parameter is one of those NoEcho parameters, if there are any.
+	Parameter *params.Parameter
+}
+
+// A Call holds the secrets that one call of a macro receives. The zero Call has none.
+type Call struct {
+	Arguments Arguments
+	secrets   []part
+}
+
+// InCall returns the secrets of a call.
+func InCall(parameters *params.Set, arguments Arguments) Call {
+	c := Call{Arguments: arguments}
+	for _, p := range parameters.Declared {
+		if p.Secret && p.Known() && !p.IsList {
+			c.secrets = append(c.secrets, part{p.Text, p, -1})
+		} else if p.Secret {
+			for i, item := range p.Value.Items() {
+				c.secrets = append(c.secrets, part{item.Text(), p, i})
+			}
+		}
+	}
+	c.secrets = longestFirst(c.secrets)
+	return c
+}
+
+// HasSecrets reports whether the call receives any.
+func (c Call) HasSecrets() bool { return len(c.secrets) > 0 }
+
+// Redactor returns the Redactor for what the macro prints.
+func (c Call) Redactor() *Redactor {
+	r := &Redactor{values: slices.Clone(c.secrets)}
+	// An argument may be a part or an encoding of a secret that no known form covers.
+	for _, text := range scalarTexts(c.Arguments.Secret) {
+		if c.HasSecrets() && !slices.ContainsFunc(split(text, c.secrets), part.isSecret) {
+			r.values = append(r.values, part{text: text, parameter: c.Arguments.Parameter})
+		}
+	}
+	return r
+}
+
+// Screen returns a macro's result with references, which deploy the same, in place of its secrets.
+// If something else in it is made from a secret, it also returns that parameter.
+//
+// Text can look like a secret by chance: a password "lambda" is in every function's role. So before
+// anything is replaced or refused, control is asked for the macro's result without the secrets, or nil.
+func (c Call) Screen(result *tree.Node, made source.Span, control func() *tree.Node) (*tree.Node, *params.Parameter) {
+	if len(c.secrets) == 0 {
+		return result, nil
+	}
+	s := screening{Call: c, made: made, traces: newTraces(c.secrets, resultTrace)}
+	s.public = syntax.CompactJSON(c.Arguments.Public)
+	screened := s.node(result, nil, false)
+	if screened != result || s.leaked != nil {
+		if other := control(); other != nil {
+			s.leaked = nil
+			screened = s.node(result, other, false)
+		}
+	}
+	return screened, s.leaked
+}
+
+// StandIn returns other text of another length. Digits stay digits, for a macro that reads a number.
+func StandIn(text string, isList bool) string {
+	if text == "" {
+		return text
+	}
+	other := strings.Map(func(r rune) rune {
+		switch {
+		case r == ',' && isList:
+			return r
+		case '0' <= r && r <= '9':
+			return '1' + (r-'0')%9
+		case unicode.ToLower(r) == 'x':
+			return 'y'
+		}
+		return 'x'
+	}, text)
+	return other + other[len(other)-1:]
+}
+
+// A screening is a search of one result.
+type screening struct {
+	Call
+	// made is the span of what the macro made. All else is the author's text.
+	made   source.Span
+	traces traces
+	// public is the text of the arguments without their secrets.
+	public string
+	leaked *params.Parameter
+}
+
+// node screens n. What stands at the same place in the control owes nothing to a secret.
+func (s *screening) node(n, control *tree.Node, inSub bool) *tree.Node {
+	if n.IsScalar() {
+		if n.Span() != s.made || control.IsScalar() && control.Text() == n.Text() {
+			return n
+		}
+		return s.scalar(n, control.Text(), inSub)
+	}
+	index, position := tree.NewIndex(control), -1
+	return tree.Rewrite(n, func(step tree.Step, child *tree.Node) *tree.Node {
+		position++
+		if n.Kind() == tree.List {
+			return s.node(child, control.Item(position), inSub && position == 0)
+		}
+		other := index.Get(step.Key)
+		if other == nil && n.Members()[position].Key.Span() == s.made {
+			s.checkKey(step.Key)
+		}
+		if other == nil && len(control.Members()) == n.Len() { // the key may hold a hash, or be random
+			other = control.Members()[position].Value
+		}
+		return s.node(child, other, step.Key == "Fn::Sub")
+	})
+}
+
+func (s *screening) scalar(n *tree.Node, control string, inSub bool) *tree.Node {
+	parts := split(n.Text(), s.secrets)
+	if !slices.ContainsFunc(parts, part.isSecret) {
+		s.check(n.Text(), s.Arguments.Parameter)
+		return n
+	}
+	var pieces []*tree.Node
+	var subText strings.Builder
+	at := n.Origin()
+	for _, part := range parts {
+		if !part.isSecret() {
+			if !strings.Contains(control, part.text) {
+				s.check(part.text, nil)
+			}
+			subText.WriteString(part.text)
+			pieces = append(pieces, tree.NewString(part.text, at))
+			continue
+		}
+		subText.WriteString("${" + part.parameter.Name + "}")
+		reference := tree.NewRef(part.parameter.Name, at)
+		if part.index >= 0 {
+			reference = tree.NewCall("Fn::Select", at, tree.NewNumber(strconv.Itoa(part.index), at), reference)
+			if inSub {
+				s.leaked = part.parameter
+			}
+		}
+		pieces = append(pieces, reference)
+	}
+	switch {
+	case inSub:
+		return tree.NewString(subText.String(), at)
+	case len(pieces) == 1:
+		return pieces[0]
+	}
+	return tree.NewCall("Fn::Join", at, tree.NewString("", at), tree.NewList(pieces, at))
+}
+
+// checkKey looks for secrets in a new key, where no reference can stand.
+func (s *screening) checkKey(key string) {
+	for _, part := range split(key, s.secrets) {
+		s.leaked = cmp.Or(s.leaked, part.parameter)
+	}
+	s.check(key, s.Arguments.Parameter)
+}
+
+// check notes a leak if new text holds a trace of a secret, or if the macro was handed one: it may have
+// made anything of that. Text that the other arguments hold is no leak.
+func (s *screening) check(text string, handed *params.Parameter) {
+	suspect := handed
+	for trace := range s.traces.in(text) {
+		suspect = trace.parameter
+		break
+	}
+	if s.leaked == nil && suspect != nil && !strings.Contains(s.public, text) {
+		s.leaked = suspect
+	}
+}

@@ -1,0 +1,75 @@
+package transform
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/explain"
+	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// An Explanation tells how a value came to be.
+type Explanation struct {
+	// Text is for a person to read. It is "" if the template could not be expanded.
+	Text string
+	// Diagnostics are the problems that bear on the value.
+	Diagnostics []Diagnostic
+}
+
+// ExplainPath tells how a value of the expanded template came to be, or why it is absent. The path is dotted or a
+// JSON pointer, in the expanded template or in the source. Color is for a terminal.
+func (s *Snapshot) ExplainPath(ctx context.Context, template, path string, color bool) (*Explanation, error) {
+	steps, err := tree.ParsePath(path)
+	if err != nil || len(steps) == 0 {
+		return nil, cmp.Or(err, errors.New("--path is empty"))
+	}
+	g, err := s.planOne(template, false)
+	if err != nil {
+		return nil, err
+	}
+	text, diagnostics := explain.Path(ctx, g, steps, diag.Palette(color))
+	return &Explanation{text, s.publish(diagnostics)}, ctx.Err()
+}
+
+// ExplainError returns the places in a template that cause an error, best first. The text is what CloudFormation
+// or a deployment tool said, or the output of describe-events, describe-stack-events or describe-change-set.
+// It may be in UTF-16 with a byte order mark, as a Windows shell saves it.
+func (s *Snapshot) ExplainError(ctx context.Context, template string, text io.Reader) ([]Diagnostic, error) {
+	schemas, err := s.schemas()
+	if err != nil {
+		return nil, err
+	}
+	g, err := s.planOne(template, false)
+	if err != nil {
+		return nil, err
+	}
+	pasted, err := source.Read(source.StdinName, text, 0)
+	if err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(pasted.Text) == "" {
+		return nil, errors.New("the text of --error is empty; a command prints its errors on standard error, so pipe it with 2>&1")
+	}
+	diagnostics, err := explain.Error(ctx, g, explain.ReadPaste(pasted.Text), schemas)
+	return s.publish(diagnostics), cmp.Or(ctx.Err(), err)
+}
+
+// ExplainCode returns the manual's entry for the code of a diagnostic. Color is for a terminal.
+func ExplainCode(code string, color bool) (string, error) {
+	switch text, meant := explain.Code(code, diag.Palette(color)); {
+	case text != "":
+		return text, nil
+	case len(meant) > 0:
+		return "", fmt.Errorf("there is no code %s; did you mean %s?", diag.Quote(code), diag.List(meant, "or"))
+	}
+	return "", fmt.Errorf("%s is neither a diagnostic's code nor a file", diag.Quote(code))
+}
+
+// Codes returns the codes of all diagnostics, sorted.
+func Codes() []string { return diag.Codes() }
