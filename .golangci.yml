@@ -6,12 +6,16 @@ linters:
     - depguard
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nilerr
     - revive
     - unconvert
     - unparam
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     depguard:
       rules:
         parsers:
@@ -23,10 +27,6 @@ linters:
               desc: only internal/syntax reads JSON into trees
   exclusions:
     presets: [std-error-handling]
-    rules:
-      # These return a diagnostic so that calls can be chained. It is an error only by its method set.
-      - linters: [errcheck]
-        text: '\.(Helpf|DidYouMean|AWSf|TransformFailsf|Blocking|See|SuggestKey|Failf|UnknownKey)`'
 formatters:
   enable: [gofmt]
 issues:
