@@ -35,6 +35,7 @@ race:
 
 lint: $(LINTER)
 	go vet ./...
+	GOOS=js GOARCH=wasm go build ./transform
 	$(LINTER) run ./...
 
 .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint:

@@ -3,6 +3,7 @@ package conformance
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"os"
@@ -23,11 +24,11 @@ func TestMain(m *testing.M) { clitest.Main(m) }
 type testCase struct {
 	About, Evidence, Source string
 
-	Template string
-	Args     []string
-	Needs    []string
-	Links    map[string]string
-	Expect   expectation
+	Command, Template string
+	Args              []string
+	Needs             []string
+	Links             map[string]string
+	Expect            expectation
 }
 
 // An outcome is what one run of the command did.
@@ -46,7 +47,7 @@ func TestCases(t *testing.T) {
 			t.Parallel()
 			c := load(t, folder)
 			got := c.run(t, folder)
-			c.Expect.check(t, folder, got)
+			c.Expect.check(t, c.Command, folder, got)
 			if t.Failed() {
 				t.Logf("%s\n(%s: %s)\n%s", c.About, c.Evidence, c.Source, got.stderr)
 			}
@@ -76,9 +77,11 @@ func decode(t *testing.T, text string, into any) {
 
 func load(t *testing.T, folder string) (c testCase) {
 	decode(t, read(t, folder, "case.json"), &c)
-	if c.About == "" || !strings.HasPrefix(c.Source, "https://") || !slices.Contains([]string{"observed", "documented", "inferred"}, c.Evidence) {
+	if c.About == "" || !strings.HasPrefix(c.Source, "https://") ||
+		!slices.Contains([]string{"observed", "documented", "inferred"}, c.Evidence) {
 		t.Fatal("a case needs about, a public source, and evidence that is observed, documented or inferred")
 	}
+	c.Command = cmp.Or(c.Command, "expand")
 	if c.Template == "" {
 		names, _ := filepath.Glob(filepath.Join(folder, "template.*"))
 		if len(names) != 1 {
@@ -89,7 +92,7 @@ func load(t *testing.T, folder string) (c testCase) {
 	return c
 }
 
-// run expands the case in a copy of its folder, so that the checkout around it plays no part.
+// run runs the case in a copy of its folder, so that the checkout around it plays no part.
 func (c testCase) run(t *testing.T, folder string) outcome {
 	for _, program := range c.Needs {
 		if _, err := exec.LookPath(program); err != nil {
@@ -106,8 +109,17 @@ func (c testCase) run(t *testing.T, folder string) outcome {
 		}
 	}
 	var stdout, stderr bytes.Buffer
-	process := exec.CommandContext(t.Context(), *command, append([]string{"expand", c.Template, "--format", "json", "--diagnostics", "json"}, c.Args...)...)
+	args := map[string][]string{
+		"expand":   {"expand", c.Template, "--format", "json"},
+		"diff":     {"diff", "old" + filepath.Ext(c.Template), c.Template, "--format", "json"},
+		"validate": {"validate", c.Template},
+	}[c.Command]
+	args = slices.Concat(args, []string{"--diagnostics", "json"}, c.Args)
+	process := exec.CommandContext(t.Context(), *command, args...)
 	process.Dir, process.Stdout, process.Stderr = dir, &stdout, &stderr
+	if c.Command == "validate" { // its diagnostics are its output
+		process.Stdout = &stderr
+	}
 	if err := process.Run(); process.ProcessState == nil {
 		t.Fatal(err)
 	}

@@ -26,12 +26,12 @@ type expectation struct {
 	Diagnostics *[]map[string]any
 }
 
-func (e expectation) check(t *testing.T, folder string, got outcome) {
+func (e expectation) check(t *testing.T, command, folder string, got outcome) {
 	if got.exit != e.Exit {
 		t.Errorf("exit status %d, want %d", got.exit, e.Exit)
 		return
 	}
-	if got.exit != 0 && got.stdout != "" {
+	if got.exit != 0 && got.stdout != "" && command == "expand" {
 		t.Errorf("a template was printed after an error:\n%s", got.stdout)
 	}
 	for _, secret := range e.Secret {
@@ -63,7 +63,8 @@ func compare(t *testing.T, what string, want, got any) {
 
 func (e expectation) checkTemplate(t *testing.T, output string) {
 	for pointer, want := range e.Keys {
-		compare(t, "the keys of "+pointer, slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(keys(t, at(t, output, pointer)))))
+		compare(t, "the keys of "+pointer, slices.Sorted(slices.Values(want)),
+			slices.Sorted(slices.Values(keys(t, at(t, output, pointer)))))
 	}
 	for pointer, want := range e.Order {
 		compare(t, "the order of "+pointer, want, keys(t, at(t, output, pointer)))
@@ -136,7 +137,8 @@ func (e expectation) checkOneDiagnostic(t *testing.T, stderr string) {
 	for _, d := range diagnostics(t, stderr) {
 		number, _ := d["line"].(json.Number)
 		line, _ := strconv.Atoi(number.String())
-		if d["severity"] == want.Severity && line > 0 && (want.Lines == nil || want.Lines[0] <= line && line <= want.Lines[1]) {
+		if d["severity"] == want.Severity && line > 0 &&
+			(want.Lines == nil || want.Lines[0] <= line && line <= want.Lines[1]) {
 			return
 		}
 	}
@@ -151,7 +153,8 @@ func (e expectation) checkAllDiagnostics(t *testing.T, stderr string) {
 		for name, want := range wants[i] {
 			part, _ := want.(string)
 			whole, _ := gots[i][name].(string)
-			if isProse := name == "message" || name == "help"; !isProse || part == "" || !strings.Contains(whole, part) {
+			if isProse := name == "message" || name == "help"; !isProse || part == "" ||
+				!strings.Contains(whole, part) {
 				got[name] = gots[i][name]
 			}
 		}

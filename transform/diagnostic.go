@@ -97,7 +97,8 @@ func WriteDiagnostics(w io.Writer, diagnostics []Diagnostic, format string, colo
 	all := make([]*diag.Diagnostic, len(diagnostics))
 	for i, d := range diagnostics {
 		if all[i] = d.full; d.full == nil {
-			all[i] = diag.Errorf(diag.Code(d.Code), source.Span{}, "%s", d.Message).WithSeverity(diag.Severity(d.Severity)).Helpf("%s", d.Help)
+			all[i] = diag.Errorf(diag.Code(d.Code), source.Span{}, "%s", d.Message).
+				WithSeverity(diag.Severity(d.Severity)).Helpf("%s", d.Help)
 			for _, detail := range d.Details {
 				all[i] = all[i].Detail(detail.Label, detail.Text)
 			}
@@ -115,8 +116,9 @@ func DiagnosticOf(err error) (Diagnostic, bool) {
 		d = diag.Errorf(diag.LimitExceeded, source.Span{}, "%v", err)
 	case !isUnread:
 		return Diagnostic{}, false
-	case regexp.MustCompile(`^\s*[\[{]|^[^/\\]*(=|: )`).MatchString(unread.Name): // values, one of which may be a secret
-		d = diag.Errorf(diag.FileAccess, source.Span{}, "cannot read an argument that looks like parameter values as a file: %v", unread.Err).
+	case regexp.MustCompile(`^\s*[\[{]|^[^/\\]*(=|: )`).MatchString(unread.Name): // the name may hold a secret
+		d = diag.Errorf(diag.FileAccess, source.Span{},
+			"cannot read an argument that looks like parameter values as a file: %v", unread.Err).
 			Helpf("give each value with its own -p KEY=VALUE; --parameters takes a file, or - for standard input")
 	default:
 		d = diag.Errorf(diag.FileAccess, source.Span{}, "%v", unread)

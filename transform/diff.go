@@ -31,12 +31,14 @@ func (s *Snapshot) Diff(ctx context.Context, oldSide, newSide string) (*Comparis
 // If there are paths, it looks only at those files and folders.
 func (s *Snapshot) DiffBase(ctx context.Context, revision string, paths ...string) (*Comparison, error) {
 	if !s.sources.Disk || len(s.sources.Memory) > 0 {
-		return nil, errors.New("a comparison with a merge base needs all files to be on disk, where git sees their changes")
+		return nil, errors.New("DiffBase needs all files to be on disk, where git sees their changes")
 	}
 	return s.review(ctx, func(r *review.Review) ([]diff.Stack, error) { return r.Base(ctx, revision, paths) })
 }
 
-func (s *Snapshot) review(ctx context.Context, compare func(*review.Review) ([]diff.Stack, error)) (*Comparison, error) {
+type comparer = func(*review.Review) ([]diff.Stack, error)
+
+func (s *Snapshot) review(ctx context.Context, compare comparer) (*Comparison, error) {
 	r := &review.Review{Snapshot: s.snapshot, UsesGit: s.sources.Disk, Strict: s.options.Strict}
 	defer r.Close()
 	stacks, err := compare(r)
@@ -97,7 +99,10 @@ type Difference struct {
 // Stacks returns the changes as data.
 func (c *Comparison) Stacks() (stacks []Stack) {
 	for _, s := range c.stacks {
-		stack := Stack{s.Template, s.MovedFrom, s.Environment, slices.Clone(s.Instances), s.Added, s.Deleted, nil, convert(s.Errors)}
+		stack := Stack{
+			Template: s.Template, MovedFrom: s.MovedFrom, Environment: s.Environment,
+			Instances: slices.Clone(s.Instances), Added: s.Added, Deleted: s.Deleted, Errors: convert(s.Errors),
+		}
 		for _, change := range s.Changes {
 			stack.Changes = append(stack.Changes, convertChange(change))
 		}
@@ -109,7 +114,8 @@ func (c *Comparison) Stacks() (stacks []Stack) {
 func convertChange(c diff.Change) Change {
 	change := Change{
 		Section: c.Section, ID: c.ID, Action: string(c.Action), From: c.From, Type: c.Type, Range: rangeOf(c.Span),
-		Replacement: c.Replacement.String(), Possible: c.Possible, MayBeRemoved: c.MayBeRemoved, Risks: map[string]string{},
+		Replacement: c.Replacement.String(), Possible: c.Possible, MayBeRemoved: c.MayBeRemoved,
+		Risks: map[string]string{},
 	}
 	for _, risk := range c.Risks {
 		change.Risks[string(risk.Kind)] = risk.Message

@@ -74,3 +74,55 @@ Resources:
 	// Output:
 	// 6 loop-key-invalid map[Zone:west-2] write Queue&{Zone}, which drops the other characters
 }
+
+func ExampleSnapshot() {
+	const template = `Transform: AWS::LanguageExtensions
+Resources:
+  Fn::ForEach::Queues:
+    - Name
+    - [%s]
+    - ${Name}Queue:
+        Type: AWS::SQS::Queue
+        Properties: {%s: !Ref Name}
+`
+	snapshot, err := transform.Open(transform.Sources{Memory: map[string][]byte{
+		"old.yaml": fmt.Appendf(nil, template, "Red, Blue", "QueueName"),
+		"new.yaml": fmt.Appendf(nil, template, "Red", "QueueName"),
+		"bad.yaml": fmt.Appendf(nil, template, "Red", "QueueNmae"),
+	}}, transform.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer snapshot.Close()
+	ctx := context.Background()
+
+	expanded, err := snapshot.Expand(ctx, "old.yaml")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for id, resource := range expanded.Root().Find("Resources").Members() {
+		name := resource.Find("Properties.QueueName")
+		fmt.Println(id, "is named", name.Text(), "on line", name.Origin().Use.Line)
+	}
+
+	comparison, err := snapshot.Diff(ctx, "old.yaml", "new.yaml")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, change := range comparison.Stacks()[0].Changes {
+		fmt.Println(change.Action, change.ID)
+	}
+
+	report, err := snapshot.Validate(ctx, "bad.yaml")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, d := range report.Diagnostics {
+		fmt.Println(d.Line, d.Code, d.Help)
+	}
+	// Output:
+	// RedQueue is named Red on line 8
+	// BlueQueue is named Blue on line 8
+	// remove BlueQueue
+	// 8 property-unknown did you mean "QueueName"?
+}

@@ -92,7 +92,8 @@ type Layout struct {
 
 // Write writes the template.
 func (t *Template) Write(w io.Writer, layout Layout) error {
-	own := syntax.Layout{Format: cmp.Or(syntax.Format(layout.Format), t.expansion.Document.Format), Compact: layout.Compact}
+	format := cmp.Or(syntax.Format(layout.Format), t.expansion.Document.Format)
+	own := syntax.Layout{Format: format, Compact: layout.Compact}
 	if layout.Annotate {
 		own.Format, own.Comment = syntax.YAML, origin.Annotation
 	}

@@ -55,7 +55,8 @@ func FuzzExpand(f *testing.F) {
 				checkDiagnostics(t, failure.Diagnostics)
 			} else if err == nil {
 				checkDiagnostics(t, expanded.Diagnostics)
-				checkFinished(t, expanded, options.KeepParameters && document.Root.Get("Transform").Text() == lang.LanguageExtensions)
+				checkFinished(t, expanded, options.KeepParameters && document.Root.Get("Transform").
+					Text() == lang.LanguageExtensions)
 			}
 		}
 	})
@@ -64,7 +65,8 @@ func FuzzExpand(f *testing.F) {
 func checkDiagnostics(t *testing.T, diagnostics []transform.Diagnostic) {
 	for _, d := range diagnostics {
 		// A mask would hide a secret that the evaluator has let into a message.
-		if text := d.String(); d.Code == "internal-error" || strings.Contains(text, secretValue) || strings.Contains(d.Message, `"****"`) {
+		if text := d.String(); d.Code == "internal-error" || strings.Contains(text, secretValue) ||
+			strings.Contains(d.Message, `"****"`) {
 			t.Fatal(text)
 		}
 	}

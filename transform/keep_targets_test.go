@@ -23,13 +23,15 @@ func expandForTargets(t *rapid.T, targetsFile string, source []byte, instances [
 	for i, inputs := range instances {
 		parameters := maps.Clone(inputs)
 		delete(parameters, "AWS::Region")
-		targets = append(targets, object{"account": fmt.Sprintf("%012d", i+1), "region": inputs["AWS::Region"], "parameters": parameters})
+		targets = append(targets, object{"account": fmt.Sprintf("%012d", i+1), "region": inputs["AWS::Region"],
+			"parameters": parameters})
 	}
 	if err := os.WriteFile(targetsFile, testkit.Must(json.Marshal(targets)), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	var stdout, stderr bytes.Buffer
-	if cli.Main([]string{"expand", "-", "--keep-parameters", "--targets", targetsFile}, bytes.NewReader(source), &stdout, &stderr) != 0 {
+	if cli.Main([]string{"expand", "-", "--keep-parameters", "--targets", targetsFile}, bytes.NewReader(source),
+		&stdout, &stderr) != 0 {
 		if !strings.Contains(stderr.String(), "among them [targets-differ]") {
 			t.Fatalf("%s\nwith %q, in %s", &stderr, instances, strings.Join(strings.Fields(string(source)), ""))
 		}

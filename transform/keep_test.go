@@ -94,15 +94,21 @@ func (g generator) guardedFromWithin() any {
 		call("Select", 1, guard(pieces, []any{"prod", "dev"})),
 		call("Select", 1, call("Split", "-", guard(ref("Free"), "prod-dev"))),
 		call("Select", guard(1, 0), pieces),
-		call("Select", 0, isDev(call("FindInMap", "Table", ref("Stage"), "Few", object{"DefaultValue": []any{}}), []any{"prod"})),
-		call("If", "IsDev", call("Select", 0, call("FindInMap", "Table", ref("Stage"), "Few", object{"DefaultValue": []any{}})), "1"),
+		call("Select", 0, isDev(call("FindInMap", "Table", ref("Stage"), "Few", object{"DefaultValue": []any{}}),
+			[]any{"prod"})),
+		call("If", "IsDev", call("Select", 0,
+			call("FindInMap", "Table", ref("Stage"), "Few", object{"DefaultValue": []any{}})), "1"),
 		call("FindInMap", "Table", isDev(ref("Stage"), "prod"), "Text"),
-		call("FindInMap", "Table", call("FindInMap", "Table", ref("Free"), "Zone", object{"DefaultValue": isDev(ref("Stage"), "prod")}), "Text"),
+		call("FindInMap", "Table", call("FindInMap", "Table", ref("Free"), "Zone",
+			object{"DefaultValue": isDev(ref("Stage"), "prod")}), "Text"),
 	)
 }
 
 func (g generator) index() any {
-	return pick[any](g, ref("Index"), object{"Fn::Sub": "${Index}"}, call("Join", "", []any{ref("Index")}), g.choice(func() any { return pick(g, 0, 1) }))
+	return pick[any](g, ref("Index"), object{"Fn::Sub": "${Index}"}, call("Join", "", []any{ref("Index")}),
+		g.choice(func() any {
+			return pick(g, 0, 1)
+		}))
 }
 
 // name gives one of two names, in a way that may depend on inputs.
@@ -111,8 +117,11 @@ func (g generator) name(a, b string) any {
 }
 
 func (g generator) collection() any {
-	byKey := call("FindInMap", "Table", ref(pick(g, "Stage", "Free", "AWS::Region")), "Names", object{"DefaultValue": []any{"P"}})
-	return pick[any](g, []any{"P", "Q"}, ref("Items"), byKey, g.choice(func() any { return pick[any](g, []any{"P"}, ref("Items"), byKey) }))
+	byKey := call("FindInMap", "Table", ref(pick(g, "Stage", "Free", "AWS::Region")), "Names",
+		object{"DefaultValue": []any{"P"}})
+	return pick[any](g, []any{"P", "Q"}, ref("Items"), byKey, g.choice(func() any {
+		return pick[any](g, []any{"P"}, ref("Items"), byKey)
+	}))
 }
 
 func (g generator) test() any {
@@ -127,7 +136,8 @@ func (g generator) test() any {
 }
 
 func (g generator) text(depth int) any {
-	leaves := []any{"dev", "prod", `lit"\`, "${no}", ref("Stage"), ref("Free"), ref("Index"), ref("AWS::Region"), object{"Fn::Sub": `${Stage}"${Free}${!x}`}}
+	leaves := []any{"dev", "prod", `lit"\`, "${no}", ref("Stage"), ref("Free"), ref("Index"), ref("AWS::Region"),
+		object{"Fn::Sub": `${Stage}"${Free}${!x}`}}
 	if g.inLoop {
 		leaves = append(leaves, ref("Item"), object{"Fn::Sub": "${Item}${Stage}"})
 	}
@@ -150,7 +160,8 @@ func (g generator) text(depth int) any {
 		func() any { return object{"Fn::Base64": g.beforeDeployment().text(depth - 1)} },
 		func() any { return object{"Fn::ToJsonString": g.container(depth - 1)} },
 		func() any {
-			return ref(object{"Fn::Sub": []any{"${N}", object{"N": g.choice(func() any { return pick(g, "Stage", "Free") })}}})
+			return ref(object{"Fn::Sub": []any{"${N}",
+				object{"N": g.choice(func() any { return pick(g, "Stage", "Free") })}}})
 		},
 	)()
 }
@@ -178,7 +189,8 @@ func (g generator) container(depth int) any {
 	}
 	if !g.inLoop && pick(g, false, false, false, true) {
 		g.inLoop = true
-		members["Fn::ForEach::Member"] = []any{"Item", g.collection(), object{"m${Item}": g.optional(func() any { return g.value(0) })}}
+		members["Fn::ForEach::Member"] = []any{"Item", g.collection(),
+			object{"m${Item}": g.optional(func() any { return g.value(0) })}}
 	}
 	return pick[any](g, entries, members)
 }
@@ -207,11 +219,13 @@ func (g generator) resource() object {
 		resource["Condition"] = pick(g, g.conditions...)
 	}
 	if attribute := pick(g, "", "", "", "Type", "DependsOn", "Condition"); attribute != "" {
-		names := map[string][2]string{"Type": {"Custom::A", "Custom::B"}, "DependsOn": {"Base", "Other"}, "Condition": {"First", "Second"}}[attribute]
+		names := map[string][2]string{"Type": {"Custom::A", "Custom::B"}, "DependsOn": {"Base", "Other"},
+			"Condition": {"First", "Second"}}[attribute]
 		resource[attribute] = g.name(names[0], names[1])
 	}
 	g.inPolicy = true
-	resource["DeletionPolicy"] = pick[any](g, "Delete", call("Select", ref("Index"), []any{"Retain", "Delete"}), g.lookup("Policy", "Delete", 1))
+	resource["DeletionPolicy"] = pick[any](g, "Delete", call("Select", ref("Index"), []any{"Retain", "Delete"}),
+		g.lookup("Policy", "Delete", 1))
 	return resource
 }
 
@@ -225,7 +239,8 @@ func generateTemplate(t *rapid.T) []byte {
 		}
 		g.conditions = append(g.conditions, name)
 	}
-	resources := object{"Base": object{"Type": "Custom::Base"}, "Other": object{"Type": "Custom::Base"}, "Single": g.resource()}
+	resources := object{"Base": object{"Type": "Custom::Base"}, "Other": object{"Type": "Custom::Base"},
+		"Single": g.resource()}
 	output := object{"Value": g.text(1)}
 	switch pick(g, "", "", "Description", "Export") {
 	case "Description":
@@ -238,7 +253,8 @@ func generateTemplate(t *rapid.T) []byte {
 		g.inLoop = true
 		resource := g.resource()
 		if pick(g, false, true) {
-			conditions["Fn::ForEach::Switch"] = []any{"Item", collection, object{"Has${Item}": call("Equals", g.beforeDeployment().text(0), "dev")}}
+			conditions["Fn::ForEach::Switch"] = []any{"Item", collection,
+				object{"Has${Item}": call("Equals", g.beforeDeployment().text(0), "dev")}}
 			resource["Condition"] = object{"Fn::Sub": "Has${Item}"}
 		}
 		resources["Fn::ForEach::Each"] = []any{"Item", collection, object{"Thing${Item}": resource}}
@@ -253,8 +269,10 @@ func generateTemplate(t *rapid.T) []byte {
 			"Items": object{"Type": "CommaDelimitedList", "AllowedPattern": "[A-Z]+"},
 		},
 		"Mappings": object{"Table": object{
-			"dev":       object{"Text": `d"v`, "List": []any{"a", `b\`}, "Number": 1, "Mixed": 1, "Policy": "Retain", "On": true, "Few": []any{"dev"}, "Names": []any{"P"}},
-			"prod":      object{"Text": "prod", "List": []any{"c,d"}, "Number": 2, "Mixed": []any{1, "two"}, "Names": []any{"P", "Q"}},
+			"dev": object{"Text": `d"v`, "List": []any{"a", `b\`}, "Number": 1, "Mixed": 1,
+				"Policy": "Retain", "On": true, "Few": []any{"dev"}, "Names": []any{"P"}},
+			"prod": object{"Text": "prod", "List": []any{"c,d"}, "Number": 2,
+				"Mixed": []any{1, "two"}, "Names": []any{"P", "Q"}},
 			"eu-west-1": object{"Names": []any{"Q"}, "Zone": "dev"},
 			"us-east-1": object{"Names": []any{"Q"}, "Zone": "prod"},
 		}},
@@ -278,7 +296,8 @@ func drawInputs(t *rapid.T, like map[string]string) map[string]string {
 func expandWith(t *rapid.T, source []byte, inputs map[string]string, keep bool) (template object, frozen []string) {
 	parameters := maps.Clone(inputs)
 	delete(parameters, "AWS::Region")
-	result, err := transform.Expand(t.Context(), "t.json", source, transform.Options{Parameters: parameters, Region: inputs["AWS::Region"], KeepParameters: keep})
+	options := transform.Options{Parameters: parameters, Region: inputs["AWS::Region"], KeepParameters: keep}
+	result, err := transform.Expand(t.Context(), "t.json", source, options)
 	if err != nil {
 		t.Fatalf("%v\nwith %q and keep %t, in %s", err, inputs, keep, strings.Join(strings.Fields(string(source)), ""))
 	}
@@ -297,7 +316,8 @@ func checkDeployment(t *rapid.T, source []byte, output object, inputs map[string
 	expanded, _ := expandWith(t, source, inputs, false)
 	if diff := cmp.Diff(plainEngine{expanded, inputs}.deploy(), plainEngine{output, inputs}.deploy()); diff != "" {
 		kept, _ := json.Marshal(output)
-		t.Fatalf("with %q the source (-) and the output (+) differ:\n%s\nsource: %s\noutput: %s", inputs, diff, strings.Join(strings.Fields(string(source)), ""), kept)
+		t.Fatalf("with %q the source (-) and the output (+) differ:\n%s\nsource: %s\noutput: %s",
+			inputs, diff, strings.Join(strings.Fields(string(source)), ""), kept)
 	}
 }
 
@@ -315,7 +335,8 @@ func TestKeptParametersStillWork(t *testing.T) {
 		for range 4 {
 			inputs := drawInputs(t, compiledWith)
 			if (plainEngine{output, inputs}).refuses() {
-				if refused++; !slices.ContainsFunc(frozen, func(name string) bool { return inputs[name] != compiledWith[name] }) {
+				differs := func(name string) bool { return inputs[name] != compiledWith[name] }
+				if refused++; !slices.ContainsFunc(frozen, differs) {
 					t.Fatalf("%q is refused, though only %v are frozen", inputs, frozen)
 				}
 				continue
@@ -326,7 +347,8 @@ func TestKeptParametersStillWork(t *testing.T) {
 			}
 		}
 	})
-	if t.Logf("%d deployments with other values were compared, and %d refused", compared, refused); 2*compared < refused {
+	t.Logf("%d deployments with other values were compared, and %d refused", compared, refused)
+	if 2*compared < refused {
 		t.Error("over two deployments in three are refused, so too much is frozen")
 	}
 }

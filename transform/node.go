@@ -104,7 +104,8 @@ func (n *Node) Origin() Origin {
 func (n *Node) MadeFrom(file string, line, column int) (nodes []*Node) {
 	isAt := func(span source.Span) bool {
 		r := rangeOf(span)
-		return r.File == file && cmp.Or(r.Line-line, r.Column-column) <= 0 && cmp.Or(r.EndLine-line, r.EndColumn-column) > 0
+		hasStarted := cmp.Or(r.Line-line, r.Column-column) <= 0
+		return r.File == file && hasStarted && cmp.Or(r.EndLine-line, r.EndColumn-column) > 0
 	}
 	for _, o := range n.template.origins.Results(isAt) {
 		nodes = append(nodes, n.other(o.Cursor))

@@ -50,7 +50,8 @@ type app struct {
 
 // Main runs the command with the given arguments, and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, diagnosticsTo: stderr, ctx: context.Background(), stopSignals: func() {}}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, diagnosticsTo: stderr}
+	a.ctx, a.stopSignals = context.Background(), func() {}
 	root := a.rootCommand()
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		a.addCompletions(root)
@@ -77,7 +78,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		a.status = exitErrors
 	}
 	color := len(a.diagnostics) > 0 && hasColor(a.diagnosticsTo)
-	if err := transform.WriteDiagnostics(a.diagnosticsTo, a.diagnostics, a.format.value, color, root.Version); err != nil {
+	err = transform.WriteDiagnostics(a.diagnosticsTo, a.diagnostics, a.format.value, color, root.Version)
+	if err != nil {
 		failure := []transform.Diagnostic{describeError(command, writeError{"the diagnostics", err})}
 		_ = transform.WriteDiagnostics(stderr, failure, "text", false, "") // there is nowhere else to say it
 		return exitUsage

@@ -11,24 +11,27 @@ import (
 	"github.com/spf13/pflag"
 )
 
+const noFiles = cobra.ShellCompDirectiveNoFileComp
+
 // addCompletions teaches the shell the values of flags. Only a run that the shell makes for that needs them.
 func (a *app) addCompletions(root *cobra.Command) {
+	byFlag := map[string]cobra.CompletionFunc{"parameter": completeParameter, "env": a.completeEnvironment}
 	for _, command := range append(root.Commands(), root) {
 		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-			complete := map[string]cobra.CompletionFunc{"parameter": completeParameter, "env": a.completeEnvironment}[flag.Name]
+			complete := byFlag[flag.Name]
 			if c, ok := flag.Value.(*choice); ok {
-				complete = cobra.FixedCompletions(c.options, cobra.ShellCompDirectiveNoFileComp)
+				complete = cobra.FixedCompletions(c.options, noFiles)
 			}
 			if complete != nil {
-				_ = command.RegisterFlagCompletionFunc(flag.Name, complete) // which fails only for a flag that is not there
+				_ = command.RegisterFlagCompletionFunc(flag.Name, complete) // it fails only for an unknown flag
 			}
 		})
 	}
 }
 
 // completeParameter offers the parameters of the templates named so far, and then their AllowedValues.
-func completeParameter(_ *cobra.Command, templates []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var offers []cobra.Completion
+func completeParameter(_ *cobra.Command, templates []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var offers []string
 	name, _, wantsValue := strings.Cut(typed, "=")
 	offer := func(text, description string) {
 		if strings.HasPrefix(text, typed) && isSafeOffer(text) {
@@ -50,9 +53,9 @@ func completeParameter(_ *cobra.Command, templates []string, typed string) ([]co
 		}
 	}
 	if wantsValue {
-		return offers, cobra.ShellCompDirectiveNoFileComp
+		return offers, noFiles
 	}
-	return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+	return offers, noFiles | cobra.ShellCompDirectiveNoSpace
 }
 
 func declaredParameters(templates []string) (declared []transform.Parameter) {
@@ -63,19 +66,21 @@ func declaredParameters(templates []string) (declared []transform.Parameter) {
 	return declared
 }
 
-func (a *app) completeEnvironment(_ *cobra.Command, templates []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var names []cobra.Completion
-	snapshot, err := transform.Open(transform.Sources{Disk: true, Config: a.sources.Config}, transform.Options{Root: a.options.Root})
+func (a *app) completeEnvironment(_ *cobra.Command, templates []string, _ string) ([]string, cobra.ShellCompDirective) {
+	var names []string
+	sources := transform.Sources{Disk: true, Config: a.sources.Config}
+	snapshot, err := transform.Open(sources, transform.Options{Root: a.options.Root})
 	if err == nil {
 		names, _ = snapshot.Environments(filepath.Dir(append(templates, ".")[0])) // a shell has no use for the error
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !isSafeOffer(name) }), cobra.ShellCompDirectiveNoFileComp
+	return slices.DeleteFunc(names, func(name string) bool { return !isSafeOffer(name) }), noFiles
 }
 
 // completeCode offers the codes of diagnostics. Where none fits, the shell goes on to file names.
-func completeCode(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func completeCode(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	codes := slices.DeleteFunc(transform.Codes(), func(code string) bool {
-		return len(args) > 0 || !strings.Contains(typed, "-") || !strings.HasPrefix(code, typed) // so that "t" still finds template.yaml
+		// Without a hyphen there are no offers, so that "t" still finds template.yaml.
+		return len(args) > 0 || !strings.Contains(typed, "-") || !strings.HasPrefix(code, typed)
 	})
 	return codes, cobra.ShellCompDirectiveDefault
 }

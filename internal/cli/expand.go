@@ -37,8 +37,10 @@ A value that was not given stays symbolic. After an error, no template is printe
 	f.Var(&flags.format, "format", "the output's format (default: the template's)")
 	f.BoolVar(&flags.layout.Compact, "compact", false, "leave out JSON's white space and YAML's blank lines")
 	f.StringVarP(&flags.output, "output", "o", "", "write to `FILE`, which an error leaves as it was")
-	f.BoolVar(&flags.layout.Annotate, "annotate", false, "put its source line and loop values over each generated entry (YAML)")
-	f.BoolVar(&a.options.KeepParameters, "keep-parameters", false, "make a template with no transform whose parameters still work")
+	f.BoolVar(&flags.layout.Annotate, "annotate", false,
+		"put its source line and loop values over each generated entry (YAML)")
+	f.BoolVar(&a.options.KeepParameters, "keep-parameters", false,
+		"make a template with no transform whose parameters still work")
 	return command
 }
 

@@ -52,8 +52,8 @@ With a diagnostic's code, it prints that entry of the manual.`,
 	}
 	f := command.Flags()
 	f.StringVar(&path, "path", "", "a `PATH` in the expanded template or the source, dotted or as a JSON pointer")
-	f.StringVar(&pasted, "error", "", "the `TEXT` of an error, or - to read it or the JSON of events from standard input")
-	f.StringVar(&a.sources.Schemas, "schemas", "", "with --error, judge properties by the resource schemas in `DIR|ZIP`")
+	f.StringVar(&pasted, "error", "", "the `TEXT` of an error, or - to read it (or JSON events) from standard input")
+	f.StringVar(&a.sources.Schemas, "schemas", "", "with --error, check properties with the schemas in `DIR|ZIP`")
 	return command
 }
 

@@ -11,20 +11,24 @@ import (
 func (a *app) addSharedFlags(root *cobra.Command) {
 	f := root.PersistentFlags()
 	f.FuncP("parameter", "p", "a parameter's value, as `KEY=VALUE`; repeatable", appendTo(&a.pairs.parameters))
-	f.Func("parameters", "a parameter `FILE` in any common format; repeatable, and a later one wins", appendTo(&a.sources.ParameterFiles))
+	f.Func("parameters", "a parameter `FILE` in any common format; repeatable, and a later one wins",
+		appendTo(&a.sources.ParameterFiles))
 	f.Func("ssm", "what Parameter Store holds, as `KEY=VALUE`; repeatable", appendTo(&a.pairs.ssm))
 	f.StringVar(&a.options.Region, "region", "", "the `REGION`, from which the partition and URL suffix follow")
 	f.StringVar(&a.options.AccountID, "account-id", "", "the account `ID`")
 	f.StringVar(&a.options.StackName, "stack-name", "", "the stack's `NAME`")
 	f.StringVar(&a.sources.Config, "config", "", "the project `FILE` (default: the nearest cfnx.yaml)")
-	f.StringVar(&a.sources.Environment, "env", "", "the `NAME` of an environment of the project file or of a samconfig file")
+	f.StringVar(&a.sources.Environment, "env", "",
+		"the `NAME` of an environment of the project file or of a samconfig file")
 	f.StringVar(&a.sources.Targets, "targets", "", "a `FILE` with the accounts and regions of a stack set")
-	f.Func("macro", "run a macro, as `NAME=SPEC` (python:, node:, exec:, http:// or sam); repeatable", appendTo(&a.pairs.macros))
+	f.Func("macro", "run a macro, as `NAME=SPEC` (python:, node:, exec:, http:// or sam); repeatable",
+		appendTo(&a.pairs.macros))
 	f.Func("macros-from", "run the macros that this `TEMPLATE` deploys; repeatable", appendTo(&a.sources.MacrosFrom))
 	f.Func("skip-macro", "leave the calls of the macro `NAME` in place; repeatable", appendTo(&a.options.SkipMacros))
 	f.BoolVar(&a.sources.AllowMacros, "allow-macros", false, "run the macros that the project file names")
 	f.Func("s3", "where includes are, as `s3://BUCKET/PREFIX=DIR`; repeatable", appendTo(&a.pairs.s3))
-	f.StringVar(&a.options.Root, "root", "", "the `DIR` outside which a template may read nothing (default: the git work tree)")
+	f.StringVar(&a.options.Root, "root", "",
+		"the `DIR` outside which a template may read nothing (default: the git work tree)")
 	f.BoolVar(&a.options.RevealSecrets, "reveal-secrets", false, "treat NoEcho parameters like any other")
 	f.BoolVar(&a.options.Strict, "strict", false, "make warnings errors")
 	a.format = choice{value: "text", options: []string{"text", "json", "github", "sarif"}}

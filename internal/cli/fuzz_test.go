@@ -75,7 +75,8 @@ func FuzzCommands(f *testing.F) {
 			})
 		}
 		dir := t.TempDir()
-		a, b, expanded := filepath.Join(dir, "a.yaml"), filepath.Join(dir, "b.yaml"), filepath.Join(dir, "expanded.yaml")
+		a, b, expanded := filepath.Join(dir, "a.yaml"), filepath.Join(dir, "b.yaml"), filepath.Join(dir,
+			"expanded.yaml")
 		editedText := syntax.Text(edited, syntax.Layout{})
 		for name, text := range map[string]string{a: syntax.Text(original, syntax.Layout{}), b: editedText} {
 			if err := os.WriteFile(name, []byte(text+"\n"), 0o666); err != nil {
@@ -85,7 +86,8 @@ func FuzzCommands(f *testing.F) {
 		run := func(args ...string) (status int, output string) {
 			var out strings.Builder
 			status = cli.Main(append(args, "--region", "eu-west-1"), nil, &out, &out)
-			if strings.Contains(out.String(), "[internal-error]") || strings.ContainsFunc(out.String(), func(r rune) bool { return diag.IsHidden(r) && r != '\n' && r != '\t' }) {
+			if strings.Contains(out.String(), "[internal-error]") || strings.ContainsFunc(out.String(),
+				func(r rune) bool { return diag.IsHidden(r) && r != '\n' && r != '\t' }) {
 				t.Fatalf("%s of\n%s\nprints\n%s", args, editedText, &out)
 			}
 			return status, out.String()

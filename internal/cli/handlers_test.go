@@ -36,27 +36,31 @@ func wantOutcome(t *testing.T, cmd *exec.Cmd, status int, texts ...string) {
 
 func TestHandlerOverHTTP(t *testing.T) {
 	functions := http.NewServeMux()
-	functions.HandleFunc("POST /2015-03-31/functions/function/invocations", func(w http.ResponseWriter, r *http.Request) {
-		var event struct{ RequestID string }
-		if err := json.NewDecoder(r.Body).Decode(&event); err != nil {
-			t.Error(err)
-		}
-		fmt.Fprintf(w, `{"requestId": %q, "status": "success", "fragment": {"Served": true}}`, event.RequestID)
-	})
+	functions.HandleFunc("POST /2015-03-31/functions/function/invocations",
+		func(w http.ResponseWriter, r *http.Request) {
+			var event struct{ RequestID string }
+			if err := json.NewDecoder(r.Body).Decode(&event); err != nil {
+				t.Error(err)
+			}
+			fmt.Fprintf(w, `{"requestId": %q, "status": "success", "fragment": {"Served": true}}`, event.RequestID)
+		})
 	functions.HandleFunc("POST /2015-03-31/functions/Raises/invocations", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `{"errorType": "KeyError", "errorMessage": "'Size'", "stackTrace": ["  File \"index.py\", line 3\n"]}`)
+		fmt.Fprint(w, `{"errorType": "KeyError", "errorMessage": "'Size'",`+
+			` "stackTrace": ["  File \"index.py\", line 3\n"]}`)
 	})
 	server := httptest.NewServer(functions)
 	defer server.Close()
 	wantOutcome(t, expandWith(server.URL), 0, "Served: true")
-	wantOutcome(t, expandWith(server.URL+"/2015-03-31/functions/Raises/invocations"), 1, "the handler raised KeyError: 'Size'", `File "index.py", line 3`)
+	wantOutcome(t, expandWith(server.URL+"/2015-03-31/functions/Raises/invocations"), 1,
+		"the handler raised KeyError: 'Size'", `File "index.py", line 3`)
 	wantOutcome(t, expandWith(server.URL+"/Other"), 1, "HTTP 404", "logical id")
 	server.Close()
 	wantOutcome(t, expandWith(server.URL), 1, "cannot connect to 127.0.0.1", "start the server")
 }
 
 func TestMissingInterpreter(t *testing.T) {
-	for spec, program := range map[string]string{"python:index.handler": "python3", "node:index.handler": "node", "exec:jq": "jq"} {
+	for spec, program := range map[string]string{"python:index.handler": "python3", "node:index.handler": "node",
+		"exec:jq": "jq"} {
 		cmd := expandWith(spec)
 		cmd.Env = append(os.Environ(), "PATH="+t.TempDir())
 		wantOutcome(t, cmd, 1, program+" is not on PATH")
@@ -75,8 +79,10 @@ func TestInterruptLeavesNoProcess(t *testing.T) {
 	}
 	defer listener.Close()
 	dir := t.TempDir()
-	child := fmt.Sprintf("import socket; socket.create_connection(('127.0.0.1', %d)).recv(1)", listener.Addr().(*net.TCPAddr).Port)
-	handler := fmt.Sprintf("import subprocess, sys\ndef handler(event, context): subprocess.run([sys.executable, '-c', %q])\n", child)
+	child := fmt.Sprintf("import socket; socket.create_connection(('127.0.0.1', %d)).recv(1)",
+		listener.Addr().(*net.TCPAddr).Port)
+	handler := fmt.Sprintf("import subprocess, sys\n"+
+		"def handler(event, context): subprocess.run([sys.executable, '-c', %q])\n", child)
 	if err := os.WriteFile(filepath.Join(dir, "index.py"), []byte(handler), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -63,10 +63,11 @@ func (a *app) writeFile(name string, write func(io.Writer) error) error {
 
 // descriptorOf returns N if a name is /dev/fd/N or leads there, as /dev/stdout does.
 func descriptorOf(name string) (descriptor int, ok bool) {
-	const mostLinks = 40
-	for range mostLinks {
+	const maxLinks = 40
+	for range maxLinks {
 		dir, base := filepath.Split(name)
-		if n, err := strconv.Atoi(base); err == nil && (isSameFile(dir+".", "/dev/fd") || isSameFile(dir+".", "/proc/self/fd")) {
+		n, err := strconv.Atoi(base)
+		if err == nil && (isSameFile(dir+".", "/dev/fd") || isSameFile(dir+".", "/proc/self/fd")) {
 			return n, true
 		}
 		target, err := os.Readlink(name)

@@ -21,8 +21,10 @@ With no argument, it checks the stacks and environments of cfnx.yaml. A clean ru
 		RunE: func(command *cobra.Command, args []string) error { return a.validate(command, args, skipOthers) },
 	}
 	f := command.Flags()
-	f.StringVar(&a.sources.Schemas, "schemas", "", "judge properties by the resource schemas in `DIR|ZIP`, where anything unknown is an error")
-	f.BoolVar(&skipOthers, "skip-other-files", false, "pass over the named files that are not templates, as a pre-commit hook needs")
+	f.StringVar(&a.sources.Schemas, "schemas", "",
+		"judge properties by the resource schemas in `DIR|ZIP`, where anything unknown is an error")
+	f.BoolVar(&skipOthers, "skip-other-files", false,
+		"pass over the named files that are not templates, as a pre-commit hook needs")
 	return command
 }
 

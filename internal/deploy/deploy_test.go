@@ -22,7 +22,8 @@ func TestMapKeepsOrderAndShowsProgressOnlyWhenSlow(t *testing.T) {
 			if !slices.Equal(got, []int{2, 4, 6}) {
 				t.Errorf("got %v", got)
 			}
-			if text := terminal.String(); strings.Contains(text, "doubling 0 of 3") != shows || strings.HasSuffix(text, "\r\x1b[K") != shows {
+			if text := terminal.String(); strings.Contains(text, "doubling 0 of 3") != shows ||
+				strings.HasSuffix(text, "\r\x1b[K") != shows {
 				t.Errorf("with a delay of %v it shows %q", delay, text)
 			}
 		})
@@ -36,8 +37,9 @@ func TestFindGoesByContent(t *testing.T) {
 		"a.yaml": "\ufeff# note\n" + template, "b/broken.yml": template + "\t[", "c.cfn": template,
 		"d.json": `{"Description": "\"", "Resources": {"A": {"Type": "AWS::SNS::Topic"}}}`,
 
-		"nested.json": `{"case": {"Resources": {"A": "AWS::SNS::Topic"}}}`, "pod.yaml": "kind: Pod\nspec:\n  Resources: a::b\n",
-		"notes.md": "Example\n\n" + template, ".aws-sam/t.yaml": template, "node_modules/t.yaml": template,
+		"nested.json": `{"case": {"Resources": {"A": "AWS::SNS::Topic"}}}`,
+		"pod.yaml":    "kind: Pod\nspec:\n  Resources: a::b\n",
+		"notes.md":    "Example\n\n" + template, ".aws-sam/t.yaml": template, "node_modules/t.yaml": template,
 	} {
 		name = filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {

@@ -18,7 +18,7 @@ type Expansion struct {
 	Deployment *Deployment
 	// Document is nil if the template could not be read.
 	Document *engine.Document
-	// Result is empty if the template or the inputs have errors, since the faults of an expansion would then be guesses.
+	// Result is empty if the template or the inputs have errors: any further fault would be a guess.
 	*engine.Result
 	// Unfolded are the diagnostics of the expansion itself, with one for each loop iteration that has a problem.
 	Unfolded []*diag.Diagnostic

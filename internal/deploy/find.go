@@ -79,7 +79,8 @@ func jsonKeys(text string, yield func(string) bool) {
 					i++
 				}
 			}
-			if depth == 1 && i < len(text) && strings.HasPrefix(strings.TrimLeft(text[i+1:], " \t\r\n"), ":") && !yield(text[start:i]) {
+			isKey := depth == 1 && i < len(text) && strings.HasPrefix(strings.TrimLeft(text[i+1:], " \t\r\n"), ":")
+			if isKey && !yield(text[start:i]) {
 				return
 			}
 		}

@@ -132,10 +132,11 @@ func describeUnreadable(err error, address *tree.Node) *diag.Diagnostic {
 // refuse returns the error for a nested stack that repeats one around it, or makes the operation too large; or nil.
 func (o *operation) refuse(child *Deployment, at source.Span) *diag.Diagnostic {
 	sameValue := func(a, b params.Given) bool { return a.Name == b.Name && a.Value == b.Value }
-	depth := 0
+	depth, given := 0, child.Settings.Parameters
 	for outer := child.Parent; outer != nil; outer, depth = outer.Parent, depth+1 {
-		if outer.Source == child.Source && slices.EqualFunc(outer.Settings.Parameters, child.Settings.Parameters, sameValue) {
-			return diag.Errorf(diag.NestedTemplate, at, "%s is nested within itself without end", child.Source.File.Name)
+		if outer.Source == child.Source && slices.EqualFunc(outer.Settings.Parameters, given, sameValue) {
+			return diag.Errorf(diag.NestedTemplate, at,
+				"%s is nested within itself without end", outer.Source.File.Name)
 		}
 	}
 	o.stopped = o.resources > maxNestedResources || o.size > limit.Text || depth > limit.Depth
@@ -143,18 +144,20 @@ func (o *operation) refuse(child *Deployment, at source.Span) *diag.Diagnostic {
 	case !o.stopped:
 		return nil
 	case o.resources > maxNestedResources:
-		return diag.Errorf(diag.Quota, at, "the nested stacks have more than %s resources, which is the quota for one operation; the rest are not checked", diag.Number(maxNestedResources))
+		return diag.Errorf(diag.Quota, at, "the nested stacks have more than %s resources, "+
+			"which is the quota for one operation; the rest are not checked", diag.Number(maxNestedResources))
 	}
-	return diag.Errorf(diag.LimitExceeded, at, "the nested stacks pass the limit of %d MB or %d levels", limit.Text>>20, limit.Depth)
+	return diag.Errorf(diag.LimitExceeded, at,
+		"the nested stacks pass the limit of %d MB or %d levels", limit.Text>>20, limit.Depth)
 }
 
 // inS3Form returns the s3:// address of an object that is given by its URL, and any other location as it is.
 func inS3Form(location string) string {
 	address, err := url.Parse(location)
-	if err != nil || !strings.Contains(location, "://") || address.Scheme == "s3" || !strings.Contains(address.Host, ".amazonaws.") {
+	if err != nil || address.Scheme == "" || address.Scheme == "s3" || !strings.Contains(address.Host, ".amazonaws.") {
 		return location
 	}
-	// The bucket is in the host or else in the path, and may itself be named "s3".
+	// The bucket is in the host or else in the path, and may itself be named s3.
 	host := "." + address.Host
 	end := max(strings.LastIndex(host, ".s3."), strings.LastIndex(host, ".s3-"))
 	if end < 0 {

@@ -146,19 +146,23 @@ func TestSettings(t *testing.T) {
 	}{
 		{"no environment is guessed", app, Flags{}, ""},
 		{"environment", app, Flags{Env: "prod"},
-			"/a=inline /b=inline A=first B=stack C=inline D=inline E=inline account=999999999999 id=known name=orders region=eu-west-1"},
+			"/a=inline /b=inline A=first B=stack C=inline D=inline E=inline " +
+				"account=999999999999 id=known name=orders region=eu-west-1"},
 		{"flags win", app, Flags{Env: "prod", ParameterFiles: []string{"file://flag.env"}, Inputs: params.Inputs{
 			Parameters: given("", "E", "a=b,c").Parameters, SSM: map[string]string{"/b": "flag"}, Region: "us-west-2",
 		}},
-			"/a=inline /b=flag A=first B=stack C=inline D=flag-file E=a=b,c account=999999999999 name=orders region=us-west-2"},
+			"/a=inline /b=flag A=first B=stack C=inline D=flag-file E=a=b,c " +
+				"account=999999999999 name=orders region=us-west-2"},
 		{"samconfig of an environment", app, Flags{Env: "sam"}, "A=sam"},
 		{"samconfig of a flag", app, Flags{Env: "other", ParameterFiles: []string{"samconfig.toml"}}, "A=other"},
 		{"a flag's file may be anywhere", app, Flags{ParameterFiles: []string{"../outside.yaml"}}, "A=outside"},
 		{"the project's files may not", app, Flags{Env: "escape"}, "file-not-read"},
 		{"a wider root", app, Flags{Env: "escape", Root: ".."}, "A=outside"},
-		{"not listed", "new.yaml", Flags{Env: "prod"}, `--env "prod" does not apply: cfnx.yaml does not list the template new.yaml`},
+		{"not listed", "new.yaml", Flags{Env: "prod"},
+			`--env "prod" does not apply: cfnx.yaml does not list the template new.yaml`},
 		{"another template's environment", "infra/bare.yaml", Flags{Env: "prod"},
-			`infra/bare.yaml: there is no environment "prod": --env needs environments in a cfnx.yaml, or a samconfig file given to --parameters`},
+			`infra/bare.yaml: there is no environment "prod": --env needs environments in a cfnx.yaml, ` +
+				`or a samconfig file given to --parameters`},
 	} {
 		check(t, c.name, settingsOf(open(t, c.flags), c.template), c.want)
 	}
@@ -170,13 +174,15 @@ func TestWrongOptions(t *testing.T) {
 		Flags
 		want string
 	}{
-		{Flags{Inputs: params.Inputs{AccountID: "1234"}}, `--account-id must be 12 digits, with any zeros at the start, not "1234"`},
+		{Flags{Inputs: params.Inputs{AccountID: "1234"}},
+			`--account-id must be 12 digits, with any zeros at the start, not "1234"`},
 		{Flags{Inputs: given("EU West")}, `--region must be a name such as eu-west-1, not "EU West"`},
 		{Flags{S3: map[string]string{"bucket": "infra"}}, `--s3 takes s3://BUCKET/PREFIX=DIR, not "bucket=infra"`},
 		{Flags{S3: map[string]string{"s3://bucket": "first.yaml"}}, `--s3 names "first.yaml", which is not a folder`},
 		{Flags{Root: "none"}, `--root names "none", which is not a folder`},
 		{Flags{Env: "prd"}, `there is no environment "prd": choose dev, escape, prod or sam`},
-		{Flags{Env: "x", ParameterFiles: []string{"samconfig.toml"}}, `there is no environment "x": choose dev, escape, other, prod or sam`},
+		{Flags{Env: "x", ParameterFiles: []string{"samconfig.toml"}},
+			`there is no environment "x": choose dev, escape, other, prod or sam`},
 	} {
 		_, err := open(t, c.Flags).Plan([]string{app}, false)
 		check(t, "the error", cmp.Or(c.Check(source.Disk{}), err), c.want)
@@ -191,7 +197,8 @@ func TestPlan(t *testing.T) {
 		}
 		return names
 	}
-	check(t, "all", sets(""), "[infra/app.yaml:dev infra/app.yaml:prod infra/app.yaml:sam infra/app.yaml:escape infra/bare.yaml:]")
+	check(t, "all", sets(""), "[infra/app.yaml:dev infra/app.yaml:prod infra/app.yaml:sam "+
+		"infra/app.yaml:escape infra/bare.yaml:]")
 	check(t, "one environment", sets("prod"), "[infra/app.yaml:prod infra/bare.yaml:]")
 	check(t, "another spelling", sets("prod", "../repo/infra/app.yaml"), "[../repo/infra/app.yaml:prod]")
 	check(t, "not listed", sets("", "new.yaml"), "[new.yaml:]")
@@ -223,7 +230,8 @@ func TestBucketsAndMacros(t *testing.T) {
 	}
 	check(t, "project file", describe(Flags{}), "[] [Count] s3://bucket/deep=snippets s3://other=snippets")
 	check(t, "allowed", describe(Flags{AllowMacros: true}), "[Count] [] s3://bucket/deep=snippets s3://other=snippets")
-	check(t, "flags win", describe(Flags{Handlers: map[string]string{"Count": "exec:mine"}, S3: map[string]string{"s3://bucket/": "infra"}}),
+	check(t, "flags win", describe(Flags{Handlers: map[string]string{"Count": "exec:mine"},
+		S3: map[string]string{"s3://bucket/": "infra"}}),
 		"[Count] [] s3://bucket/=infra s3://other=snippets")
 }
 
@@ -255,7 +263,9 @@ func TestAnotherVersionOfTheTree(t *testing.T) {
 	then := now.At(old)
 	var group sync.WaitGroup
 	for range 8 {
-		group.Go(func() { check(t, "settings", settingsOf(then, app), "A=outside B=old C=old D=flag-file E=flag-file") })
+		group.Go(func() {
+			check(t, "settings", settingsOf(then, app), "A=outside B=old C=old D=flag-file E=flag-file")
+		})
 	}
 	group.Wait()
 	for name, count := range old.opened.Range {
@@ -291,7 +301,8 @@ func BenchmarkTenThousandInstances(b *testing.B) {
 		b.Fatal(err)
 	}
 	for b.Loop() {
-		if instances := planned(b, open(b, Flags{Targets: "targets.json", Env: "prod"}), app); len(instances) != len(entries) {
+		if instances := planned(b, open(b, Flags{Targets: "targets.json", Env: "prod"}),
+			app); len(instances) != len(entries) {
 			b.Fatalf("%d instances", len(instances))
 		}
 	}

@@ -39,7 +39,8 @@ type Snapshot struct {
 func Open(files source.FS, options project.Options, progress io.Writer) *Snapshot {
 	files = source.Freeze(files)
 	workspace := project.NewWorkspace(files, options)
-	return &Snapshot{Workspace: workspace, Files: files, Secrets: &secret.Redactor{}, Progress: progress, isWorkTree: true}
+	secrets := &secret.Redactor{}
+	return &Snapshot{Workspace: workspace, Files: files, Secrets: secrets, Progress: progress, isWorkTree: true}
 }
 
 // At returns the snapshot of another version of the tree, such as a git revision, with the same options.
@@ -50,9 +51,8 @@ func (s *Snapshot) At(files source.FS) *Snapshot {
 // Project returns the project of the templates in a folder. An error is wrong usage or an unreadable file.
 func (s *Snapshot) Project(dir string) (*project.Project, error) {
 	at := s.Locate(s.Files, dir)
-	return s.projects.Get(project.Location{Root: source.Absolute(at.Root), Config: at.Config}, func() (*project.Project, error) {
-		return s.Load(s.Files, s.isWorkTree, at, dir)
-	})
+	key := project.Location{Root: source.Absolute(at.Root), Config: at.Config}
+	return s.projects.Get(key, func() (*project.Project, error) { return s.Load(s.Files, s.isWorkTree, at, dir) })
 }
 
 // A Template is a file that is deployed. It is parsed only if that is needed.

@@ -41,7 +41,8 @@ func (d *Diagnostic) About(subject string) *Diagnostic {
 
 // Rewordf sets the message.
 func (d *Diagnostic) Rewordf(format string, args ...any) *Diagnostic {
-	return d.with(func(d *Diagnostic) { d.message, d.values = fmt.Sprintf(format, args...), slices.Concat(d.values, args) })
+	message := fmt.Sprintf(format, args...)
+	return d.with(func(d *Diagnostic) { d.message, d.values = message, slices.Concat(d.values, args) })
 }
 
 // Helpf sets the advice.

@@ -43,7 +43,8 @@ func sarifLog(diagnostics []*Diagnostic, version string) object {
 			ruleIndexes[d.code] = len(rules)
 			rules = append(rules, object{"id": d.code, "help": object{"text": "Run: cfnx explain " + d.code}})
 		}
-		result := object{"ruleId": d.code, "ruleIndex": ruleIndexes[d.code], "level": d.severity, "message": object{"text": d.body()}}
+		result := object{"ruleId": d.code, "ruleIndex": ruleIndexes[d.code], "level": d.severity}
+		result["message"] = object{"text": d.body()}
 		if d.span.File != nil {
 			result["locations"] = []object{d.sarifLocation()}
 		}
@@ -65,11 +66,10 @@ func (d *Diagnostic) sarifLocation() object {
 	if filepath.IsAbs(d.span.FileName()) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
-	end := d.span.AtEnd()
-	location := object{"physicalLocation": object{
-		"artifactLocation": object{"uri": uri.String()},
-		"region":           object{"startLine": d.span.Line(), "startColumn": d.span.Column(), "endLine": end.Line(), "endColumn": end.Column()},
-	}}
+	start, end := d.span, d.span.AtEnd()
+	region := object{"startLine": start.Line(), "startColumn": start.Column()}
+	region["endLine"], region["endColumn"] = end.Line(), end.Column()
+	location := object{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": region}}
 	if len(d.path) > 0 {
 		location["logicalLocations"] = []object{{"fullyQualifiedName": d.path.String()}}
 	}

@@ -13,7 +13,8 @@ import (
 
 func TestClosest(t *testing.T) {
 	names := []string{"Prod", "BucketName", "Timeout", "a"}
-	for word, want := range map[string]string{"Prd": "Prod", "prod": "Prod", "BukcetNmae": "BucketName", "Dev": "", "b": "", "Prod": "", "Memory": ""} {
+	for word, want := range map[string]string{"Prd": "Prod", "prod": "Prod", "BukcetNmae": "BucketName", "Dev": "",
+		"b": "", "Prod": "", "Memory": ""} {
 		if got := diag.Closest(word, slices.Values(names)); got != want {
 			t.Errorf("%s: got %q, want %q", word, got, want)
 		}
@@ -71,7 +72,8 @@ func TestALoopRepeatsAFaultInOneMessage(t *testing.T) {
 func TestUsersTextStaysText(t *testing.T) {
 	const hostile = "x\x1b[2J\r\n::error::y\u009b\u202e\x7f"
 	file := source.NewFile("a,b\n.yaml", hostile)
-	d := diag.Errorf("code", file.Span(0, 4), "%s", hostile).Helpf("%s", hostile).At(tree.Cursor{Path: tree.PathOf(hostile)})
+	d := diag.Errorf("code", file.Span(0, 4), "%s", hostile).
+		Helpf("%s", hostile).At(tree.Cursor{Path: tree.PathOf(hostile)})
 	for _, format := range []diag.Format{diag.FormatText, diag.FormatJSON, diag.FormatGitHub, diag.FormatSARIF} {
 		var out strings.Builder
 		if err := (diag.Printer{Format: format}).Print(&out, []*diag.Diagnostic{d}); err != nil {
@@ -104,7 +106,8 @@ func TestMergeSaysWhichRunsHaveAFault(t *testing.T) {
 		{Name: "b", Diagnostics: []*diag.Diagnostic{fault(0, "everywhere"), fault(5, "no key b")}},
 		{Name: "c", Diagnostics: []*diag.Diagnostic{fault(0, "everywhere")}},
 	}, "instance")
-	if len(merged) != 2 || merged[0].Message() != "everywhere" || merged[1].Message() != "no key a (in 2 of 3 instances)" ||
+	if len(merged) != 2 || merged[0].Message() != "everywhere" ||
+		merged[1].Message() != "no key a (in 2 of 3 instances)" ||
 		!strings.Contains(merged[1].Text(false), "in    a and b\n   also  b: no key b\n") {
 		t.Errorf("got %v", merged)
 	}

@@ -2,8 +2,8 @@ package diag
 
 import "iter"
 
-// longestName is the length past which a word is not compared; no name in a template may be longer.
-const longestName = 255
+// maxNameLength is the length past which a word is not compared; no name in a template may be longer.
+const maxNameLength = 255
 
 // Closest returns the candidate that word is most likely a misspelling of, or "" if none is near.
 // Near means at most one edit for every three letters, and three in all; case is free.
@@ -27,7 +27,7 @@ func Closest(word string, candidates iter.Seq[string]) string {
 // Distance returns the number of insertions, deletions, replacements and swaps of neighbours that turn
 // a into b, ignoring case. If that is more than reach, it returns some number above reach.
 func Distance(a, b string, reach int) int {
-	if max(len(a), len(b)) > longestName || max(len(a)-len(b), len(b)-len(a)) > reach {
+	if max(len(a), len(b)) > maxNameLength || max(len(a)-len(b), len(b)-len(a)) > reach {
 		return reach + 1
 	}
 	same := func(i, j int) bool { return lower(a[i]) == lower(b[j]) }

@@ -2,6 +2,7 @@ package diag
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -36,7 +37,7 @@ func (p Palette) Paint(style Style, text string) string {
 
 // IsHidden reports whether a character would act on a terminal, or reorder text, instead of being shown.
 func IsHidden(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxLatin1 && (r == '\u2028' || r == '\u2029' || unicode.Is(unicode.Bidi_Control, r))
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
 // Printable returns text as one line that is safe on a terminal: control characters become escapes.
@@ -55,8 +56,8 @@ func Printable(text string) string {
 	return safe.String()
 }
 
-// mostRepeats is how many further iterations the text form lists.
-const mostRepeats = 5
+// maxRepeats is how many further iterations the text form lists.
+const maxRepeats = 5
 
 // Text returns the diagnostic as a person reads it, ending in a line break.
 func (d *Diagnostic) Text(palette Palette) string {
@@ -102,10 +103,10 @@ func (d *Diagnostic) Lines() []Detail {
 	}
 	add("loop", Printable(strings.Join(bindings, ", ")))
 	var repeats []string
-	for _, it := range d.repeats[:min(len(d.repeats), mostRepeats)] {
+	for _, it := range d.repeats[:min(len(d.repeats), maxRepeats)] {
 		repeats = append(repeats, Printable(it.String()))
 	}
-	if more := len(d.repeats) - mostRepeats; more > 0 {
+	if more := len(d.repeats) - maxRepeats; more > 0 {
 		repeats = append(repeats, "and "+Count(more, "more iteration"))
 	}
 	add("also", strings.Join(repeats, "\n"))
@@ -151,10 +152,12 @@ func (w *textWriter) excerpt(span source.Span) {
 	from := max(int(line.Start), start-excerptReach)
 	end := min(max(start, int(span.End)), int(line.End), start+excerptReach)
 	to := min(int(line.End), end+excerptReach)
+	isElsewhere := func(hidden source.Span) bool { return hidden.FileName() != span.FileName() }
+	concealed := slices.DeleteFunc(slices.Clone(w.concealed), isElsewhere)
 	show := func(from, to int) string {
 		part := []byte(span.File.Text[from:to])
-		for _, hidden := range w.concealed {
-			for i := max(from, int(hidden.Start)); i < min(to, int(hidden.End)) && hidden.FileName() == span.FileName(); i++ {
+		for _, hidden := range concealed {
+			for i := max(from, int(hidden.Start)); i < min(to, int(hidden.End)); i++ {
 				part[i-from] = '*'
 			}
 		}

@@ -8,18 +8,18 @@ import (
 
 // Quote returns a user's text in quotes for a message, shortened if it is long.
 func Quote(text string) string {
-	const most = 120
-	if len(text) <= most {
+	const limit = 120
+	if len(text) <= limit {
 		return strconv.Quote(text)
 	}
-	return strconv.Quote(Shorten(text, most, "")) + "..."
+	return strconv.Quote(Shorten(text, limit, "")) + "..."
 }
 
 // List joins words for a message, as in "a, b and c", and cuts a long list short.
 func List(words []string, conjunction string) string {
-	const most = 12
-	if len(words) > most {
-		words = append(words[:most-1:most-1], fmt.Sprintf("%d more", len(words)-most+1))
+	const limit = 12
+	if len(words) > limit {
+		words = append(words[:limit-1:limit-1], fmt.Sprintf("%d more", len(words)-limit+1))
 	}
 	text := ""
 	for i, word := range words {
@@ -43,12 +43,12 @@ func Count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun + "s"
 }
 
-// Shorten cuts a text that is longer than most bytes between two characters, and ends it with mark.
-func Shorten(text string, most int, mark string) string {
-	if len(text) <= most {
+// Shorten cuts a text that is longer than limit bytes between two characters, and ends it with mark.
+func Shorten(text string, limit int, mark string) string {
+	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:most], "") + mark
+	return strings.ToValidUTF8(text[:limit], "") + mark
 }
 
 // Number writes a number with commas between its thousands.

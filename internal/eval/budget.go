@@ -46,7 +46,7 @@ func (e *Evaluator) Search(at *tree.Node, steps int) bool {
 // goesOn reports whether the evaluation is within its limits, and is still wanted.
 func (e *Evaluator) goesOn() bool {
 	const checksBetweenPolls = 256
-	if e.checks%checksBetweenPolls == 0 && e.ctx.Err() != nil {
+	if !e.exhausted && e.checks%checksBetweenPolls == 0 && e.ctx.Err() != nil {
 		e.exhausted = true
 	}
 	e.checks++

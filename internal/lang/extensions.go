@@ -47,9 +47,12 @@ func UsesOfTransform(template *tree.Node) (found []Use) {
 		return false
 	}
 	tree.Root(template).Walk(func(c tree.Cursor) bool {
+		if !c.Node.HasFunction() && !tree.IsLoop(c.Key.Text()) {
+			return false
+		}
 		name, _ := c.Node.Function()
-		attribute := ""
-		if len(c.Path) >= 3 && SectionNamed(c.Path[0].Key).Switchable {
+		attribute, computed := "", ComputedArgument(c.Node)
+		if name != "" && len(c.Path) >= 3 && SectionNamed(c.Path[0].Key).Switchable {
 			attribute = c.Path[2].Key
 		}
 		switch {
@@ -60,14 +63,14 @@ func UsesOfTransform(template *tree.Node) (found []Use) {
 			return add(c, false, "Fn::ForEach", c.Key)
 		case name != "" && Named(name).Has(Extension):
 			return add(c, false, name, c.Node.Members()[0].Key)
-		case name != "" && ComputedArgument(c.Node) != nil:
-			return add(c, true, ComputedArgument(c.Node).Describe()+" as an argument of "+name, ComputedArgument(c.Node))
+		case computed != nil:
+			return add(c, true, computed.Describe()+" as an argument of "+name, computed)
 		case (attribute == "Condition" || attribute == "DependsOn") && IsFunctionExcept(c.Node):
 			return add(c, true, "a function in "+attribute, c.Node)
 		case IsPolicy(attribute) && name != "" && ComputedInPolicy(c.Node) == c.Node:
 			return add(c, true, name+" in "+attribute, c.Node)
 		}
-		return c.Node.HasFunction()
+		return true
 	})
 	return found
 }

@@ -77,17 +77,18 @@ type Function struct {
 }
 
 var (
-	writtenOut = []string{}
-	text       = []Argument{{Role: "argument", Kind: String}}
-	delimiter  = Argument{Role: "delimiter", Kind: String, ComputedBy: writtenOut}
-	lookupKey  = Argument{Role: "keys", ComputedBy: []string{"Ref", "Fn::FindInMap"}}
+	writtenOut  = []string{}
+	writtenName = Argument{ComputedBy: writtenOut}
+	text        = []Argument{{Role: "argument", Kind: String}}
+	delimiter   = Argument{Role: "delimiter", Kind: String, ComputedBy: writtenOut}
+	lookupKey   = Argument{Role: "keys", ComputedBy: []string{"Ref", "Fn::FindInMap"}}
 )
 
 // Functions is the table of functions. A function that only a deployment can evaluate needs nothing but its row.
 var Functions = []Function{
-	{Name: "Ref", Traits: ShortTag | Bare, Arguments: []Argument{{ComputedBy: writtenOut}}},
+	{Name: "Ref", Traits: ShortTag | Bare, Arguments: []Argument{writtenName}},
 	{Name: "Fn::Sub", Traits: ShortTag | Pure, Result: String, Takes: "a string and a map of variables"},
-	{Name: "Fn::GetAtt", Traits: ShortTag, Arguments: []Argument{{ComputedBy: writtenOut}, {ComputedBy: []string{"Ref"}}}},
+	{Name: "Fn::GetAtt", Traits: ShortTag, Arguments: []Argument{writtenName, {ComputedBy: []string{"Ref"}}}},
 	{Name: "Fn::If", Traits: ShortTag | Pure, Takes: "a condition's name and two values"},
 	{Name: "Fn::FindInMap", Traits: ShortTag | Pure, Takes: "a mapping's name and two keys",
 		Arguments: []Argument{lookupKey, lookupKey, lookupKey}},
@@ -127,7 +128,7 @@ var unknownFunction Function
 
 // Named returns a function's row. For a name that is not in the table, it returns a row with no Name.
 func Named(name string) *Function {
-	for i := range Functions {
+	for i := 0; i < len(Functions) && name != ""; i++ {
 		if Functions[i].Name == name {
 			return &Functions[i]
 		}

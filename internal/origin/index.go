@@ -117,6 +117,9 @@ func (x *Index) definition(step *eval.Step) source.Span {
 			return x.definition(part)
 		}
 	}
+	if at := step.Result.Span(); at != step.Written.Span() { // a lookup gives the mapping's own node
+		return at
+	}
 	return cmp.Or(step.See, x.template.Get("Parameters").Member(step.Written.RefName()).Key.Span())
 }
 

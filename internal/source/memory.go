@@ -59,7 +59,8 @@ func (m memory) Walk(dir string) ([]string, error) { return Select(dir, maps.Key
 func Select(dir string, all iter.Seq[string]) (names []string) {
 	for name := range all {
 		inside, ok := Under(dir, name)
-		if folders := strings.Split(inside, string(filepath.Separator)); ok && !slices.ContainsFunc(folders[:len(folders)-1], IsSkipped) {
+		folders := strings.Split(inside, string(filepath.Separator))
+		if ok && !slices.ContainsFunc(folders[:len(folders)-1], IsSkipped) {
 			names = append(names, filepath.Join(dir, inside))
 		}
 	}

@@ -29,7 +29,7 @@ type ReadError struct {
 func (e *ReadError) Error() string { return fmt.Sprintf("cannot read %s: %v", e.Name, e.Err) }
 func (e *ReadError) Unwrap() error { return e.Err }
 
-// Unreadable returns a *ReadError, or nil if err is nil. It drops the system call and path that package os puts in its errors.
+// Unreadable returns a *ReadError, or nil if err is nil. It drops the path that package os adds.
 func Unreadable(name string, err error) error {
 	if err == nil {
 		return nil

@@ -14,7 +14,8 @@ import (
 func TestEveryKindOfLineEndCounts(t *testing.T) {
 	file := source.NewFile("f", "a\nb\r\nc\r\réd\r")
 	for letter, want := range map[string]string{"a": "f:1:1", "b": "f:2:1", "c": "f:3:1", "d": "f:5:2"} {
-		if got := file.Span(0, len(file.Text)).Narrow(letter); got.String() != want || !strings.HasSuffix(got.WholeLine().Text(), letter) {
+		if got := file.Span(0, len(file.Text)).Narrow(letter); got.String() != want ||
+			!strings.HasSuffix(got.WholeLine().Text(), letter) {
 			t.Errorf("%s is at %s in %q, want %s", letter, got, got.WholeLine().Text(), want)
 		}
 	}
@@ -40,8 +41,10 @@ func TestRootConfines(t *testing.T) {
 	}
 	for name, want := range map[string]error{
 		"root/sub/in.yaml": nil, "root/near": nil, "root/missing": fs.ErrNotExist,
-		"root/../out/secret": source.ErrOutsideRoot, "root/away/secret": source.ErrOutsideRoot, "root/away/../out/secret": source.ErrOutsideRoot,
-		"root/.git/config": source.ErrOutsideRoot, "rootless/x": source.ErrOutsideRoot, "out/missing": source.ErrOutsideRoot,
+		"root/../out/secret": source.ErrOutsideRoot, "root/away/secret": source.ErrOutsideRoot,
+		"root/away/../out/secret": source.ErrOutsideRoot,
+		"root/.git/config":        source.ErrOutsideRoot, "rootless/x": source.ErrOutsideRoot,
+		"out/missing": source.ErrOutsideRoot,
 	} {
 		if _, err := source.Load(source.Disk{}.Within("root"), name); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", name, err, want)
