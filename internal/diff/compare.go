@@ -14,18 +14,11 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-const (
-	resources  = "Resources"
-	outputs    = "Outputs"
-	parameters = "Parameters"
-	mappings   = "Mappings"
-	conditions = "Conditions"
-	transform  = "Transform"
-	globals    = "Globals"
-)
+// firstSections sets the order of a report. The other sections follow in the order of the template.
+var firstSections = []string{"Resources", "Outputs", "Parameters", "Mappings", "Conditions", "Transform"}
 
 // Compare returns the changes from one expansion to another, both made by Deployment.Evaluate. A nil expansion is a
-// stack that does not exist on that side. What either side declares NoEcho must have been a secret in both.
+// stack that does not exist on that side. A parameter that is NoEcho on one side must be a secret in both.
 // If strict is set, the warnings of a side count as errors.
 func Compare(before, after *deploy.Expansion, strict bool) Stack {
 	stack := Stack{Added: before == nil, Deleted: after == nil, Errors: failures(before, after, strict)}
@@ -36,38 +29,42 @@ func Compare(before, after *deploy.Expansion, strict bool) Stack {
 }
 
 type comparison struct {
-	revealSecrets bool
-	old, new      *version
-	values        *meaning.Comparer
-	// unsettled says that something has changed on which an undecided value can depend.
-	unsettled bool
-	// conditionNames has the new name of each undecided condition that is only renamed.
+	old, new *version
+	values   *meaning.Comparer
+	// inputsChanged says that a parameter, a mapping or a condition has changed, so an undecided value may change too.
+	inputsChanged bool
+	// conditionNames has the new name of each undecided condition that was renamed and not edited.
 	conditionNames map[string]string
-	// changedConditions remembers which conditions of the new side may hold for other inputs than before.
+	// changedConditions remembers which conditions of the new side may be true for other inputs than before.
 	changedConditions map[string]bool
 }
 
 func newComparison(before, after *deploy.Expansion) *comparison {
-	c := &comparison{revealSecrets: cmp.Or(after, before).Deployment.Settings.RevealSecrets, values: &meaning.Comparer{}}
+	c := &comparison{values: &meaning.Comparer{}, changedConditions: map[string]bool{}}
 	c.old, c.new = newVersion(before, c.values), newVersion(after, c.values)
-	c.changedConditions = map[string]bool{}
-	c.values.OldDownloaded, c.values.NewDownloaded = c.old.downloaded, c.new.downloaded
+	c.values.OldDownloaded, c.values.NewDownloaded = c.old.Document.Downloaded, c.new.Document.Downloaded
 	c.values.IsResource = func(name string) bool {
-		return c.old.entry(resources, name) != nil || c.new.entry(resources, name) != nil
+		return c.old.entry("Resources", name) != nil || c.new.entry("Resources", name) != nil
 	}
-	if region := c.new.region(); region == c.old.region() {
+	if region := c.new.Deployment.Settings.Region; region == c.old.Deployment.Settings.Region {
 		c.values.Region = region
 	}
-	c.unsettled = c.inputsDiffer()
-	if c.unsettled {
-		c.new.establishedMappings = withoutAddedKeys(c.new.establishedMappings, c.old.establishedMappings)
+	c.inputsChanged = c.inputsDiffer()
+	if c.inputsChanged {
+		c.new.existingMappings = withoutAddedKeys(c.new.existingMappings, c.old.existingMappings)
 		c.findRenamedConditions()
 	}
 	return c
 }
 
 func (c *comparison) changes() (changes []Change) {
-	for _, section := range c.sections() {
+	sections := slices.Concat(firstSections, slices.Collect(c.new.Template.Keys()))
+	done := map[string]bool{"AWSTemplateFormatVersion": true}
+	for _, section := range slices.AppendSeq(sections, c.old.Template.Keys()) {
+		if done[section] {
+			continue
+		}
+		done[section] = true
 		for _, e := range c.section(section) {
 			if e.Action != "" {
 				changes = append(changes, e.Change)
@@ -78,31 +75,19 @@ func (c *comparison) changes() (changes []Change) {
 	return changes
 }
 
-// sections lists the sections of both sides, starting with what gets deployed.
-func (c *comparison) sections() []string {
-	var names tree.Builder
-	for _, name := range []string{resources, outputs, parameters, mappings, conditions, transform} {
-		names.Set(tree.Member{Key: tree.NewString(name, tree.Origin{})})
-	}
-	for _, m := range slices.Concat(c.new.template.Members(), c.old.template.Members()) {
-		if m.Name() != "AWSTemplateFormatVersion" {
-			names.Set(m)
-		}
-	}
-	return slices.Collect(tree.Names(names.Members()))
-}
-
 // An entry is a member of a section on either side or both. It has no Action until a change is found.
 type entry struct {
 	Change
 	old, new tree.Member
+	// shown is filled by the first call of addCaused.
+	shown shownPaths
 }
 
 func (c *comparison) section(section string) []*entry {
-	if section == transform {
+	if section == "Transform" {
 		return []*entry{c.compareTransforms()}
 	}
-	was, now := c.old.template.Member(section), c.new.template.Member(section)
+	was, now := c.old.Template.Member(section), c.new.Template.Member(section)
 	hasEntries := func(n *tree.Node) bool { return n.Kind() == tree.Map || n.Kind() == tree.Null }
 	if !hasEntries(was.Value) || !hasEntries(now.Value) {
 		e := &entry{Change: Change{Section: section}, old: was, new: now}
@@ -110,24 +95,25 @@ func (c *comparison) section(section string) []*entry {
 		return []*entry{e}
 	}
 	entries := c.pair(section)
-	if section == resources {
+	if section == "Resources" {
 		entries = c.findRenames(entries)
 	}
 	for _, e := range entries {
 		c.compare(e)
 	}
 	switch section {
-	case resources:
-		c.spreadReplacement(entries)
+	case "Resources":
+		c.propagateReplacement(entries)
 		for _, e := range entries {
-			e.assessResource()
+			e.addRisk(DataLoss, e.dataLoss())
+			e.addRisk(IAM, e.permissionRisk(e.Type))
 		}
-	case globals:
+	case "Globals":
 		for _, e := range entries {
-			e.assessPermissions(sam.TypePrefix + e.ID)
+			e.addRisk(IAM, e.permissionRisk(sam.TypePrefix+e.ID))
 		}
-	case outputs:
-		c.assessExports(entries)
+	case "Outputs":
+		c.addExportRisks(entries)
 	}
 	return entries
 }
@@ -154,15 +140,12 @@ func (c *comparison) pair(section string) []*entry {
 }
 
 func (c *comparison) compare(e *entry) {
-	latest := e.new
-	if latest.Value == nil {
-		latest = e.old
-	}
+	latest := cmp.Or(e.new, e.old)
 	e.Span, e.Loop = latest.Key.Span(), latest.Key.Origin().Loop
-	if e.Section == resources {
+	if e.Section == "Resources" {
 		e.Type = latest.Value.Get("Type").Text()
 	}
-	if c.isSecret(e.ID) { // in any section, since a slip of the pen can put a parameter in another
+	if c.isSecret(e.ID) { // in any section, since a parameter can be in the wrong one by mistake
 		latest.Value = secret.Declaration(latest.Value)
 	}
 	switch {
@@ -172,15 +155,15 @@ func (c *comparison) compare(e *entry) {
 	case e.new.Value == nil:
 		e.Action, e.Body = Remove, latest.Value
 		c.explainSwitch(e, c.new, "is now false")
-	case e.Section == conditions:
+	case e.Section == "Conditions":
 		c.compareCondition(e)
-	case e.Section == parameters && c.isSecret(e.ID):
+	case e.Section == "Parameters" && c.isSecret(e.ID):
 		c.compareSecret(e)
 	case lang.SectionNamed(e.Section).Switchable:
 		c.compareDeployed(e)
 	default:
 		e.addDifferences(c.values.Compare(e.old.Value, e.new.Value))
-		if e.Section == globals && c.unsettled {
+		if e.Section == "Globals" && c.inputsChanged {
 			c.addUndecided(e)
 		}
 	}
@@ -188,11 +171,10 @@ func (c *comparison) compare(e *entry) {
 
 // explainSwitch says why an entry is added or removed although the other side has it too.
 func (c *comparison) explainSwitch(e *entry, other *version, state string) {
-	if !lang.SectionNamed(e.Section).Switchable {
-		return
-	}
-	if name := other.entry(e.Section, e.ID).Get("Condition"); name != nil {
-		e.Details = append(e.Details, Detail{Path: tree.PathOf("Condition"), Cause: "condition " + name.Text() + " " + state, Span: name.Span()})
+	name := other.entry(e.Section, e.ID).Get("Condition")
+	if name != nil && lang.SectionNamed(e.Section).Switchable {
+		cause := "condition " + name.Text() + " " + state
+		e.Details = append(e.Details, Detail{Path: tree.PathOf("Condition"), Cause: cause, Span: name.Span()})
 	}
 }
 
@@ -201,24 +183,24 @@ func (c *comparison) compareDeployed(e *entry) {
 	was, now := e.old.Value, e.new.Value
 	if !tree.Equal(was, now) {
 		alwaysOn := c.old.solver.IsOn(was) == logic.True && c.new.solver.IsOn(now) == logic.True
-		was, now = plain(c.withRenamedConditions(was)), plain(now)
+		was, now = normalize(c.withRenamedConditions(was)), normalize(now)
 		if alwaysOn {
 			was, now = was.With("Condition", nil), now.With("Condition", nil)
 		}
 		e.addDifferences(c.values.Compare(withProperties(was, now), withProperties(now, was)))
 	}
-	e.MayBeRemoved = c.new.solver.IsOn(now) == logic.Undecided && !logic.Equivalent(c.old.solver.Gate(e.old.Value), c.new.solver.Gate(now))
-	if c.unsettled {
+	e.MayBeRemoved = c.new.solver.IsOn(now) == logic.Undecided &&
+		!logic.Equivalent(c.old.solver.Gate(e.old.Value), c.new.solver.Gate(now))
+	if c.inputsChanged {
 		c.addUndecided(e)
 	}
 }
 
-// plain gives a resource or an output one spelling: DependsOn is a sorted list, and what is empty is absent.
-func plain(body *tree.Node) *tree.Node {
-	if names := body.Get("DependsOn"); names.IsScalar() {
-		body = body.With("DependsOn", tree.NewList([]*tree.Node{names}, names.Origin()))
-	} else if names.Kind() == tree.List && !names.HasFunction() {
-		sorted := slices.SortedFunc(slices.Values(names.Items()), func(a, b *tree.Node) int { return cmp.Compare(a.Text(), b.Text()) })
+// normalize makes DependsOn a sorted list, and removes the empty attributes of a resource or an output.
+func normalize(body *tree.Node) *tree.Node {
+	if names := body.Get("DependsOn"); names.IsScalar() || names.Kind() == tree.List && !names.HasFunction() {
+		sorted := slices.Clone(names.OneOrMany())
+		slices.SortFunc(sorted, func(a, b *tree.Node) int { return cmp.Compare(a.Text(), b.Text()) })
 		body = body.With("DependsOn", tree.NewList(slices.CompactFunc(sorted, tree.Equal), names.Origin()))
 	}
 	for _, attribute := range []string{"Properties", "DependsOn", "Metadata"} {
@@ -229,7 +211,7 @@ func plain(body *tree.Node) *tree.Node {
 	return body
 }
 
-// withProperties gives a resource empty Properties if only the other has any, so that each is a detail of its own.
+// withProperties gives a resource empty Properties if only the other has any, so each property gets its own detail.
 func withProperties(body, other *tree.Node) *tree.Node {
 	if body.Get("Properties") == nil && other.Get("Properties").IsData() {
 		return body.With("Properties", tree.NewMap(nil, body.Origin()))
@@ -239,8 +221,9 @@ func withProperties(body, other *tree.Node) *tree.Node {
 
 func (e *entry) addDifferences(differences []meaning.Difference) {
 	for _, d := range differences {
-		if !d.Respaced || e.effectAt(d.Property) == schema.ReplaceYes {
-			e.add(Detail{Path: d.Path, Before: d.Before, After: d.After, Lines: d.Lines, Span: d.Span, Loop: d.Loop, Replacement: e.effectOf(d)})
+		if !d.OnlyWhitespace || e.effectAt(d.Property) == schema.ReplaceYes {
+			e.add(Detail{Path: d.Path, Before: d.Before, After: d.After, Lines: d.Lines,
+				Span: d.Span, Loop: d.Loop, Replacement: e.effectOf(d)})
 		}
 	}
 }

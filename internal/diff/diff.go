@@ -4,6 +4,7 @@ package diff
 import (
 	"slices"
 
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/meaning"
@@ -14,18 +15,18 @@ import (
 
 // A Stack is the outcome of comparing one template in one environment.
 type Stack struct {
-	// Template is the name of the new file, or of the old one if there is no other.
+	// Template is the name of the new file, or of the old one if the template was deleted.
 	Template    string
 	Environment string
-	// MovedFrom is the template's former path, if it has another.
+	// MovedFrom is the template's old path, if it has moved.
 	MovedFrom string
-	// Instances are those of a stack set that share these changes, or the place that a stack leaves or moves to.
+	// Instances are the stack set instances that have these changes, or the old or new address of a moved stack.
 	Instances []string
 	// Added and Deleted say that the template exists on one side only.
 	Added, Deleted bool
-	// Changes has the riskiest first. It is empty, and means nothing, if there are Errors.
+	// Changes has the riskiest first. If there are Errors, it is empty because the changes are not known.
 	Changes []Change
-	// Errors are those of the sides that failed. The caller reports them.
+	// Errors come from the sides that failed. The caller reports them.
 	Errors []*diag.Diagnostic
 }
 
@@ -46,34 +47,34 @@ type Change struct {
 	// ID is empty for a section that has no entries, such as Description. From is the id before a rename.
 	ID, From string
 	Action   Action
-	// Type is that of a resource.
+	// Type is set for a resource.
 	Type        string
 	Replacement schema.Replacement
-	// Possible says that the entry reads the same, but depends on something undecided that has changed.
+	// Possible says that the text of the entry is the same, but something that it depends on may have changed.
 	Possible bool
 	// MayBeRemoved says that the entry's condition has changed, and the inputs do not decide it.
 	MayBeRemoved bool
-	// OldRetained says, for a rename, whether a DeletionPolicy leaves the resource of the old id in place.
+	// OldRetained says, for a rename, whether a DeletionPolicy keeps the old resource.
 	OldRetained logic.Truth
-	// Risks has the gravest first.
+	// Risks has the most serious first.
 	Risks []Risk
 	// Span is the entry's key, on the old side for a removal, and Loop the iteration that made it.
 	Span source.Span
 	Loop *tree.Iteration
-	// Body is the whole of an entry that is added or removed.
+	// Body is the whole entry, if it is added or removed.
 	Body    *tree.Node
 	Details []Detail
 }
 
 // A Detail is one difference within an entry.
 type Detail struct {
-	// Path leads from the entry, and on into JSON text. A position in a list is the new one, unless the item is removed.
+	// Path starts at the entry and continues into JSON text. A list index is the new one, unless the item is removed.
 	Path tree.Path
 	// Before and After are nil where the value is absent.
 	Before, After *tree.Node
 	// Lines compares two texts of several lines.
 	Lines []meaning.Line
-	// Cause says why a value that reads the same changes, or may.
+	// Cause says why a value changes, or may change, although its text is the same.
 	Cause       string
 	Replacement schema.Replacement
 	Span        source.Span
@@ -84,7 +85,7 @@ type Detail struct {
 // A RiskKind is a reason to look at a change first.
 type RiskKind string
 
-// The kinds of risk, gravest first.
+// The kinds of risk, most serious first.
 const (
 	DataLoss RiskKind = "data-loss"
 	IAM      RiskKind = "iam"
@@ -100,7 +101,7 @@ type Risk struct {
 // A Gate is a kind of change that can fail a run.
 type Gate string
 
-// The gates. Each matches whatever those after it do.
+// The gates. Each gate also matches the changes of the gates below it.
 const (
 	OnChange  Gate = "change"
 	OnReplace Gate = "replace"
@@ -124,7 +125,45 @@ func (g Gate) matches(c Change) bool {
 	return false
 }
 
-// deletes reports whether a logical id leaves the stack, or may.
+// deletes reports whether a logical id leaves the stack, or may leave it.
 func (c Change) deletes() bool {
-	return c.Section == resources && (c.Action == Remove || c.Action == Rename || c.MayBeRemoved)
+	return c.Section == "Resources" && (c.Action == Remove || c.Action == Rename || c.MayBeRemoved)
+}
+
+// failures returns the errors of both sides, and lists a shared error only once.
+func failures(before, after *deploy.Expansion, strict bool) (errors []*diag.Diagnostic) {
+	for _, pair := range [][2]*deploy.Expansion{{before, after}, {after, before}} {
+		side, other := pair[0], pair[1]
+		if side == nil {
+			continue
+		}
+		for _, d := range Errors(side.Diagnostics(), strict) {
+			isSame := func(e *diag.Diagnostic) bool { return e.Code() == d.Code() && e.Subject() == d.Subject() }
+			// An input is for both sides, so it is enough that one of them declares it.
+			if d.Code() != diag.ParameterUnknown || other == nil || slices.ContainsFunc(other.Unfolded, isSame) {
+				errors = append(errors, d)
+			}
+		}
+	}
+	return diag.Distinct(errors)
+}
+
+// Errors returns the diagnostics that stop a comparison.
+func Errors(diagnostics []*diag.Diagnostic, strict bool) []*diag.Diagnostic {
+	isTolerated := func(d *diag.Diagnostic) bool { return d.Severity() != diag.Error }
+	return slices.DeleteFunc(diag.Strictly(diagnostics, strict), isTolerated)
+}
+
+// GroupBy splits values into the groups that have equal keys. The groups are in order of first appearance.
+func GroupBy[T any](values []T, keyOf func(T) string) (groups [][]T) {
+	positions := map[string]int{}
+	for _, value := range values {
+		key := keyOf(value)
+		if _, seen := positions[key]; !seen {
+			positions[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[positions[key]] = append(groups[positions[key]], value)
+	}
+	return groups
 }

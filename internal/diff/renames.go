@@ -11,37 +11,38 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// unpaired stands for the id of any resource whose partner, if it has one, is yet to be found.
+// unpaired replaces the id of each removed or added resource that is not paired yet.
 const unpaired = "?"
 
 // A renaming pairs the resources that are removed with those that are added.
 type renaming struct {
 	*comparison
-	removed, added []*entry
-	// oldNames and newNames give the id by which each of them is known for now.
-	oldNames, newNames map[string]string
+	// group holds the resources that are not paired yet.
+	group
+	// oldNames and newNames give the id that a reference to each resource is compared by.
+	oldNames, newNames renamer
 }
 
-// findRenames makes one entry of each removed and added resource that have the same body, or nearly.
+// findRenames makes one entry of each removed and added resource that have the same or nearly the same body.
 func (c *comparison) findRenames(entries []*entry) []*entry {
-	r := renaming{comparison: c, oldNames: map[string]string{}, newNames: map[string]string{}}
+	r := renaming{comparison: c, oldNames: renamer{}, newNames: renamer{}}
 	for _, e := range entries {
-		// One that the other side has, switched off, is not renamed.
-		if e.new.Key == nil && c.new.entry(resources, e.ID) == nil {
-			r.removed = append(r.removed, e)
+		// A resource is not renamed if the other side has it, but switched off.
+		if e.new.Key == nil && c.new.entry("Resources", e.ID) == nil {
+			r.removed = append(r.removed, newCandidate(e, e.old))
 			r.oldNames[e.ID] = unpaired
-		} else if e.old.Key == nil && c.old.entry(resources, e.ID) == nil {
-			r.added = append(r.added, e)
+		} else if e.old.Key == nil && c.old.entry("Resources", e.ID) == nil {
+			r.added = append(r.added, newCandidate(e, e.new))
 			r.newNames[e.ID] = unpaired
 		}
 	}
 	if len(r.removed) == 0 || len(r.added) == 0 {
 		return entries
 	}
-	// Each round tells apart the equal bodies that refer to those of the round before.
+	// Each round can distinguish equal bodies by their references to the pairs of the round before.
 	const rounds = 4
 	for round := 1; round <= rounds; round++ {
-		if left := r.pairEqual(round == rounds); !left {
+		if skipped := r.pairEqual(round == rounds); !skipped {
 			break
 		}
 	}
@@ -51,7 +52,7 @@ func (c *comparison) findRenames(entries []*entry) []*entry {
 	}
 	for _, e := range entries {
 		if e.Action == Rename {
-			e.old.Value = renameReferences(e.old.Value, r.oldNames)
+			e.old.Value = r.oldNames.resource(e.old.Value)
 		}
 	}
 	return slices.DeleteFunc(entries, func(e *entry) bool { return e.old.Key == nil && e.new.Key == nil })
@@ -65,7 +66,7 @@ func (r *renaming) join(removed, added *entry) {
 	delete(r.newNames, added.ID)
 }
 
-// isRetained returns whether a resource outlives its logical id.
+// isRetained returns whether a resource is kept when its logical id is removed.
 func isRetained(body *tree.Node) logic.Truth {
 	outcomes := body.Get("DeletionPolicy").Outcomes()
 	switch {
@@ -77,12 +78,12 @@ func isRetained(body *tree.Node) logic.Truth {
 	return logic.False
 }
 
-func (r *renaming) dropJoined() {
-	r.removed = slices.DeleteFunc(r.removed, func(e *entry) bool { return e.old.Key == nil })
-	r.added = slices.DeleteFunc(r.added, func(e *entry) bool { return e.old.Key != nil })
+func (g *group) dropJoined() {
+	g.removed = slices.DeleteFunc(g.removed, func(c candidate) bool { return c.old.Key == nil })
+	g.added = slices.DeleteFunc(g.added, func(c candidate) bool { return c.old.Key != nil })
 }
 
-// A candidate is a resource on the one side that has it.
+// A candidate is a resource that only one side has.
 type candidate struct {
 	*entry
 	body *tree.Node
@@ -90,32 +91,21 @@ type candidate struct {
 	loop string
 }
 
-// candidates returns what is yet to be paired.
-func (r *renaming) candidates() *group {
-	one := func(e *entry, m tree.Member) candidate {
-		var values []string
-		for _, it := range m.Key.Origin().Loop.Chain() {
-			values = append(values, it.Value)
-		}
-		return candidate{e, m.Value, strings.Join(values, "\x00")}
+func newCandidate(e *entry, m tree.Member) candidate {
+	var values []string
+	for _, it := range m.Key.Origin().Loop.Chain() {
+		values = append(values, it.Value)
 	}
-	var all group
-	for _, e := range r.removed {
-		all.removed = append(all.removed, one(e, e.old))
-	}
-	for _, e := range r.added {
-		all.added = append(all.added, one(e, e.new))
-	}
-	return &all
+	return candidate{e, m.Value, strings.Join(values, "\x00")}
 }
 
-// followRenames gives the bodies one spelling, with their references renamed as far as is known.
+// followRenames normalizes the bodies, and applies the renames found so far to their references.
 func (r *renaming) followRenames(g *group) {
 	for i, c := range g.removed {
-		g.removed[i].body = plain(renameReferences(c.body, r.oldNames))
+		g.removed[i].body = normalize(r.oldNames.resource(c.body))
 	}
 	for i, c := range g.added {
-		g.added[i].body = plain(renameReferences(c.body, r.newNames))
+		g.added[i].body = normalize(r.newNames.resource(c.body))
 	}
 }
 
@@ -131,11 +121,11 @@ func (r *renaming) outline(c candidate) string {
 	return c.body.Get("Type").Text() + strings.Join(literals, "")
 }
 
-// pairEqual pairs equal bodies. Until the last time, it leaves those that their references may yet
-// tell apart, and reports whether there are any.
-func (r *renaming) pairEqual(last bool) (left bool) {
+// pairEqual pairs equal bodies. Before the last round, it skips those that a later round may distinguish
+// by their references, and reports whether it skipped any.
+func (r *renaming) pairEqual(last bool) (skipped bool) {
 	var possible group
-	for _, g := range r.candidates().split(r.outline) {
+	for _, g := range r.split(r.outline) {
 		possible.removed = append(possible.removed, g.removed...)
 		possible.added = append(possible.added, g.added...)
 	}
@@ -147,23 +137,22 @@ func (r *renaming) pairEqual(last bool) (left bool) {
 		case last || !strings.Contains(key, "${"+unpaired):
 			r.pairAlike(g)
 		default:
-			left = true
+			skipped = true
 		}
 	}
 	r.dropJoined()
-	return left
+	return skipped
 }
 
-// pairAlike pairs resources that have the same body: those of the same iteration, and the rest in order.
+// pairAlike pairs resources that have the same body: first by loop iteration, and then in order.
 func (r *renaming) pairAlike(all *group) {
 	for loop, g := range all.split(func(c candidate) string { return c.loop }) {
 		if loop != "" {
 			r.pairInOrder(g)
 		}
 	}
-	all.removed = slices.DeleteFunc(all.removed, func(c candidate) bool { return c.old.Key == nil })
-	all.added = slices.DeleteFunc(all.added, func(c candidate) bool { return c.old.Key != nil })
-	// Resources that are only a type have nothing to be known by, but their number.
+	all.dropJoined()
+	// Resources without properties are paired only if both sides have the same number of them.
 	if len(all.removed) == len(all.added) || len(all.added) > 0 && all.added[0].body.Get("Properties") != nil {
 		r.pairInOrder(all)
 	}
@@ -177,24 +166,78 @@ func (r *renaming) pairInOrder(g *group) {
 
 type group struct{ removed, added []candidate }
 
-// split returns the groups that have the same key, if they have both sides.
+// split groups the candidates by key, and returns the groups that have both removed and added ones.
 func (g *group) split(key func(candidate) string) map[string]*group {
 	groups := map[string]*group{}
-	of := func(c candidate) *group {
+	for _, c := range g.removed {
 		k := key(c)
 		if groups[k] == nil {
 			groups[k] = &group{}
 		}
-		return groups[k]
-	}
-	for _, c := range g.removed {
-		part := of(c)
-		part.removed = append(part.removed, c)
+		groups[k].removed = append(groups[k].removed, c)
 	}
 	for _, c := range g.added {
-		part := of(c)
-		part.added = append(part.added, c)
+		if part := groups[key(c)]; part != nil {
+			part.added = append(part.added, c)
+		}
 	}
-	maps.DeleteFunc(groups, func(_ string, part *group) bool { return len(part.removed) == 0 || len(part.added) == 0 })
+	maps.DeleteFunc(groups, func(_ string, part *group) bool { return len(part.added) == 0 })
 	return groups
+}
+
+// A renamer maps logical ids to new ones.
+type renamer map[string]string
+
+// resource renames the ids in a resource's references and in its DependsOn.
+func (r renamer) resource(body *tree.Node) *tree.Node {
+	return tree.Rewrite(body, func(step tree.Step, n *tree.Node) *tree.Node {
+		switch {
+		case step.Key != "DependsOn":
+			return tree.ReplaceFunctions(n, r.function)
+		case n.IsScalar():
+			return r.name(n)
+		}
+		return tree.Rewrite(n, func(_ tree.Step, item *tree.Node) *tree.Node { return r.name(item) })
+	})
+}
+
+// text renames the resource in Name or Name.Attribute.
+func (r renamer) text(reference string) string {
+	name, _, _ := strings.Cut(reference, ".")
+	if renamed, ok := r[name]; ok {
+		return renamed + reference[len(name):]
+	}
+	return reference
+}
+
+func (r renamer) name(n *tree.Node) *tree.Node {
+	if renamed := r.text(n.Text()); renamed != n.Text() {
+		return tree.NewString(renamed, n.Origin())
+	}
+	return n
+}
+
+// function returns nil for a function that is not a reference.
+func (r renamer) function(n *tree.Node) *tree.Node {
+	function, argument := n.Function()
+	switch text, variables := tree.SubArguments(argument); {
+	case (function == "Ref" || function == "Fn::GetAtt") && argument.IsScalar():
+		return n.With(function, r.name(argument))
+	case function == "Fn::GetAtt" && len(argument.Items()) > 1:
+		items := append([]*tree.Node{r.name(argument.Item(0))}, argument.Items()[1:]...)
+		return tree.NewCall(function, n.Origin(), items...)
+	case function == "Fn::Sub" && text.IsScalar():
+		local, parts := tree.NewIndex(variables), slices.Collect(tree.SubParts(text.Text()))
+		for i, part := range parts {
+			if name := strings.TrimSpace(part.Text); part.Variable && local.Get(name) == nil {
+				parts[i].Text = r.text(name)
+			}
+		}
+		members := slices.Clone(variables.Members())
+		for i := range members {
+			members[i].Value = tree.ReplaceFunctions(members[i].Value, r.function)
+		}
+		return tree.NewSub(tree.JoinSubParts(parts), members, n.Origin())
+	}
+	return nil
 }

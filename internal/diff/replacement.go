@@ -13,7 +13,7 @@ import (
 func (e *entry) effectOf(d meaning.Difference) schema.Replacement {
 	effect := e.effectAt(d.Property)
 	if effect == schema.ReplaceMaybe && !d.Within && len(d.Property) > 0 {
-		if t := schema.Lookup(e.Type); t != nil { // the values may settle it
+		if t := schema.Lookup(e.Type); t != nil { // the values may decide it
 			effect = t.ReplacementOf(d.Property[1:], d.Before, d.After)
 		}
 	}
@@ -23,10 +23,10 @@ func (e *entry) effectOf(d meaning.Difference) schema.Replacement {
 	return effect
 }
 
-// effectAt returns whether a change of an unknown sort at a path replaces the resource.
+// effectAt returns whether any change at a path replaces the resource.
 func (e *entry) effectAt(path tree.Path) schema.Replacement {
 	switch {
-	case e.Section != resources || e.Action == Rename || len(path) == 0:
+	case e.Section != "Resources" || e.Action == Rename || len(path) == 0:
 	case path[0].Key == "Type":
 		return schema.ReplaceYes
 	case path[0].Key == "Properties":
@@ -38,33 +38,21 @@ func (e *entry) effectAt(path tree.Path) schema.Replacement {
 	return schema.ReplaceNo
 }
 
-// A site is a function that stands for a value of an entry, or for a branch of an Fn::If that does.
-type site struct {
-	node *tree.Node
-	path tree.Path
-}
-
-// visitSites visits the sites of an entry, whose paths last only as long as the visit.
-func visitSites(body *tree.Node, visit func(site)) {
+// visitFunctions visits the outermost functions of an entry. It visits an Fn::If with only its condition as a
+// dependency, and then goes into its branches. The cursor's path is valid only during the visit.
+func visitFunctions(body *tree.Node, visit func(tree.Cursor, []logic.Dependency)) {
 	tree.Root(body).Walk(func(at tree.Cursor) bool {
-		if !at.Node.IsFunction() {
-			return at.Node.HasFunction()
+		if condition, then, _ := at.Node.If(); then != nil {
+			visit(at, []logic.Dependency{{Kind: logic.OnCondition, Name: condition}})
+		} else if at.Node.IsFunction() {
+			visit(at, logic.Dependencies(at.Node, false))
+			return false
 		}
-		visit(site{at.Node, at.Path})
-		_, then, _ := at.Node.If()
-		return then != nil
+		return at.Node.HasFunction()
 	})
 }
 
-// dependencies leaves out those of an Fn::If's branches, which are sites of their own.
-func (s site) dependencies() []logic.Dependency {
-	if condition, then, _ := s.node.If(); then != nil {
-		return []logic.Dependency{{Kind: logic.OnCondition, Name: condition}}
-	}
-	return logic.Dependencies(s.node, false)
-}
-
-// shownPaths are the paths of an entry's details, and false for each that only leads to one.
+// shownPaths has true for the path of each detail of an entry, and false for each prefix of such a path.
 type shownPaths map[string]bool
 
 func (shown shownPaths) add(path tree.Path) {
@@ -83,18 +71,119 @@ func (shown shownPaths) overlap(path tree.Path) bool {
 	return found
 }
 
-// addCaused records that a value changes although it reads the same, unless a detail shows it already.
-func (e *entry) addCaused(s site, cause string, effect schema.Replacement, shown *shownPaths) {
-	if *shown == nil {
-		*shown = shownPaths{}
+// addCaused records that a value changes although its text is the same, unless a detail shows it already.
+func (e *entry) addCaused(at tree.Cursor, cause string, effect schema.Replacement) {
+	if e.shown == nil {
+		e.shown = shownPaths{}
 		for _, d := range e.Details {
 			if d.After != nil {
-				shown.add(d.Path)
+				e.shown.add(d.Path)
 			}
 		}
 	}
-	if !shown.overlap(s.path) || effect > e.Replacement {
-		shown.add(s.path)
-		e.add(Detail{Path: slices.Clone(s.path), Before: s.node, After: s.node, Cause: cause, Replacement: effect, Span: s.node.Span()})
+	if n := at.Node; !e.shown.overlap(at.Path) || effect > e.Replacement {
+		e.shown.add(at.Path)
+		e.add(Detail{Path: at.Path.Then(), Before: n, After: n, Cause: cause, Replacement: effect, Span: n.Span()})
 	}
+}
+
+// A target is what a reference reads: one attribute of a resource, or any part of it if attribute is "".
+type target struct{ id, attribute string }
+
+// A worklist holds the targets that get a new value, grouped by how certain that is.
+type worklist [schema.ReplaceYes + 1][]target
+
+// add records the targets that get a new value because of a change at a path of a resource.
+func (w *worklist) add(e *entry, path tree.Path, effect schema.Replacement) {
+	if effect != schema.ReplaceNo {
+		w[effect] = append(w[effect], target{id: e.ID})
+		return
+	}
+	if path = path.WithoutBranches(); len(path) < 2 || path[0].Key != "Properties" {
+		return
+	}
+	if t := schema.Lookup(e.Type); t != nil {
+		for _, attribute := range t.AttributesChangedBy(path[1].Key) {
+			w[schema.ReplaceMaybe] = append(w[schema.ReplaceMaybe], target{e.ID, attribute})
+		}
+	}
+}
+
+// propagateReplacement marks a resource as replaced if a create-only property of it reads a replaced resource, or
+// an attribute that an update changes. It repeats this for the resources that it marks.
+func (c *comparison) propagateReplacement(entries []*entry) {
+	var pending worklist
+	for _, e := range entries {
+		if e.Action == Modify {
+			for _, d := range e.Details {
+				pending.add(e, d.Path, d.Replacement)
+			}
+		}
+	}
+	if len(pending[schema.ReplaceYes])+len(pending[schema.ReplaceMaybe]) == 0 {
+		return
+	}
+	users := referencesAmong(entries)
+	// What is certain goes first, so that each target is visited once.
+	for _, level := range []schema.Replacement{schema.ReplaceYes, schema.ReplaceMaybe} {
+		for i := 0; i < len(pending[level]); i++ {
+			changed := pending[level][i]
+			for _, u := range users[changed] {
+				pending.add(u.entry, u.at.Path, u.follow(changed, level))
+			}
+			delete(users, changed)
+		}
+	}
+}
+
+// A use is a function in one resource that refers to another.
+type use struct {
+	*entry
+	at tree.Cursor
+}
+
+func referencesAmong(entries []*entry) map[target][]use {
+	users := map[target][]use{}
+	for _, e := range entries {
+		if e.Action != "" && e.Action != Modify {
+			continue
+		}
+		visitFunctions(e.new.Value, func(at tree.Cursor, dependencies []logic.Dependency) {
+			at.Path = slices.Clone(at.Path)
+			for _, d := range dependencies {
+				if d.Kind == logic.OnName {
+					for _, read := range slices.Compact([]target{{id: d.Name}, {d.Name, d.Attribute}}) {
+						users[read] = append(users[read], use{e, at})
+					}
+				}
+			}
+		})
+	}
+	return users
+}
+
+// follow records and returns the effect of a target's new value on a resource that uses it.
+func (u use) follow(changed target, level schema.Replacement) schema.Replacement {
+	property := u.at.Path.WithoutBranches()
+	effect := min(u.effectAt(property), level)
+	if effect == schema.ReplaceNo {
+		return effect
+	}
+	inBranch := len(property) < len(u.at.Path)
+	if inBranch {
+		effect = schema.ReplaceMaybe
+	}
+	u.Possible = (u.Possible || u.Action == "") && (level == schema.ReplaceMaybe || inBranch)
+	u.addCaused(u.at, changed.cause(level), effect)
+	return effect
+}
+
+func (t target) cause(level schema.Replacement) string {
+	switch {
+	case t.attribute != "":
+		return t.id + "." + t.attribute + " may change"
+	case level == schema.ReplaceMaybe:
+		return t.id + " may be replaced"
+	}
+	return t.id + " is replaced"
 }

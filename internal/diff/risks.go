@@ -2,12 +2,14 @@ package diff
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// Rank orders changes by how much they need a reviewer's eye: the lower, the more.
+// Rank orders changes for a reviewer. A lower rank is more important.
 func (c Change) Rank() int {
 	kinds := []RiskKind{DataLoss, IAM, Export}
 	rank := len(kinds)
@@ -24,14 +26,11 @@ func (c Change) Rank() int {
 	return rank*steps + 2
 }
 
-func (e *entry) assessResource() {
-	if e.Action == "" {
-		return
+// addRisk does nothing if the message is empty.
+func (e *entry) addRisk(kind RiskKind, message string) {
+	if message != "" {
+		e.Risks = append(e.Risks, Risk{kind, message})
 	}
-	if message := e.dataLoss(); message != "" {
-		e.Risks = append(e.Risks, Risk{DataLoss, message})
-	}
-	e.assessPermissions(e.Type)
 }
 
 func (e *entry) dataLoss() string {
@@ -42,8 +41,8 @@ func (e *entry) dataLoss() string {
 	if t == nil || !t.Stateful {
 		return ""
 	}
-	// CloudFormation deletes by the policy that is deployed, and replaces by the one that it is deploying.
-	onDelete, onReplace := lacking(t, e.old.Value, "DeletionPolicy"), lacking(t, e.new.Value, "UpdateReplacePolicy")
+	// CloudFormation uses the old policy when it deletes, and the new policy when it replaces.
+	onDelete, onReplace := policyGap(t, e.old.Value, "DeletionPolicy"), policyGap(t, e.new.Value, "UpdateReplacePolicy")
 	deleted := e.deletes() && onDelete != ""
 	replaced := e.Action == Modify && e.Replacement != schema.ReplaceNo && onReplace != ""
 	switch {
@@ -59,8 +58,8 @@ func (e *entry) dataLoss() string {
 	return ""
 }
 
-// lacking says how a resource's policy falls short, or returns "" if it is sure to keep the data.
-func lacking(t *schema.Type, body *tree.Node, policy string) string {
+// policyGap says why a resource's policy may lose the data, or returns "" if the policy always keeps it.
+func policyGap(t *schema.Type, body *tree.Node, policy string) string {
 	for _, outcome := range body.Get(policy).Outcomes() {
 		switch {
 		case retains(outcome):
@@ -77,8 +76,8 @@ func retains(policy *tree.Node) bool {
 	return policy.Text() == "Retain" || policy.Text() == "RetainExceptOnCreate"
 }
 
-// assessExports marks the outputs whose export no longer exists under its name.
-func (c *comparison) assessExports(entries []*entry) {
+// addExportRisks marks the outputs whose export no longer exists under its name.
+func (c *comparison) addExportRisks(entries []*entry) {
 	name := func(m tree.Member) *tree.Node { return m.Value.Get("Export").Get("Name") }
 	var exported map[string]bool
 	for _, e := range entries {
@@ -94,13 +93,92 @@ func (c *comparison) assessExports(entries []*entry) {
 		const consequence = ", which fails while another stack imports it"
 		switch gone := !exported[c.values.Key(name(e.old))]; {
 		case gone && name(e.new) != nil:
-			e.Risks = append(e.Risks, Risk{Export, "its export is renamed" + consequence})
+			e.addRisk(Export, "its export is renamed"+consequence)
 		case gone:
-			e.Risks = append(e.Risks, Risk{Export, "its export is removed" + consequence})
+			e.addRisk(Export, "its export is removed"+consequence)
 		case e.MayBeRemoved:
-			e.Risks = append(e.Risks, Risk{Export, "its export may be removed" + consequence})
+			e.addRisk(Export, "its export may be removed"+consequence)
 		case slices.ContainsFunc(e.Details, func(d Detail) bool { return d.Cause != "" && d.Path[0].Key == "Export" }):
-			e.Risks = append(e.Risks, Risk{Export, "its export may be renamed" + consequence})
+			e.addRisk(Export, "its export may be renamed"+consequence)
 		}
 	}
+}
+
+// permissionRisk says how an entry changes permissions, or returns "". The entry describes resources of a type.
+func (e *entry) permissionRisk(resourceType string) string {
+	if e.Action == "" || strings.HasPrefix(resourceType, "AWS::WAF") { // WAF statements are not about permissions
+		return ""
+	}
+	g := grantFinder{resourceType: resourceType, isIAM: strings.HasPrefix(resourceType, "AWS::IAM::")}
+	// Other policies are about scaling or caching.
+	isPolicy := strings.HasSuffix(resourceType, "Policy") && (g.isIAM || g.holdsGrant(e.old.Value))
+	g.isOnlyGrant = isPolicy || strings.HasSuffix(resourceType, "ResourcePolicy") ||
+		slices.Contains(grantTypes, strings.TrimPrefix(resourceType, "AWS::"))
+	isCondition := func(d Detail) bool { return len(d.Path) > 0 && d.Path[0].Key == "Condition" }
+	switch changes := slices.ContainsFunc(e.Details, g.changesGrant); {
+	case e.Action == Add && g.resourceGrants(e.Body):
+		return "IAM permissions are added"
+	case e.Action == Remove && g.resourceGrants(e.Body):
+		return "IAM permissions are removed"
+	case changes && !e.Possible:
+		return "IAM permissions change"
+	case changes, slices.ContainsFunc(e.Details, isCondition) && g.resourceGrants(e.new.Value):
+		return "IAM permissions may change"
+	}
+	return ""
+}
+
+// grantTypes are the resource types, other than policies, that do nothing but grant permissions.
+var grantTypes = []string{
+	"Lambda::Permission", "Lambda::LayerVersionPermission", "IAM::UserToGroupAddition", "SSO::Assignment",
+	"Serverless::Connector",
+}
+
+// labels are the properties that only name or describe a policy.
+var labels = []string{"Description", "ManagedPolicyName", "Name", "Path", "PolicyName", "Tags"}
+
+// A grantFinder knows where resources of one type grant permissions.
+type grantFinder struct {
+	resourceType string
+	isIAM        bool
+	// isOnlyGrant says that the resource does nothing but grant, so all its properties except labels matter.
+	isOnlyGrant bool
+}
+
+func (g grantFinder) resourceGrants(body *tree.Node) bool {
+	return g.isOnlyGrant || body.Get("Connectors") != nil || g.holdsGrant(body)
+}
+
+func (g grantFinder) changesGrant(d Detail) bool {
+	path := d.Path.WithoutBranches()
+	isLabel := len(path) > 1 && slices.Contains(labels, path[1].Key)
+	if len(path) > 0 && (path[0].Key == "Connectors" || path[0].Key == "Properties" && g.isOnlyGrant && !isLabel) {
+		return true
+	}
+	return slices.ContainsFunc(d.Path, func(step tree.Step) bool { return g.isGrant(step.Key) }) ||
+		d.Lines == nil && (g.holdsGrant(d.Before) || g.holdsGrant(d.After))
+}
+
+// isGrant reports whether the value of a key, at any depth, is a grant.
+func (g grantFinder) isGrant(key string) bool {
+	switch key {
+	case "Statement", "ManagedPolicyArns", "PermissionsBoundary", "PolicyDocument", "AssumeRolePolicyDocument",
+		"KeyPolicy", "ResourcePolicy":
+		return true
+	case "ManagedPolicies", "CustomerManagedPolicyReferences", "InlinePolicy":
+		return g.resourceType == "AWS::SSO::PermissionSet"
+	case "Policies":
+		return strings.HasPrefix(g.resourceType, sam.TypePrefix) || g.isIAM
+	case "Roles", "Users", "Groups":
+		return g.isIAM
+	}
+	return false
+}
+
+func (g grantFinder) holdsGrant(n *tree.Node) (found bool) {
+	tree.Root(n).Walk(func(c tree.Cursor) bool {
+		found = found || g.isGrant(c.Key.Text()) || strings.Contains(c.Node.Text(), `"Statement"`)
+		return !found
+	})
+	return found
 }

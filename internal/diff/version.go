@@ -1,26 +1,25 @@
 package diff
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/cfnx/cfnx/internal/deploy"
-	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// A version is a side that has not failed. One that does not exist is an empty template.
+// A version is a side that has not failed. A side that does not exist has an empty template.
 type version struct {
-	template, written *tree.Node
-	parameters        *params.Set
-	solver            *logic.Solver
-	downloaded        bool
-	diagnostics       []*diag.Diagnostic
-	// pending names the transforms that have not run.
-	pending []string
-	// establishedMappings are the Mappings without the keys that the change adds.
-	establishedMappings *tree.Node
+	*deploy.Expansion
+	solver *logic.Solver
+	// existingMappings are the Mappings without the keys that the change adds.
+	existingMappings *tree.Node
 
 	values       *meaning.Comparer
 	indexes      tree.Indexes
@@ -28,28 +27,18 @@ type version struct {
 }
 
 func newVersion(x *deploy.Expansion, values *meaning.Comparer) *version {
-	v := &version{parameters: &params.Set{}, values: values, lookupStates: map[lookup]string{}}
-	var conditions logic.Conditions
-	if x != nil {
-		v.template, v.parameters, conditions = x.Template, x.Parameters, x.Conditions
-		v.establishedMappings = v.template.Get(mappings)
-		v.diagnostics, v.pending = x.Unfolded, x.Pending
-		v.written, v.downloaded = x.Document.Root, x.Document.Downloaded
+	if x == nil {
+		empty := &engine.Result{Parameters: &params.Set{}}
+		x = &deploy.Expansion{Deployment: &deploy.Deployment{}, Document: &engine.Document{}, Result: empty}
 	}
-	v.solver = conditions.Solver(v.identify)
+	v := &version{Expansion: x, values: values, lookupStates: map[lookup]string{}}
+	v.solver, v.existingMappings = x.Conditions.Solver(v.identify), x.Template.Get("Mappings")
 	return v
 }
 
-func (v *version) section(name string) *tree.Index { return v.indexes.Of(v.template.Get(name)) }
+func (v *version) section(name string) *tree.Index { return v.indexes.Of(v.Template.Get(name)) }
 
 func (v *version) entry(section, id string) *tree.Node { return v.section(section).Get(id) }
-
-func (v *version) region() string {
-	if p := v.parameters.Lookup("AWS::Region"); p != nil {
-		return p.Text
-	}
-	return ""
-}
 
 // ifOn returns an entry unless its condition is false.
 func (v *version) ifOn(section string, m tree.Member) tree.Member {
@@ -57,4 +46,137 @@ func (v *version) ifOn(section string, m tree.Member) tree.Member {
 		return tree.Member{}
 	}
 	return m
+}
+
+// A lookup is the part of the mappings that an Fn::FindInMap can reach.
+type lookup struct {
+	// keys start with the mapping's name.
+	keys       [lang.LookupKeys]lookupKey
+	hasDefault bool
+}
+
+type lookupKey struct {
+	text  string
+	known bool
+}
+
+func describeCause(d logic.Dependency) string {
+	if d.Name == "" {
+		return "depends on a mapping, which has changed"
+	}
+	nouns := [...]string{logic.OnName: "parameter", logic.OnCondition: "condition", logic.OnMapping: "mapping"}
+	return "depends on " + nouns[d.Kind] + " " + d.Name + ", which has changed"
+}
+
+// state returns a text that is the same on both sides if a dependency has not changed.
+func (v *version) state(d logic.Dependency) string {
+	switch d.Kind {
+	case logic.OnName:
+		return v.parameterState(v.Parameters.Lookup(d.Name))
+	case logic.OnCondition:
+		return v.solver.Formula(d.Name).Key()
+	case logic.OnMapping:
+		return v.lookupState(lang.ArgumentsOf(d.At, "Fn::FindInMap"))
+	}
+	return ""
+}
+
+// identify returns a text that is the same on both sides for an expression with the same value.
+func (v *version) identify(n *tree.Node) string {
+	var states []string
+	for _, d := range logic.Dependencies(n, false) {
+		states = append(states, v.state(d))
+	}
+	slices.Sort(states)
+	return v.values.Key(n) + strings.Join(slices.Compact(states), "")
+}
+
+func (v *version) lookupState(arguments []*tree.Node) string {
+	l := lookup{hasDefault: len(arguments) > lang.LookupKeys}
+	for i := range l.keys {
+		l.keys[i] = lookupKey{arguments[i].AsText(), arguments[i].IsScalar()}
+	}
+	if _, known := v.lookupStates[l]; !known {
+		// Without a default, a lookup that finds an added key could not be deployed before.
+		within := v.existingMappings
+		if l.hasDefault {
+			within = v.Template.Get("Mappings")
+		}
+		v.lookupStates[l] = meaning.Digest(v.values.Key(v.reachable(within, l.keys[:])))
+	}
+	return v.lookupStates[l]
+}
+
+func (v *version) parameterState(p *params.Parameter) string {
+	if p == nil || p.IsPseudo() {
+		return ""
+	}
+	if p.Known() {
+		return p.Attribute("Type").Text() + "\x00" + p.Text
+	}
+	return p.Attribute("Type").Text() + "\x00unknown\x00" + p.Offered // Offered is its key in Parameter Store
+}
+
+// withoutAddedKeys returns mappings with only the keys that an older version has too.
+func withoutAddedKeys(now, was *tree.Node) *tree.Node {
+	if !now.IsData() || !was.IsData() || now.Get(tree.MacroKey) != nil || was.Get(tree.MacroKey) != nil {
+		return now
+	}
+	old := tree.NewIndex(was)
+	return tree.Rewrite(now, func(step tree.Step, child *tree.Node) *tree.Node {
+		if old.Get(step.Key) == nil {
+			return nil
+		}
+		return withoutAddedKeys(child, old.Get(step.Key))
+	})
+}
+
+// reachable returns the part of a mapping that a lookup can reach.
+func (v *version) reachable(within *tree.Node, keys []lookupKey) *tree.Node {
+	switch {
+	case len(keys) == 0 || within.Kind() != tree.Map || within.HasMacro():
+		return within
+	case keys[0].known:
+		return v.reachable(v.indexes.Of(within).Get(keys[0].text), keys[1:])
+	}
+	return tree.Rewrite(within, func(_ tree.Step, child *tree.Node) *tree.Node { return v.reachable(child, keys[1:]) })
+}
+
+// inputsDiffer reports whether any dependency can have another state on the new side.
+func (c *comparison) inputsDiffer() bool {
+	differs := func(section string) bool {
+		return !tree.Equal(c.old.Template.Get(section), c.new.Template.Get(section))
+	}
+	// A resource may now have the name of a removed parameter.
+	declared := slices.Concat(c.new.Parameters.Declared, c.old.Parameters.Declared)
+	return differs("Mappings") || differs("Conditions") || slices.ContainsFunc(declared, func(p *params.Parameter) bool {
+		return c.changed(logic.Dependency{Name: p.Name})
+	})
+}
+
+func (c *comparison) changed(d logic.Dependency) bool {
+	if d.Kind != logic.OnCondition {
+		return c.old.state(d) != c.new.state(d)
+	}
+	if _, known := c.changedConditions[d.Name]; !known {
+		c.changedConditions[d.Name] = !logic.Equivalent(c.old.solver.Formula(d.Name), c.new.solver.Formula(d.Name))
+	}
+	return c.changedConditions[d.Name]
+}
+
+// addUndecided adds the values that have the same text, but depend on something that has changed.
+func (c *comparison) addUndecided(e *entry) {
+	certain := e.Action != ""
+	if name := e.new.Value.Get("Condition"); name.IsScalar() && tree.Equal(name, e.old.Value.Get("Condition")) {
+		if d := (logic.Dependency{Kind: logic.OnCondition, Name: name.Text()}); c.changed(d) {
+			e.addCaused(tree.Cursor{Node: name, Path: tree.PathOf("Condition")}, describeCause(d), schema.ReplaceNo)
+		}
+	}
+	visitFunctions(e.new.Value, func(at tree.Cursor, dependencies []logic.Dependency) {
+		if i := slices.IndexFunc(dependencies, c.changed); i >= 0 {
+			effect := min(e.effectAt(at.Path.WithoutBranches()), schema.ReplaceMaybe)
+			e.addCaused(at, describeCause(dependencies[i]), effect)
+		}
+	})
+	e.Possible = !certain && e.Action != ""
 }

@@ -15,23 +15,21 @@ type pair struct{ before, after int }
 // align returns the positions of the equal keys that two lists have in the same order.
 func align(before, after []string) []pair {
 	// The library stops searching after this many edits, so longer lists are first cut at their unique keys.
-	const searched = 100
+	const maxEdits = 100
 	var cuts []pair
-	if len(before)+len(after) > searched {
+	if len(before)+len(after) > maxEdits {
 		cuts = uniqueInOrder(before, after)
 	}
-	return fill(cuts, len(before), len(after), func(from, to pair) []pair {
-		return common(before[from.before:to.before], after[from.after:to.after])
-	})
+	return fillGaps(cuts, before, after, common)
 }
 
-// fill adds to the pairs what between finds in each gap, where it counts from the gap's start.
-func fill(pairs []pair, oldLength, newLength int, between func(from, to pair) []pair) []pair {
-	all := make([]pair, 0, min(oldLength, newLength)+1)
+// fillGaps adds the pairs that match finds in each gap between the given pairs.
+func fillGaps[T any](pairs []pair, before, after []T, match func(before, after []T) []pair) []pair {
+	all := make([]pair, 0, min(len(before), len(after))+1)
 	var from pair
-	for _, to := range append(pairs, pair{oldLength, newLength}) {
+	for _, to := range append(pairs, pair{len(before), len(after)}) {
 		if from.before < to.before && from.after < to.after {
-			for _, p := range between(from, to) {
+			for _, p := range match(before[from.before:to.before], after[from.after:to.after]) {
 				all = append(all, pair{from.before + p.before, from.after + p.after})
 			}
 		}
@@ -52,12 +50,12 @@ func common(before, after []string) (pairs []pair) {
 	return pairs
 }
 
-// uniqueInOrder returns the longest rising run among the keys that each list has exactly once.
+// uniqueInOrder returns the longest increasing subsequence of the keys that each list has exactly once.
 func uniqueInOrder(before, after []string) []pair {
-	type sighting struct{ old, new, position int }
-	seen := make(map[string]sighting, len(before))
+	type occurrences struct{ old, new, position int }
+	seen := make(map[string]occurrences, len(before))
 	for i, key := range before {
-		seen[key] = sighting{old: seen[key].old + 1, position: i}
+		seen[key] = occurrences{old: seen[key].old + 1, position: i}
 	}
 	for _, key := range after {
 		if s, ok := seen[key]; ok {
@@ -69,24 +67,17 @@ func uniqueInOrder(before, after []string) []pair {
 		pair
 		previous *link
 	}
-	var ends []*link // ends[n] is the last of the best run of n+1
+	ends := []*link{nil} // ends[n] is the last link of the best subsequence of length n
 	for i, key := range after {
 		s := seen[key]
 		if s.old != 1 || s.new != 1 {
 			continue
 		}
-		length := sort.Search(len(ends), func(n int) bool { return ends[n].before > s.position })
-		next := &link{pair: pair{s.position, i}}
-		if length > 0 {
-			next.previous = ends[length-1]
-		}
+		length := 1 + sort.Search(len(ends)-1, func(n int) bool { return ends[n+1].before > s.position })
 		if length == len(ends) {
 			ends = append(ends, nil)
 		}
-		ends[length] = next
-	}
-	if len(ends) == 0 {
-		return nil
+		ends[length] = &link{pair{s.position, i}, ends[length-1]}
 	}
 	run := make([]pair, 0, len(ends))
 	for l := ends[len(ends)-1]; l != nil; l = l.previous {
@@ -96,14 +87,15 @@ func uniqueInOrder(before, after []string) []pair {
 	return run
 }
 
-// pairItems returns the items of two lists that are one item, edited or not.
+// pairItems pairs each item of the old list with its version in the new list, if it has one.
 func pairItems(before, after []*tree.Node, key func(*tree.Node) string) []pair {
 	if len(before) == 1 && len(after) == 1 {
 		return []pair{{}}
 	}
-	return pairBy(before, after, key, func(before, after []*tree.Node) []pair {
-		const mostWeighed = 1024
-		if len(before)*len(after) <= mostWeighed {
+	equal := align(convert(before, key), convert(after, key))
+	return fillGaps(equal, before, after, func(before, after []*tree.Node) []pair {
+		const maxScored = 1024
+		if len(before)*len(after) <= maxScored {
 			return pairSimilar(before, after, key)
 		}
 		name := func(n *tree.Node) string {
@@ -112,14 +104,7 @@ func pairItems(before, after []*tree.Node, key func(*tree.Node) string) []pair {
 			}
 			return key(n)
 		}
-		return pairBy(before, after, name, pairInOrder)
-	})
-}
-
-// pairBy pairs the items that have equal keys, and leaves the stretches between those to rest.
-func pairBy(before, after []*tree.Node, key func(*tree.Node) string, rest func(before, after []*tree.Node) []pair) []pair {
-	return fill(align(convert(before, key), convert(after, key)), len(before), len(after), func(from, to pair) []pair {
-		return rest(before[from.before:to.before], after[from.after:to.after])
+		return fillGaps(align(convert(before, name), convert(after, name)), before, after, pairInOrder)
 	})
 }
 
@@ -131,14 +116,10 @@ func convert[From, To any](values []From, one func(From) To) []To {
 	return converted
 }
 
-// namesItem reports whether a member is one by which lists usually tell their items apart.
-func namesItem(m tree.Member) bool {
-	switch m.Name() {
-	case "Key", "Name", "Sid", "Id", "PolicyName", "IndexName", "AttributeName", "name", "id":
-		return true
-	}
-	return false
-}
+// nameKeys are the keys that usually identify an item of a list.
+var nameKeys = []string{"Key", "Name", "Sid", "Id", "PolicyName", "IndexName", "AttributeName", "name", "id"}
+
+func namesItem(m tree.Member) bool { return slices.Contains(nameKeys, m.Name()) }
 
 func pairInOrder(before, after []*tree.Node) []pair {
 	pairs := make([]pair, min(len(before), len(after)))
@@ -150,21 +131,21 @@ func pairInOrder(before, after []*tree.Node) []pair {
 
 // pairSimilar returns the pairs, in order, that have the most in common.
 func pairSimilar(before, after []*tree.Node, key func(*tree.Node) string) (pairs []pair) {
-	traitsOf := func(n *tree.Node) map[string]int {
-		traits := map[string]int{}
+	featuresOf := func(n *tree.Node) map[string]int {
+		features := map[string]int{}
 		for _, m := range n.Members() {
 			weight := 2
 			if namesItem(m) {
 				weight = 10
 			}
-			traits[m.Name()+"="+key(m.Value)] = weight
+			features[m.Name()+"="+key(m.Value)] = weight
 		}
-		return traits
+		return features
 	}
-	old, current := convert(before, traitsOf), convert(after, traitsOf)
-	likeness := func(i, j int) (score int) {
-		for trait, weight := range old[i] {
-			score += min(weight, current[j][trait])
+	old, current := convert(before, featuresOf), convert(after, featuresOf)
+	similarity := func(i, j int) (score int) {
+		for feature, weight := range old[i] {
+			score += min(weight, current[j][feature])
 		}
 		if !before[i].IsData() && !after[j].IsData() || len(before) == len(after) && i == j {
 			score++
@@ -176,11 +157,11 @@ func pairSimilar(before, after []*tree.Node, key func(*tree.Node) string) (pairs
 	for i := len(before); i >= 0; i-- {
 		best[i] = make([]int, len(after)+1)
 		for j := len(after) - 1; j >= 0 && i < len(before); j-- {
-			best[i][j] = max(best[i+1][j], best[i][j+1], best[i+1][j+1]+likeness(i, j))
+			best[i][j] = max(best[i+1][j], best[i][j+1], best[i+1][j+1]+similarity(i, j))
 		}
 	}
 	for i, j := 0, 0; i < len(before) && j < len(after); {
-		switch score := likeness(i, j); {
+		switch score := similarity(i, j); {
 		case score > 0 && best[i][j] == best[i+1][j+1]+score:
 			pairs = append(pairs, pair{i, j})
 			i++

@@ -3,6 +3,7 @@ package meaning
 import (
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -11,7 +12,7 @@ const jsonSpace = " \t\r\n"
 
 func startsLikeJSON(text string) bool { return syntax.Detect(text) == syntax.JSON }
 
-// parseJSON returns the map or list that an expression spells, or nil if it is no JSON.
+// parseJSON returns the map or list that an expression's text holds, or nil if the text is not JSON.
 //
 // A placeholder stays text in the string that it is in. One outside strings becomes the string
 // "${unquoted NAME}", and an Fn::If there the map {"${if NAME}": ..., "${unless NAME}": ...}.
@@ -19,11 +20,11 @@ func (c *Comparer) parseJSON(e expression, escape bool, at tree.Origin) *tree.No
 	if len(e) == 0 || e[0].open || !startsLikeJSON(e[0].text) {
 		return nil
 	}
-	document, _ := syntax.ParseJSON(c.jsonText(e, escape), at) // text that is no JSON is compared as text
+	document, _ := syntax.ParseJSON(c.jsonText(e, escape), at) // text that is not JSON is compared as text
 	return document
 }
 
-// Document returns the map or list that a string or a string expression spells as JSON, or nil.
+// Document returns the map or list that a string or a string expression holds as JSON, or nil.
 func Document(n *tree.Node) *tree.Node {
 	var c Comparer
 	if function, _ := n.Function(); n.Kind() != tree.String && function != "Fn::Sub" && function != "Fn::Join" {
@@ -40,12 +41,12 @@ func (c *Comparer) jsonText(e expression, escape bool) string {
 	var text strings.Builder
 	var state stringState
 	for _, p := range e {
-		switch spelled := p.spell(escape); {
+		switch formatted := p.format(escape); {
 		case !p.open:
-			state.advance(spelled)
-			text.WriteString(spelled)
+			state.advance(formatted)
+			text.WriteString(formatted)
 		case state.inside:
-			quoted := quote(spelled)
+			quoted := quote(formatted)
 			text.WriteString(quoted[1 : len(quoted)-1])
 		default:
 			text.WriteString(c.unquoted(p))
@@ -68,22 +69,18 @@ func (s *stringState) advance(text string) {
 	}
 }
 
-// unquoted returns JSON for a placeholder outside strings. Fn::ToJsonString leaves there an Fn::If
-// of pieces of JSON, or an Fn::Join of such if any entry of a list or map may vanish.
+// unquoted returns JSON for a placeholder outside strings. Fn::ToJsonString puts an Fn::If of JSON pieces
+// there, or an Fn::Join of those if any entry of a list or map may be removed.
 func (c *Comparer) unquoted(p part) string {
 	if condition, then, otherwise := p.function.If(); then != nil {
 		if text, ok := choice(condition, c.piece(then), c.piece(otherwise)); ok {
 			return text
 		}
 	}
-	if function, argument := p.function.Function(); function == "Fn::Join" && len(argument.Items()) == 2 {
-		if delimiter, list := argument.Items()[0], argument.Items()[1]; delimiter.Text() == "," && list.Kind() == tree.List {
-			entries := make([]string, list.Len())
-			for i, item := range list.Items() {
-				entries[i] = c.jsonText(c.expression(item), true)
-			}
-			return strings.Join(entries, ",")
-		}
+	join := lang.ArgumentsOf(p.function, "Fn::Join")
+	if len(join) == 2 && join[0].Text() == "," && join[1].Kind() == tree.List {
+		entry := func(item *tree.Node) string { return c.jsonText(c.expression(item), true) }
+		return strings.Join(convert(join[1].Items(), entry), ",")
 	}
 	return quote("${unquoted " + p.text + "}")
 }
@@ -116,7 +113,7 @@ func (c *Comparer) piece(branch *tree.Node) (p piece) {
 	return p
 }
 
-// choice joins the branches of an Fn::If into one value, if they would stand in the same place.
+// choice joins the branches of an Fn::If into one value, if they have the same key and commas.
 func choice(condition string, then, otherwise piece) (string, bool) {
 	var members []string
 	frame := otherwise

@@ -36,17 +36,18 @@ func (w *walker) expressions(before, after *tree.Node) {
 	if was := w.parseJSON(old, escape, before.Origin()); was != nil {
 		if now := w.parseJSON(current, escape, after.Origin()); now != nil {
 			count := len(w.found)
-			// Another order of keys leaves the length as it is.
 			w.documents(was, now)
-			if len(w.found) == count && !w.within && utf8.RuneCountInString(oldText) != utf8.RuneCountInString(newText) {
+			// A different order of keys does not change the length, but different white space does.
+			if len(w.found) == count && !w.within &&
+				utf8.RuneCountInString(oldText) != utf8.RuneCountInString(newText) {
 				d := w.report(before, after)
-				d.Respaced, d.Uncertain = true, true
+				d.OnlyWhitespace, d.Uncertain = true, true
 			}
 			return
 		}
 	}
 	d := w.report(before, after)
-	if isScript(oldText) && old.function() == nil || isScript(newText) && current.function() == nil {
+	if isMultiline(oldText) && old.function() == nil || isMultiline(newText) && current.function() == nil {
 		d.Lines = w.lines(oldText, newText)
 		if at := slices.IndexFunc(d.Lines, func(l Line) bool { return l.Mark == '+' }); at >= 0 {
 			d.narrow(d.Lines[at].Text)
@@ -54,7 +55,7 @@ func (w *walker) expressions(before, after *tree.Node) {
 	}
 }
 
-func isScript(text string) bool { return strings.Contains(strings.TrimSuffix(text, "\n"), "\n") }
+func isMultiline(text string) bool { return strings.Contains(strings.TrimSuffix(text, "\n"), "\n") }
 
 // narrow moves a difference within a long string to the line that has the given text, if only one does.
 func (d *Difference) narrow(text string) {
@@ -64,19 +65,19 @@ func (d *Difference) narrow(text string) {
 }
 
 func (w *walker) documents(before, after *tree.Node) {
-	const mostNarrowed = 100 // each takes a search of the whole text
-	outside, count := w.place, len(w.found)
+	const maxNarrowed = 100 // each takes a search of the whole text
+	outside, count := w.position, len(w.found)
 	w.within, w.typed, w.inJSON = true, true, true
 	w.compare(before, after)
-	w.place = outside
-	for i := count; i < min(len(w.found), count+mostNarrowed); i++ {
+	w.position = outside
+	for i := count; i < min(len(w.found), count+maxNarrowed); i++ {
 		if d := &w.found[i]; d.After.IsScalar() {
 			d.narrow(d.After.Text())
 		}
 	}
 }
 
-// encoded compares what two values of Fn::Base64 are made from.
+// encoded compares the decoded forms of two Base64 values.
 func (w *walker) encoded(before, after *tree.Node) {
 	count := len(w.found)
 	w.compare(before, after)
@@ -102,8 +103,8 @@ func Decoded(n *tree.Node) *tree.Node {
 		return nil
 	}
 	// A short word can be Base64 by chance.
-	const beyondChance = 16
-	if len(n.Text()) < beyondChance && (n.Span().File == nil || !strings.Contains(n.Span().Text(), "Base64")) {
+	const minLength = 16
+	if len(n.Text()) < minLength && (n.Span().File == nil || !strings.Contains(n.Span().Text(), "Base64")) {
 		return nil
 	}
 	return tree.NewString(text, n.Origin())
@@ -113,9 +114,8 @@ func (w *walker) lines(before, after string) (lines []Line) {
 	before, oldEnds := strings.CutSuffix(before, "\n")
 	after, newEnds := strings.CutSuffix(after, "\n")
 	old, current := strings.Split(before, "\n"), strings.Split(after, "\n")
-	pairs := slices.DeleteFunc(align(convert(old, w.blur), convert(current, w.blur)), func(p pair) bool {
-		return !w.sameText(old[p.before], current[p.after])
-	})
+	pairs := align(convert(old, w.asDownloaded), convert(current, w.asDownloaded))
+	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return !w.sameText(old[p.before], current[p.after]) })
 	walkPairs(pairs, len(old), len(current), func(i, j int) {
 		switch {
 		case j < 0:
@@ -126,12 +126,12 @@ func (w *walker) lines(before, after string) (lines []Line) {
 			lines = append(lines, Line{' ', current[j]})
 		}
 	})
-	const unended = `\ no line break at the end`
+	const noLineBreak = `\ no line break at the end`
 	switch {
 	case oldEnds && !newEnds:
-		return append(lines, Line{'+', unended})
+		return append(lines, Line{'+', noLineBreak})
 	case newEnds && !oldEnds:
-		return append(lines, Line{'-', unended})
+		return append(lines, Line{'-', noLineBreak})
 	}
 	return lines
 }
@@ -152,16 +152,16 @@ func (c *Comparer) mayBeEqual(before, after *tree.Node) bool {
 	if slices.Equal(c.inputs(old), c.inputs(current)) {
 		return false
 	}
-	// The literal text at either end has to agree as far as both have any.
-	agree := func(end func(expression) part, extends func(string, string) bool) bool {
-		a, b := end(old), end(current)
-		return a.open || b.open || current.isOpen() && extends(a.text, b.text) || old.isOpen() && extends(b.text, a.text)
+	// The literal text at each end must match, as far as both sides have such text.
+	agree := func(a, b part, extends func(string, string) bool) bool {
+		return a.open || b.open ||
+			current.isOpen() && extends(a.text, b.text) || old.isOpen() && extends(b.text, a.text)
 	}
-	return len(old) == 0 || len(current) == 0 ||
-		agree(func(e expression) part { return e[0] }, strings.HasPrefix) && agree(func(e expression) part { return e[len(e)-1] }, strings.HasSuffix)
+	return len(old) == 0 || len(current) == 0 || agree(old[0], current[0], strings.HasPrefix) &&
+		agree(old[len(old)-1], current[len(current)-1], strings.HasSuffix)
 }
 
-// isDynamic reports whether a value is all a dynamic reference, which could resolve to anything.
+// isDynamic reports whether a whole value is a dynamic reference, which could resolve to anything.
 func isDynamic(n *tree.Node) bool {
 	return strings.HasPrefix(n.Text(), tree.DynamicPrefix) && strings.HasSuffix(n.Text(), "}}")
 }

@@ -1,4 +1,4 @@
-// Package meaning compares two values of a template by what they mean, however they are spelled.
+// Package meaning compares two values of a template by what they mean, however they are written.
 package meaning
 
 import (
@@ -13,9 +13,9 @@ import (
 type Comparer struct {
 	// OldDownloaded and NewDownloaded say that a side has "?" for characters outside ASCII.
 	OldDownloaded, NewDownloaded bool
-	// Region is that of both sides, if it is known.
+	// Region is the region of both sides, if it is known.
 	Region string
-	// IsResource tells a resource's name from that of an input.
+	// IsResource reports whether a name belongs to a resource, and not to a parameter.
 	IsResource func(name string) bool
 
 	names map[*tree.Node]string
@@ -23,20 +23,20 @@ type Comparer struct {
 
 // A Difference is one place where two values differ.
 type Difference struct {
-	// Path leads on into functions and JSON text. Property is Path as a schema knows it: it passes
+	// Path continues into functions and JSON text. Property is Path as a schema knows it: it passes
 	// through Fn::If, and ends at any other function and at text.
 	Path, Property tree.Path
 	// Before and After are nil where the value is absent.
 	Before, After *tree.Node
 	// Lines compares two texts of several lines.
 	Lines []Line
-	// Within says that Before and After are only pieces of what is at Property.
+	// Within says that Before and After are only parts of the value at Property.
 	Within bool
 	// Uncertain says that with some inputs there would be no difference.
 	Uncertain bool
-	// Respaced says that two JSON texts differ only in white space, which matters only where any new text does.
-	Respaced bool
-	Span     source.Span
+	// OnlyWhitespace marks two JSON texts that differ only in white space. That can still replace a resource.
+	OnlyWhitespace bool
+	Span           source.Span
 	// Loop is the innermost iteration that made a key on the way.
 	Loop *tree.Iteration
 }
@@ -50,34 +50,34 @@ func (c *Comparer) Compare(before, after *tree.Node) []Difference {
 
 // Same reports whether two values mean the same.
 func (c *Comparer) Same(before, after *tree.Node) bool {
-	return !slices.ContainsFunc(c.Compare(before, after), func(d Difference) bool { return !d.Respaced })
+	return !slices.ContainsFunc(c.Compare(before, after), func(d Difference) bool { return !d.OnlyWhitespace })
 }
 
 type walker struct {
 	*Comparer
-	place
+	position
 	found []Difference
 }
 
-type place struct {
+type position struct {
 	path, property tree.Path
-	// around is the nearest source text, for a value that has none, such as one from a flag.
-	around            source.Span
+	// nearestSpan is used for a value that has no source text, such as one from a flag.
+	nearestSpan       source.Span
 	loop              *tree.Iteration
 	within, uncertain bool
-	// typed is set where "5" is not 5, and inJSON where besides no map is a function.
+	// typed is set where "5" is not 5, and inJSON where, in addition, no map is a function.
 	typed, inJSON bool
 }
 
 // at compares what is one step down.
 func (w *walker) at(step tree.Step, before, after *tree.Node) {
-	outside := w.place
+	outside := w.position
 	w.path = append(w.path, step)
 	if !w.within {
 		w.property = append(w.property, step)
 	}
 	w.compare(before, after)
-	w.place = outside
+	w.position = outside
 }
 
 func (w *walker) atKey(key, before, after *tree.Node) {
@@ -92,7 +92,7 @@ func (w *walker) compare(before, after *tree.Node) {
 		return
 	}
 	if span := cmp.Or(after, before).Span(); span.File != nil {
-		w.around = span
+		w.nearestSpan = span
 	}
 	isMap := func(n *tree.Node) bool { return n.IsData() || w.inJSON && n.Kind() == tree.Map }
 	switch {
@@ -113,32 +113,31 @@ func (w *walker) compare(before, after *tree.Node) {
 func (w *walker) report(before, after *tree.Node) *Difference {
 	w.found = append(w.found, Difference{
 		Path: slices.Clone(w.path), Property: slices.Clone(w.property), Before: before, After: after,
-		Within: w.within, Uncertain: w.uncertain || !w.inJSON && w.mayBeEqual(before, after), Span: w.around, Loop: w.loop,
+		Within: w.within, Uncertain: w.uncertain || !w.inJSON && w.mayBeEqual(before, after),
+		Span: w.nearestSpan, Loop: w.loop,
 	})
 	return &w.found[len(w.found)-1]
 }
 
 func (w *walker) maps(before, after *tree.Node) {
 	old, current := tree.NewIndex(before), tree.NewIndex(after)
-	var gone []tree.Member
-	var respelled map[string]int // positions in gone, by the key as get-template would give it
+	var removed []tree.Member
+	downloaded := map[string]int{} // indexes in removed, by the key as get-template would return it
 	for _, m := range before.Members() {
 		if current.Get(m.Name()) == nil {
-			gone = append(gone, m)
-			if respelled == nil {
-				respelled = map[string]int{}
-			}
-			respelled[w.blur(m.Name())] = len(gone) - 1
+			removed = append(removed, m)
+			downloaded[w.asDownloaded(m.Name())] = len(removed) - 1
 		}
 	}
 	for _, m := range after.Members() {
 		was := old.Get(m.Name())
-		if at, ok := respelled[w.blur(m.Name())]; ok && was == nil && w.sameText(gone[at].Name(), m.Name()) {
-			was, gone[at].Value = gone[at].Value, nil
+		at, ok := downloaded[w.asDownloaded(m.Name())]
+		if ok && was == nil && w.sameText(removed[at].Name(), m.Name()) {
+			was, removed[at].Value = removed[at].Value, nil
 		}
 		w.atKey(m.Key, was, m.Value)
 	}
-	for _, m := range gone {
+	for _, m := range removed {
 		w.atKey(m.Key, m.Value, nil)
 	}
 }
@@ -154,9 +153,9 @@ func (w *walker) lists(before, after []*tree.Node) {
 	}
 	key := w.Key
 	if w.inJSON {
-		key = func(n *tree.Node) string { return w.blur(string(appendJSONKey(nil, n))) }
+		key = func(n *tree.Node) string { return w.asDownloaded(string(appendJSONKey(nil, n))) }
 	}
-	// Items with equal keys are compared all the same, so alignment can make noise but can hide nothing.
+	// Items with equal keys are still compared, so a bad alignment can add differences but cannot hide any.
 	walkPairs(pairItems(before, after, key), len(before), len(after), func(i, j int) {
 		switch {
 		case j < 0:
@@ -169,10 +168,10 @@ func (w *walker) lists(before, after []*tree.Node) {
 	})
 }
 
-// functions compares two functions that are more than text.
+// functions compares two functions that cannot be flattened into text.
 func (w *walker) functions(before, after *tree.Node) {
-	outside, count := w.place, len(w.found)
-	defer func() { w.place = outside }()
+	outside, count := w.position, len(w.found)
+	defer func() { w.position = outside }()
 	name, old := before.Function()
 	other, current := after.Function()
 	if name != other || name == "" {
@@ -183,9 +182,9 @@ func (w *walker) functions(before, after *tree.Node) {
 	condition, _, _ := before.If()
 	if same, then, _ := after.If(); then != nil && condition == same {
 		w.uncertain = true
-		inside := w.place
+		inside := w.position
 		for branch := 1; branch <= 2; branch++ {
-			w.place = inside
+			w.position = inside
 			w.path = append(w.path, tree.Item(branch))
 			w.compare(old.Items()[branch], current.Items()[branch])
 		}
@@ -197,7 +196,7 @@ func (w *walker) functions(before, after *tree.Node) {
 	w.compare(old, current)
 	// The arguments of most functions make sense only together.
 	if len(w.found) > count && name != "Fn::Join" && name != "Fn::ToJsonString" && name != tree.MacroKey {
-		w.found, w.place = w.found[:count], outside
+		w.found, w.position = w.found[:count], outside
 		w.report(before, after)
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// growth is how many times its own size an expression may take when it is spelled out. Variables
-// that are used twice, level upon level, would otherwise double it at each.
-const growth = 64
+// maxGrowth limits the text of an expression to this many times its size. Without a limit, nested variables
+// that are each used twice would double the text at every level.
+const maxGrowth = 64
 
 // A part is a piece of a string expression: literal text, or a placeholder for what is not known.
 type part struct {
@@ -25,27 +25,24 @@ type part struct {
 	function *tree.Node
 }
 
-// An expression is the one form of a scalar or a function, however it mixes Fn::Sub and Fn::Join.
-// No literal part of it is empty or next to another.
+// An expression is the normal form of a scalar or a function, however it mixes Fn::Sub and Fn::Join.
+// No literal part is empty or next to another literal part.
 type expression []part
 
 func (c *Comparer) expression(n *tree.Node) expression {
 	parts := c.appendParts(nil, n)
 	merged := parts[:0]
-	for i := 0; i < len(parts); {
-		end := i
-		for end < len(parts) && !parts[end].open {
+	for len(parts) > 0 {
+		end := 1
+		for end < len(parts) && !parts[0].open && !parts[end].open {
 			end++
 		}
-		if end == i {
-			merged = append(merged, parts[i])
-			i++
-			continue
-		}
-		if text := expression(parts[i:end]).text(false); text != "" {
+		if parts[0].open {
+			merged = append(merged, parts[0])
+		} else if text := expression(parts[:end]).text(false); text != "" {
 			merged = append(merged, part{text: text})
 		}
-		i = end
+		parts = parts[end:]
 	}
 	return merged
 }
@@ -58,12 +55,9 @@ func (c *Comparer) appendParts(parts []part, n *tree.Node) []part {
 	case (function == "Ref" || function == "Fn::GetAtt") && argument.IsScalar():
 		return append(parts, part{text: argument.Text(), open: true})
 	case function == "Fn::GetAtt" && !argument.HasFunction():
-		names := make([]string, len(arguments))
-		for i, name := range arguments {
-			names[i] = name.Text()
-		}
-		return append(parts, part{text: strings.Join(names, "."), open: true})
-	case function == "Fn::GetAZs" && (argument.RefName() == "AWS::Region" || argument.IsScalar() && argument.Text() == c.Region):
+		return append(parts, part{text: strings.Join(convert(arguments, (*tree.Node).Text), "."), open: true})
+	case function == "Fn::GetAZs" &&
+		(argument.RefName() == "AWS::Region" || argument.IsScalar() && argument.Text() == c.Region):
 		n = tree.NewFunction(function, tree.NewString("", argument.Origin()), n.Origin())
 	case function == "Fn::Sub" && !argument.HasMacro():
 		return c.appendSub(parts, argument)
@@ -79,14 +73,15 @@ func (c *Comparer) appendParts(parts []part, n *tree.Node) []part {
 	return append(parts, part{text: c.name(n), open: true, function: n})
 }
 
-// isPlainJoin reports whether the places of an Fn::Join's delimiters are known.
+// isPlainJoin reports whether the positions of an Fn::Join's delimiters are known.
 func isPlainJoin(argument *tree.Node) bool {
 	arguments := argument.Items()
 	if len(arguments) != 2 || !arguments[0].IsScalar() || arguments[1].Kind() != tree.List {
 		return false
 	}
 	delimiter, items := arguments[0].Text(), arguments[1].Items()
-	return delimiter == "" || len(delimiter)*len(items) <= growth*argument.Size() && !slices.ContainsFunc(items, logic.MayBeNoValue)
+	return delimiter == "" || len(delimiter)*len(items) <= maxGrowth*argument.Size() &&
+		!slices.ContainsFunc(items, logic.MayBeNoValue)
 }
 
 func (c *Comparer) appendSub(parts []part, argument *tree.Node) []part {
@@ -120,31 +115,31 @@ func (c *Comparer) variables(text string, written *tree.Node) map[string]express
 	variables := make(map[string]expression, written.Len())
 	for _, variable := range written.Members() {
 		value, count := c.expression(variable.Value), uses[variable.Name()]
-		if spelled := value.text(true); count > 1 && count*len(spelled) > growth*(variable.Value.Size()+count) {
-			value = expression{{text: Digest(spelled), open: true}}
+		if text := value.text(true); count > 1 && count*len(text) > maxGrowth*(variable.Value.Size()+count) {
+			value = expression{{text: Digest(text), open: true}}
 		}
 		variables[variable.Name()] = value
 	}
 	return variables
 }
 
-// name returns the name of a function's placeholder, which is its spelling.
+// name returns the name of a function's placeholder, which is the function as text.
 func (c *Comparer) name(n *tree.Node) string {
 	if name, ok := c.names[n]; ok {
 		return name
 	}
 	function, argument := n.Function()
-	spelled := []byte(function)
+	text := []byte(function)
 	switch function {
-	case "": // a list or a map among the items of an Fn::Join, which a macro has yet to work on
-		spelled = c.appendKey(spelled, n)
+	case "": // a list or a map among the items of an Fn::Join, which a macro has not processed yet
+		text = c.appendKey(text, n)
 	case "Fn::ToJsonString": // where "5" is not 5
-		spelled = appendJSONKey(append(spelled, ' '), argument)
+		text = appendJSONKey(append(text, ' '), argument)
 	default:
-		spelled = c.appendKey(append(spelled, ' '), argument)
+		text = c.appendKey(append(text, ' '), argument)
 	}
-	name := string(spelled)
-	if len(name) > growth*n.Size() {
+	name := string(text)
+	if len(name) > maxGrowth*n.Size() {
 		name = Digest(name)
 	}
 	if c.names == nil {
@@ -172,19 +167,19 @@ func (e expression) function() *tree.Node {
 	return e[0].function
 }
 
-// text spells the expression. With escape set it does so as Fn::Sub would, so that a literal ${ is no placeholder.
+// text formats the expression. With escape set, it writes a literal ${ as ${!, as in an Fn::Sub.
 func (e expression) text(escape bool) string {
 	if len(e) == 1 {
-		return e[0].spell(escape)
+		return e[0].format(escape)
 	}
 	var text strings.Builder
 	for _, p := range e {
-		text.WriteString(p.spell(escape))
+		text.WriteString(p.format(escape))
 	}
 	return text.String()
 }
 
-func (p part) spell(escape bool) string {
+func (p part) format(escape bool) string {
 	switch {
 	case p.open:
 		return "${" + p.text + "}"
@@ -194,13 +189,13 @@ func (p part) spell(escape bool) string {
 	return p.text
 }
 
-// Key returns a text that is the same for all spellings of a value.
-func (c *Comparer) Key(n *tree.Node) string { return c.blur(string(c.appendKey(nil, n))) }
+// Key returns a text that is the same for all ways to write a value.
+func (c *Comparer) Key(n *tree.Node) string { return c.asDownloaded(string(c.appendKey(nil, n))) }
 
 func (c *Comparer) appendKey(key []byte, n *tree.Node) []byte {
 	switch {
 	case n.IsScalar() && !startsLikeJSON(n.Text()):
-		return syntax.AppendJSONString(key, part{text: n.AsText()}.spell(true))
+		return syntax.AppendJSONString(key, part{text: n.AsText()}.format(true))
 	case !isExpression(n):
 		return appendStructure(key, n, c.appendKey)
 	}
@@ -250,8 +245,8 @@ func appendStructure(key []byte, n *tree.Node, appendChild func([]byte, *tree.No
 	return append(key, "null"...)
 }
 
-// blur spoils text as get-template does, if either side has been through that.
-func (c *Comparer) blur(text string) string {
+// asDownloaded replaces non-ASCII characters with "?" as get-template does, if either side was downloaded.
+func (c *Comparer) asDownloaded(text string) string {
 	if !c.OldDownloaded && !c.NewDownloaded {
 		return text
 	}
@@ -269,6 +264,7 @@ func (c *Comparer) sameText(before, after string) bool {
 		return before == after
 	}
 	return slices.EqualFunc([]rune(before), []rune(after), func(a, b rune) bool {
-		return a == b || c.OldDownloaded && a == '?' && b > unicode.MaxASCII || c.NewDownloaded && b == '?' && a > unicode.MaxASCII
+		return a == b || c.OldDownloaded && a == '?' && b > unicode.MaxASCII ||
+			c.NewDownloaded && b == '?' && a > unicode.MaxASCII
 	})
 }
