@@ -16,7 +16,7 @@ import (
 
 func TestMain(m *testing.M) { testkit.RunSeeded(m) }
 
-// A generator writes values in flow style. Every leaf in them has a number of its own, so that a test can edit just that one.
+// A generator writes values in flow style. Every leaf has its own number, so that a test can edit it alone.
 type generator struct {
 	*rapid.T
 	leaves int
@@ -39,7 +39,8 @@ func (g *generator) text(depth int) string {
 	return g.choose(depth,
 		func() string { return "w" + g.leaf() },
 		func() string {
-			name := rapid.SampledFrom([]string{"Known", "Open", "Item", "Bucket.Arn", "!Literal", "AWS::Region"}).Draw(g.T, "name")
+			names := []string{"Known", "Open", "Item", "Bucket.Arn", "!Literal", "AWS::Region"}
+			name := rapid.SampledFrom(names).Draw(g.T, "name")
 			return `{Fn::Sub: "w` + g.leaf() + `${` + name + `}"}`
 		},
 		func() string { return `"one\n` + g.leaf() + `\nthree\n"` },
@@ -91,13 +92,14 @@ Resources:
 func TestATemplateIsItsOwnExpansion(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		template := (&generator{T: t}).template()
-		spellings := []string{template}
+		forms := []string{template}
 		for _, format := range []syntax.Format{syntax.YAML, syntax.JSON} {
-			spellings = append(spellings, syntax.Text(expand(t, template, eval.AsService).Result.Template, syntax.Layout{Format: format})+"\n")
+			expanded := expand(t, template, eval.AsService).Template
+			forms = append(forms, syntax.Text(expanded, syntax.Layout{Format: format})+"\n")
 		}
-		for _, spelling := range spellings {
-			if changes := compare(t, template, spelling); len(changes) > 0 {
-				t.Fatalf("%s\nagainst\n%s\ngives\n%s", template, spelling, describe(changes))
+		for _, form := range forms {
+			if changes := compare(t, template, form); len(changes) > 0 {
+				t.Fatalf("%s\nagainst\n%s\ngives\n%s", template, form, describe(changes))
 			}
 		}
 	})
@@ -117,12 +119,14 @@ func TestAnyChangedLeafIsReported(t *testing.T) {
 }
 
 func listTemplate(items []int) string {
-	return "Resources: {A: {Type: Custom::A, Properties: {List: " + strings.ReplaceAll(fmt.Sprint(items), " ", ", ") + "}}}"
+	list := strings.ReplaceAll(fmt.Sprint(items), " ", ", ")
+	return "Resources: {A: {Type: Custom::A, Properties: {List: " + list + "}}}"
 }
 
 func TestDetailsTurnTheOldListIntoTheNew(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		lists := rapid.SliceOfN(rapid.IntRange(0, rapid.SampledFrom([]int{2, 500}).Draw(t, "most")), rapid.SampledFrom([]int{0, 200}).Draw(t, "least"), 300)
+		items := rapid.IntRange(0, rapid.SampledFrom([]int{2, 500}).Draw(t, "maxItem"))
+		lists := rapid.SliceOfN(items, rapid.SampledFrom([]int{0, 200}).Draw(t, "minLength"), 300)
 		before, after := lists.Draw(t, "before"), lists.Draw(t, "after")
 		kept, replaced := slices.Clone(before), map[int]*tree.Node{}
 		inserted := map[int]bool{}

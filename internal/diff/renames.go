@@ -133,9 +133,9 @@ func (r *renaming) pairEqual(last bool) (skipped bool) {
 	for key, g := range possible.split(func(c candidate) string { return r.values.Key(c.body) }) {
 		switch {
 		case len(g.removed) == 1 && len(g.added) == 1:
-			r.join(g.removed[0].entry, g.added[0].entry)
+			r.pairInOrder(g)
 		case last || !strings.Contains(key, "${"+unpaired):
-			r.pairAlike(g)
+			r.pairWithSameBody(g)
 		default:
 			skipped = true
 		}
@@ -144,8 +144,8 @@ func (r *renaming) pairEqual(last bool) (skipped bool) {
 	return skipped
 }
 
-// pairAlike pairs resources that have the same body: first by loop iteration, and then in order.
-func (r *renaming) pairAlike(all *group) {
+// pairWithSameBody pairs resources that have the same body: first by loop iteration, and then in order.
+func (r *renaming) pairWithSameBody(all *group) {
 	for loop, g := range all.split(func(c candidate) string { return c.loop }) {
 		if loop != "" {
 			r.pairInOrder(g)

@@ -83,7 +83,8 @@ func (e *entry) addCaused(at tree.Cursor, cause string, effect schema.Replacemen
 	}
 	if n := at.Node; !e.shown.overlap(at.Path) || effect > e.Replacement {
 		e.shown.add(at.Path)
-		e.add(Detail{Path: at.Path.Then(), Before: n, After: n, Cause: cause, Replacement: effect, Span: n.Span()})
+		path := slices.Clone(at.Path)
+		e.add(Detail{Path: path, Before: n, After: n, Cause: cause, Replacement: effect, Span: n.Span()})
 	}
 }
 

@@ -36,33 +36,41 @@ func workloads() []workload {
 		return before, strings.NewReplacer(pairs...).Replace(before), changes, details
 	}
 	thinned := func(opening, item string, n, details int) (string, string, int, int) {
-		return opening + repeated(n, item, func(i int) bool { return i%20 != 0 }), opening + repeated(n, item, func(i int) bool { return i%20 != 10 }), 1, details
+		before := opening + repeated(n, item, func(i int) bool { return i%20 != 0 })
+		return before, opening + repeated(n, item, func(i int) bool { return i%20 != 10 }), 1, details
 	}
 	return []workload{
 		{"equal", 500, func(n int) (string, string, int, int) { return edit(head+repeated(n, job, nil), 0, 0) }},
 		{"modified", 500, func(n int) (string, string, int, int) {
 			return edit(head+repeated(n, job, nil), n, n, "small", "large")
 		}},
-		{"renamed", 500, func(n int) (string, string, int, int) { return edit(head+repeated(n, job, nil), n, 0, "Old", "New") }},
+		{"renamed", 500, func(n int) (string, string, int, int) {
+			return edit(head+repeated(n, job, nil), n, 0, "Old", "New")
+		}},
 		{"renamed-and-edited", 500, func(n int) (string, string, int, int) {
 			return edit(head+repeated(n, job, nil), n, n, "Old", "New", "Name: n", "Name: m")
 		}},
 		{"replaced-chain", 500, func(n int) (string, string, int, int) {
 			topics := repeated(n, "  T%[2]d: {Type: AWS::SNS::Topic, Properties: {TopicName: !Ref T%[1]d}}\n", nil)
-			return edit(head+topics+"  T0: {Type: AWS::SNS::Topic, Properties: {TopicName: old}}\n", n+1, n+1, "old", "new")
+			topics += "  T0: {Type: AWS::SNS::Topic, Properties: {TopicName: old}}\n"
+			return edit(head+topics, n+1, n+1, "old", "new")
 		}},
 		{"list", 5000, func(n int) (string, string, int, int) { return thinned(list, "        - v%[1]d\n", n, n/10) }},
 		{"list-all-edited", 5000, func(n int) (string, string, int, int) {
-			return edit(list+"        - {Key: gone}\n"+repeated(n, "        - {Key: k%[1]d, Value: old}\n", nil), 1, n+1, "old", "new", "        - {Key: gone}\n", "")
+			const gone = "        - {Key: gone}\n"
+			items := repeated(n, "        - {Key: k%[1]d, Value: old}\n", nil)
+			return edit(list+gone+items, 1, n+1, "old", "new", gone, "")
 		}},
 		{"script", 5000, func(n int) (string, string, int, int) {
 			return thinned(list+"        |\n", "        echo %[1]d\n", n, 1)
 		}},
 		{"doubling-variables", 6, func(n int) (string, string, int, int) {
-			return edit(list+"        "+strings.Repeat("!Sub ['${V}${V}${V}', {V: ", n)+"!ImportValue old"+strings.Repeat("}]", n), 1, 1, "old", "new")
+			nested := strings.Repeat("!Sub ['${V}${V}${V}', {V: ", n) + "!ImportValue old" + strings.Repeat("}]", n)
+			return edit(list+"        "+nested, 1, 1, "old", "new")
 		}},
 		{"nested-json", 4, func(n int) (string, string, int, int) {
-			nested := strings.Repeat(`!Sub ['["\"", ${V}]', {V: !If [C, '1', `, n) + "!ImportValue old" + strings.Repeat("]}]", n)
+			nested := strings.Repeat(`!Sub ['["\"", ${V}]', {V: !If [C, '1', `, n) +
+				"!ImportValue old" + strings.Repeat("]}]", n)
 			return edit("Conditions: {C: !Equals [!Ref AWS::Region, a]}\n"+list+"        "+nested, 1, 1, "old", "new")
 		}},
 	}
@@ -91,7 +99,8 @@ func BenchmarkCompare(b *testing.B) {
 				before, after, _, _ := w.make(n)
 				old, current := expand(b, before, eval.Everything), expand(b, after, eval.Everything)
 				for b.Loop() {
-					if err := render.Write(io.Discard, []diff.Stack{diff.Compare(old, current, false)}, render.Text, false); err != nil {
+					stacks := []diff.Stack{diff.Compare(old, current, false)}
+					if err := render.Write(io.Discard, stacks, render.Text, false); err != nil {
 						b.Fatal(err)
 					}
 				}

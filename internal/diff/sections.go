@@ -14,7 +14,9 @@ import (
 // compareCondition reports a condition that was edited, or whose truth has changed. It is no change
 // if only the values that were folded into it differ.
 func (c *comparison) compareCondition(e *entry) {
-	was, now := c.old.definition(e.ID), c.new.definition(e.ID)
+	// A condition has no written definition if a loop or a macro made it.
+	written := func(v *version) *tree.Node { return v.indexes.Of(v.Document.Root.Get("Conditions")).Get(e.ID) }
+	was, now := written(c.old), written(c.new)
 	oldTruth, newTruth := c.old.solver.Truth(e.ID), c.new.solver.Truth(e.ID)
 	if !c.values.Same(e.old.Value, e.new.Value) {
 		if was != nil && now != nil {
@@ -71,11 +73,6 @@ func truthNode(truth logic.Truth) *tree.Node {
 		return tree.NewString(truth.String(), tree.Origin{})
 	}
 	return tree.NewBool(truth == logic.True, tree.Origin{})
-}
-
-// definition returns a condition as it is written, or nil if a loop or a macro made it.
-func (v *version) definition(name string) *tree.Node {
-	return v.indexes.Of(v.Document.Root.Get("Conditions")).Get(name)
 }
 
 // isSecret reports whether either side declares a parameter NoEcho.

@@ -149,9 +149,8 @@ func (c *comparison) inputsDiffer() bool {
 	}
 	// A resource may now have the name of a removed parameter.
 	declared := slices.Concat(c.new.Parameters.Declared, c.old.Parameters.Declared)
-	return differs("Mappings") || differs("Conditions") || slices.ContainsFunc(declared, func(p *params.Parameter) bool {
-		return c.changed(logic.Dependency{Name: p.Name})
-	})
+	changed := func(p *params.Parameter) bool { return c.changed(logic.Dependency{Name: p.Name}) }
+	return differs("Mappings") || differs("Conditions") || slices.ContainsFunc(declared, changed)
 }
 
 func (c *comparison) changed(d logic.Dependency) bool {

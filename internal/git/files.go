@@ -4,16 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"math"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/limit"
 	"github.com/cfnx/cfnx/internal/source"
 )
 
-// mostLinks is how many symbolic links one name may lead through, as on Linux.
-const mostLinks = 40
+// maxLinks is how many symbolic links one name may lead through, as on Linux.
+const maxLinks = 40
 
 // follow resolves the symbolic links in a path, and returns the revision that it ends in: s or a submodule's.
 func (s *Revision) follow(name string) (*Revision, string, error) {
@@ -37,7 +40,7 @@ func (s *Revision) follow(name string) (*Revision, string, error) {
 			switch {
 			case err != nil:
 				return nil, "", err
-			case links > mostLinks:
+			case links > maxLinks:
 				return nil, "", errors.New("too many links")
 			case path.IsAbs(string(target)):
 				return nil, "", source.ErrOutsideRoot
@@ -52,10 +55,10 @@ func (s *Revision) follow(name string) (*Revision, string, error) {
 	return s, done, nil
 }
 
-// isUnversioned reports whether neither the revision nor git's view of the work tree has a path or a file on the way to it.
+// isUnversioned reports whether git knows neither a path nor any file above it, in the revision or the work tree.
 func (s *Revision) isUnversioned(name string) bool {
 	for ; name != "."; name = path.Dir(name) {
-		if s.suspect[strings.ToLower(name)] || s.entries[name].id != "" {
+		if s.changedLower[strings.ToLower(name)] || s.entries[name].id != "" {
 			return false
 		}
 	}
@@ -132,7 +135,7 @@ func (f files) open(path string) (*source.Opened, error) {
 	if owner.isUnversioned(path) {
 		return f.workTree.Open(name)
 	}
-	// The checkout has been through the user's filters, such as Git LFS or git-crypt, and the blob has not.
+	// The checkout has passed through the user's filters, such as Git LFS or git-crypt, but the blob has not.
 	if owner.Untouched(path) {
 		if opened, err := (source.Disk{}).Within(owner.repository.Top).Open(name); err == nil {
 			return opened, nil
@@ -144,4 +147,69 @@ func (f files) open(path string) (*source.Opened, error) {
 	}
 	content, err := owner.repository.objects.read(e.id)
 	return source.OpenBytes(name, content), err
+}
+
+// Export writes the revision's files into an empty folder, so that programs among them can run. It adds the
+// submodules, and the files that only the work tree has, such as installed packages.
+func (s *Revision) Export(dir string) error {
+	root, err := os.OpenRoot(dir) // no name or link in the revision can lead out of it
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for name, e := range s.entries {
+		if slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git") {
+			continue
+		}
+		if err := errors.Join(root.MkdirAll(path.Dir(name), 0o777), s.exportEntry(root, name, e)); err != nil {
+			return err
+		}
+	}
+	ignored, err := s.repository.list("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	for _, name := range slices.Concat(s.changes, ignored) {
+		name = strings.TrimSuffix(name, "/")
+		// Python would use the work tree's compiled modules for the old source, and overwrite them.
+		if _, err := root.Lstat(name); errors.Is(err, fs.ErrNotExist) && !strings.Contains(name, "__pycache__") {
+			// If a file of the revision is in the way, this one is left out.
+			_ = root.MkdirAll(path.Dir(name), 0o777)
+			_ = s.copyFromWorkTree(root, name)
+		}
+	}
+	return err
+}
+
+// copyFromWorkTree copies a small file, and links to anything else. A link would not work for a module,
+// since an interpreter looks for its imports next to the link's target.
+func (s *Revision) copyFromWorkTree(root *os.Root, name string) error {
+	original := filepath.Join(s.repository.Top, filepath.FromSlash(name))
+	info, err := os.Lstat(original)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > limit.FileSize {
+		return root.Symlink(original, name)
+	}
+	content, err := os.ReadFile(original)
+	if err != nil {
+		return err
+	}
+	return root.WriteFile(name, content, info.Mode().Perm())
+}
+
+func (s *Revision) exportEntry(root *os.Root, name string, e entry) error {
+	permissions := fs.FileMode(0o666)
+	switch e.mode {
+	case modeSubmodule:
+		return s.copyFromWorkTree(root, name)
+	case modeLink:
+		target, err := s.repository.objects.read(e.id)
+		if err != nil {
+			return err
+		}
+		return root.Symlink(string(target), name)
+	case modeExecutable:
+		permissions = 0o777
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, permissions)
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.repository.objects.copy(file, e.id, math.MaxInt64), file.Close())
 }

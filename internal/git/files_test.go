@@ -21,15 +21,20 @@ func TestLoaderReadsTheRevision(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	const odd = "-a b\t\"é\"\n:x.yaml"
-	files := map[string]string{"plain": "old", odd: "old", "utf16": "\xff\xfeo\x00l\x00d\x00", "huge": strings.Repeat(" ", limit.FileSize+1)}
+	files := map[string]string{
+		"plain": "old", odd: "old", "utf16": "\xff\xfeo\x00l\x00d\x00", "huge": strings.Repeat(" ", limit.FileSize+1),
+	}
 	var errs []error
 	for name, text := range files {
 		errs = append(errs, os.WriteFile(name, []byte(text), 0o666))
 	}
-	for name, target := range map[string]string{"link": "here/plain", "here": ".", "loop": "loop", "up": "../plain", "config": ".git/config"} {
+	for name, target := range map[string]string{
+		"link": "here/plain", "here": ".", "loop": "loop", "up": "../plain", "config": ".git/config",
+	} {
 		errs = append(errs, os.Symlink(target, name))
 	}
-	errs = append(errs, exec.Command("sh", "-c", "git init && git add . && git -c user.name=test -c user.email=test@example.com commit -m first").Run())
+	const commit = "git init && git add . && git -c user.name=test -c user.email=test@example.com commit -m first"
+	errs = append(errs, exec.Command("sh", "-c", commit).Run())
 	for _, name := range []string{"plain", odd, "utf16", "huge", "added"} {
 		errs = append(errs, os.WriteFile(name, []byte("the new text"), 0o666))
 	}
@@ -46,7 +51,8 @@ func TestLoaderReadsTheRevision(t *testing.T) {
 
 	for name, want := range map[string]error{
 		"huge": source.ErrTooLarge, "added": fs.ErrNotExist, "plain/below": fs.ErrNotExist,
-		"up": source.ErrOutsideRoot, "../plain": source.ErrOutsideRoot, "config": source.ErrOutsideRoot, ".git/config": source.ErrOutsideRoot,
+		"up": source.ErrOutsideRoot, "../plain": source.ErrOutsideRoot,
+		"config": source.ErrOutsideRoot, ".git/config": source.ErrOutsideRoot,
 	} {
 		if _, err := source.Load(old, name); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", name, err, want)
@@ -55,9 +61,10 @@ func TestLoaderReadsTheRevision(t *testing.T) {
 	if _, err := source.Load(old, "loop"); err == nil || err.Error() != "cannot read HEAD:loop: too many links" {
 		t.Errorf("loop: got %v", err)
 	}
-	// After the refusals, so that they are seen not to upset later reads.
+	// This comes last, to show that a refused read does not break later reads.
 	for _, name := range []string{"plain", odd, "utf16", "link"} {
-		if file, err := source.Load(old, name); err != nil || file.Text != "old" || file.Name != "HEAD:"+name || file.Path != name {
+		file, err := source.Load(old, name)
+		if err != nil || file.Text != "old" || file.Name != "HEAD:"+name || file.Path != name {
 			t.Errorf("%q: got %+v, %v", name, file, err)
 		}
 	}

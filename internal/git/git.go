@@ -3,17 +3,22 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/limit"
 	"github.com/cfnx/cfnx/internal/source"
 )
 
@@ -27,7 +32,7 @@ type Repository struct {
 
 	workingDir string
 	shallow    bool
-	// environment is nil, unless ours describes another repository.
+	// environment is nil, unless the environment of this process describes another repository.
 	environment []string
 	objects     objects
 
@@ -36,7 +41,7 @@ type Repository struct {
 }
 
 // Open returns the repository that the working folder is in. Close it when done.
-// What the user can put right comes as a *diag.Diagnostic, here and elsewhere.
+// In this package, an error that the user can fix is a *diag.Diagnostic.
 func Open() (*Repository, error) { return open(".", nil) }
 
 func open(dir string, environment []string) (*Repository, error) {
@@ -44,17 +49,17 @@ func open(dir string, environment []string) (*Repository, error) {
 	answer, err := r.run("rev-parse", "--is-shallow-repository", "--show-toplevel")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, diag.Errorf(diag.GitRepository, source.Span{}, "reading a revision needs git, which is not on PATH").
+		return nil, problem(diag.GitRepository, "reading a revision needs git, which is not on PATH").
 			Helpf("install git, or compare two files")
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
-		return nil, diag.Errorf(diag.GitRepository, source.Span{}, "the working folder is not in a git repository").
+		return nil, problem(diag.GitRepository, "the working folder is not in a git repository").
 			Helpf("run cfnx in a checkout, or compare two files")
 	case err != nil:
 		return nil, err
 	}
 	shallow, top, _ := strings.Cut(strings.TrimSuffix(answer, "\n"), "\n")
 	r.shallow, r.Top = shallow == "true", filepath.FromSlash(top)
-	r.objects.command = r.command("cat-file", "--batch")
+	r.objects.repository = r
 	if r.workingDir, err = os.Getwd(); err == nil {
 		r.workingDir, err = filepath.EvalSymlinks(r.workingDir)
 	}
@@ -77,13 +82,11 @@ func (r *Repository) submodule(path string) (*Repository, error) {
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
 		return nil, fmt.Errorf("the submodule %s is not checked out", path)
 	}
-	var environment []string
-	for _, variable := range os.Environ() {
-		// In a hook, these describe the outer repository.
-		if name, _, _ := strings.Cut(variable, "="); name != "GIT_DIR" && name != "GIT_WORK_TREE" && name != "GIT_INDEX_FILE" {
-			environment = append(environment, variable)
-		}
-	}
+	// In a hook, these variables describe the outer repository.
+	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
+	})
 	submodule, err := open(dir, environment)
 	if err == nil {
 		r.mutex.Lock()
@@ -94,7 +97,7 @@ func (r *Repository) submodule(path string) (*Repository, error) {
 }
 
 func (r *Repository) command(args ...string) *exec.Cmd {
-	// A folder of a branch can pose as a bare repository, with a configuration of its own.
+	// A folder in a branch can look like a bare repository, and have its own configuration.
 	safe := []string{"-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=false"}
 	command := exec.Command("git", append(safe, args...)...)
 	command.Dir, command.Env = r.Top, r.environment
@@ -102,7 +105,7 @@ func (r *Repository) command(args ...string) *exec.Cmd {
 	return command
 }
 
-// errNo is the answer of a git command that fails without a word, which is how git says no.
+// errNo is the error of a git command that fails with no output, which is how git answers "no".
 var errNo = errors.New("git found nothing")
 
 // run returns what a git command prints.
@@ -118,10 +121,14 @@ func (r *Repository) run(args ...string) (string, error) {
 	return "", failure(exit.Stderr, err)
 }
 
-// failure passes on git's own complaint.
+func problem(code diag.Code, format string, args ...any) *diag.Diagnostic {
+	return diag.Errorf(code, source.Span{}, format, args...)
+}
+
+// failure passes on git's own error message.
 func failure(stderr []byte, err error) error {
 	first, rest, _ := strings.Cut(string(bytes.TrimSpace(stderr)), "\n")
-	return diag.Errorf(diag.GitRepository, source.Span{}, "git failed: %s", cmp.Or(strings.TrimPrefix(first, "fatal: "), err.Error())).
+	return problem(diag.GitRepository, "git failed: %s", cmp.Or(strings.TrimPrefix(first, "fatal: "), err.Error())).
 		Helpf("%s", strings.Join(strings.Fields(rest), " "))
 }
 
@@ -141,12 +148,12 @@ func (r *Repository) absolute(name string) string {
 	return filepath.Join(r.workingDir, name)
 }
 
-// Path returns what git calls a file, and whether the file is in the work tree. It need not exist.
+// Path returns git's path for a file, and whether the file is in the work tree. It need not exist.
 func (r *Repository) Path(name string) (string, bool) {
 	name = r.absolute(name)
 	path, inside := source.Under(r.Top, name)
 	for dir := name; !inside && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		// The way to the work tree may lead through a link.
+		// The path to the work tree may lead through a link.
 		if target, err := filepath.EvalSymlinks(dir); err == nil && target == r.Top {
 			path, inside = source.Under(dir, name)
 		}
@@ -154,7 +161,7 @@ func (r *Repository) Path(name string) (string, bool) {
 	return filepath.ToSlash(path), inside
 }
 
-// Name returns the way from the working folder to a path.
+// Name returns the name of a path, relative to the working folder.
 func (r *Repository) Name(path string) string {
 	absolute := filepath.Join(r.Top, filepath.FromSlash(path))
 	switch name, err := filepath.Rel(r.workingDir, absolute); {
@@ -165,4 +172,85 @@ func (r *Repository) Name(path string) string {
 	default:
 		return name
 	}
+}
+
+// objects reads blobs from one `git cat-file --batch`, which starts at the first read.
+type objects struct {
+	repository *Repository
+
+	mutex    sync.Mutex
+	running  *exec.Cmd
+	requests io.WriteCloser
+	replies  *bufio.Reader
+}
+
+// read returns the content of a blob of at most limit.FileSize bytes.
+func (o *objects) read(id string) ([]byte, error) {
+	var content bytes.Buffer
+	err := o.copy(&content, id, limit.FileSize)
+	return content.Bytes(), err
+}
+
+// copy writes a blob to w, or returns source.ErrTooLarge if it has more than maxSize bytes.
+func (o *objects) copy(w io.Writer, id string, maxSize int64) error {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	size, err := o.request(id)
+	if err == nil && size > maxSize {
+		err = source.ErrTooLarge
+	}
+	if err == nil {
+		_, err = io.CopyN(w, o.replies, size)
+	}
+	if err == nil {
+		_, err = o.replies.Discard(len("\n"))
+	}
+	if err != nil {
+		o.stop() // a new process is quicker than reading to the end of a huge reply
+	}
+	return err
+}
+
+// request asks for an object, and reads the line that precedes its content.
+func (o *objects) request(id string) (size int64, err error) {
+	if o.running == nil {
+		if err := o.start(); err != nil {
+			return 0, err
+		}
+	}
+	_, writeErr := io.WriteString(o.requests, id+"\n")
+	header, err := o.replies.ReadString('\n')
+	fields := strings.Fields(header)
+	if errors.Join(writeErr, err) != nil || len(fields) != 3 {
+		return 0, fmt.Errorf("git cannot find its content, object %s", id)
+	}
+	return strconv.ParseInt(fields[2], 10, 64)
+}
+
+func (o *objects) start() error {
+	command := o.repository.command("cat-file", "--batch")
+	requests, inErr := command.StdinPipe()
+	replies, outErr := command.StdoutPipe()
+	if err := errors.Join(inErr, outErr, command.Start()); err != nil {
+		return err
+	}
+	o.running = command
+	o.requests = requests
+	o.replies = bufio.NewReaderSize(replies, 64<<10)
+	return nil
+}
+
+func (o *objects) stop() {
+	if o.running != nil {
+		// It only reads, so how it ends does not matter.
+		_ = o.running.Process.Kill()
+		_ = o.running.Wait()
+		o.running = nil
+	}
+}
+
+func (o *objects) close() {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.stop()
 }

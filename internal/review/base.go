@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"iter"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
 	"github.com/cfnx/cfnx/internal/memo"
+	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/project/config"
 	"github.com/cfnx/cfnx/internal/source"
 )
@@ -31,13 +33,12 @@ type branch struct {
 	changedCode memo.Map[config.Named, string]
 }
 
-// A candidate is what became of one path.
+// A candidate is a path that may be a changed template.
 type candidate struct {
-	// before and after are nil on a side where the path is not a template. Both are once it has its comparisons.
+	// before and after are nil on a side where the path is not a template.
 	before, after *deploy.Template
-	comparisons   []*comparison
-	// templates are both versions, also once they have their comparisons.
-	templates []*deploy.Template
+	// comparisons are planned at once if the path is a template on both sides.
+	comparisons []*comparison
 }
 
 // Base compares the work tree with its merge base with a revision, and returns the stacks that differ, sorted by
@@ -65,8 +66,15 @@ func (r *Review) Base(ctx context.Context, revision string, names []string) ([]d
 	}
 	slices.Sort(paths)
 	// A template may have moved into or out of the scope.
-	paths = slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return commit.Untouched(path) && !b.inScope(path) })
-	candidates := deploy.Map(ctx, paths, deploy.Progress{To: r.Progress, Label: "reading"}, func(path string) candidate { return b.examine(ctx, path) })
+	isIrrelevant := func(path string) bool { return commit.Untouched(path) && !b.inScope(path) }
+	paths = slices.DeleteFunc(slices.Compact(paths), isIrrelevant)
+	progress := deploy.Progress{To: r.Progress, Label: "reading"}
+	candidates := deploy.Map(ctx, paths, progress, func(path string) (c candidate) {
+		if c.before, c.after = b.read(path); c.before != nil && c.after != nil {
+			c.comparisons = b.match(ctx, c.before, c.after)
+		}
+		return c
+	})
 	compared := r.compare(ctx, b.gather(ctx, candidates))
 	return append(stacks, slices.DeleteFunc(compared, isUnchanged)...), nil
 }
@@ -89,7 +97,7 @@ func (b *branch) setScope(names, paths []string) error {
 		case isFile || isFolder || path == "." || b.base.Has(path):
 			b.scope[path] = true
 		case err != nil:
-			return &source.ReadError{Name: name, Err: errors.New("neither the work tree nor " + b.base.Label + " has it")}
+			return source.Unreadable(name, fmt.Errorf("neither the work tree nor %s has it", b.base.Label))
 		default:
 			return fmt.Errorf("%s has no old version to compare with: git ignores it, or tracks nothing in it", name)
 		}
@@ -109,21 +117,10 @@ func (b *branch) inScope(path string) bool {
 	return len(b.scope) == 0
 }
 
-// examine reads a path on both sides, and plans its comparisons if it is a template on both.
-func (b *branch) examine(ctx context.Context, path string) (c candidate) {
-	c.before, c.after = b.read(path)
-	c.templates = []*deploy.Template{c.after, c.before}
-	if c.before != nil && c.after != nil {
-		c.comparisons = b.match(ctx, c.before, c.after)
-		c.before, c.after = nil, nil
-	}
-	return c
-}
-
 // read returns a path's template on each side, or nil where it has none.
 func (b *branch) read(path string) (before, after *deploy.Template) {
 	name := b.repository.Name(path)
-	// A file that is said to be a template is one, whatever it looks like.
+	// A named or listed file is a template, whatever it looks like.
 	named := b.scope[path] && !source.IsFolder(b.Files, name)
 	listedBefore, listedAfter := b.before.listed[path] != nil, b.after.listed[path] != nil
 	if b.base.Untouched(path) {
@@ -140,7 +137,7 @@ func (b *branch) read(path string) (before, after *deploy.Template) {
 	before = b.base.snapshot.Template(b.base.snapshot.Files.Within(b.root), name)
 	after = b.Template(b.Files.Within(b.root), name)
 	existed, isMissing := !errors.Is(before.Err, fs.ErrNotExist), errors.Is(after.Err, fs.ErrNotExist)
-	// A file that the disk lacks is an error if git does not know it as deleted, or if the change newly lists it.
+	// A missing file is an error if git does not know that it was deleted, or if the change starts to list it.
 	isGone := b.base.Deleted(path) || isMissing && !existed && (listedBefore || !listedAfter)
 	if !existed || !named && !listedBefore && !deploy.LooksLikeTemplate(name, before.File.Text) {
 		before = nil
@@ -156,23 +153,22 @@ func (b *branch) read(path string) (before, after *deploy.Template) {
 func (b *branch) gather(ctx context.Context, candidates []candidate) []*comparison {
 	var comparisons []*comparison
 	var deleted, added []*deploy.Template
-	var templates []*deploy.Template
 	for _, c := range candidates {
 		comparisons = append(comparisons, c.comparisons...)
 		switch {
-		case c.before != nil:
+		case c.before != nil && c.after == nil:
 			deleted = append(deleted, c.before)
-		case c.after != nil:
+		case c.before == nil && c.after != nil:
 			added = append(added, c.after)
 		}
-		templates = append(templates, c.templates...)
 	}
 	for _, given := range b.Options.Inputs.Parameters {
 		declares := func(t *deploy.Template) bool {
 			return t != nil && t.MayName(given.Name) && t.Parameters().Lookup(given.Name) != nil
 		}
-		if !slices.ContainsFunc(templates, declares) {
-			b.remark(diag.Warningf(diag.ParameterUnknown, source.Span{}, "no template has a parameter %s", diag.Quote(given.Name)))
+		if !slices.ContainsFunc(candidates, func(c candidate) bool { return declares(c.after) || declares(c.before) }) {
+			b.remark(diag.Warningf(diag.ParameterUnknown, source.Span{},
+				"no template has a parameter %s", diag.Quote(given.Name)))
 		}
 	}
 	for _, m := range matchMoves(ctx, deleted, added) {
@@ -197,7 +193,7 @@ func (b *branch) match(ctx context.Context, before, after *deploy.Template) (com
 			b.warnOfWithheldCode(ctx, first)
 		}
 		for _, p := range c.pairs {
-			p.verdict, p.ofMany = b.judge(ctx, p.before, p.after), true
+			p.verdict, p.sharesFlags = b.precheck(ctx, p.before, p.after), true
 		}
 		if c.movedFrom == "" {
 			c.pairs = slices.DeleteFunc(c.pairs, func(p *pair) bool { return p.verdict == same })
@@ -209,11 +205,6 @@ func (b *branch) match(ctx context.Context, before, after *deploy.Template) (com
 	return comparisons
 }
 
-func (b *branch) pathOf(name string) string {
-	path, _ := b.repository.Path(name)
-	return path
-}
-
 // graphOf returns a template in each of its environments on one side.
 func (b *branch) graphOf(t *deploy.Template, side *projects, at *revision) *deploy.Graph {
 	if t == nil {
@@ -221,8 +212,92 @@ func (b *branch) graphOf(t *deploy.Template, side *projects, at *revision) *depl
 	}
 	path := b.pathOf(t.Name)
 	p := side.of(path)
-	if diag.HasErrors(p.Problems) && !failAlike(b.before.of(path).Problems, b.after.of(path).Problems) {
-		return b.plan(at, t, p, "") // what a broken project file seems to lack has not been deleted
+	if diag.HasErrors(p.Problems) && !sameErrors(b.before.of(path).Problems, b.after.of(path).Problems) {
+		return b.plan(at, t, p, "") // a broken project file has no environments, but they were not deleted
 	}
 	return b.plan(at, t, p, p.Environments(t.Name)...)
+}
+
+// projects holds the projects of one side. A repository may have a project file in any number of folders.
+type projects struct {
+	byFolder map[string]*project.Project
+	// listed has the project that lists each template or gives it environments. It need not be the nearest one.
+	listed map[string]*project.Project
+}
+
+// upwards yields a path and each folder above it, ending with ".".
+func upwards(start string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := start; yield(at) && at != "."; {
+			at = path.Dir(at)
+		}
+	}
+}
+
+func (p *projects) nearest(template string) *project.Project {
+	for folder := range upwards(template) {
+		if v := p.byFolder[folder]; v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+func (p *projects) of(template string) *project.Project {
+	return cmp.Or(p.listed[template], p.nearest(template))
+}
+
+// projectFolders returns the top folder, and each folder that has a project file on either side.
+func (b *branch) projectFolders(paths []string) []string {
+	folders := []string{"."}
+	for _, file := range paths {
+		isProjectFile := b.Options.Config == "" && slices.Contains(config.Names(), path.Base(file))
+		if isProjectFile && path.Dir(file) != "." && source.IsUnder(b.root, b.repository.Name(file)) {
+			folders = append(folders, path.Dir(file))
+		}
+	}
+	return folders
+}
+
+// openProjects opens every project on both sides. It returns a failed stack for each newly broken project file.
+func (b *branch) openProjects(paths []string) (broken []diff.Stack, err error) {
+	folders := b.projectFolders(paths)
+	b.before.byFolder, b.after.byFolder = map[string]*project.Project{}, map[string]*project.Project{}
+	for _, folder := range folders {
+		after, err := b.Project(b.repository.Name(folder))
+		if err != nil {
+			return nil, err
+		}
+		before, err := b.base.snapshot.Project(b.repository.Name(folder))
+		if err != nil {
+			return nil, err
+		}
+		b.before.byFolder[folder], b.after.byFolder[folder] = before, after
+		if diag.HasErrors(after.Problems) && !sameErrors(before.Problems, after.Problems) {
+			stack := diff.Stack{Errors: diff.Errors(after.Problems, b.Strict)}
+			stack.Template = stack.Errors[0].Span().FileName()
+			if !slices.ContainsFunc(broken, func(s diff.Stack) bool { return s.Template == stack.Template }) {
+				broken = append(broken, stack)
+			}
+		}
+	}
+	hasEnv := false
+	for _, side := range []*projects{&b.before, &b.after} {
+		side.listed = map[string]*project.Project{}
+		for _, folder := range folders {
+			v := side.byFolder[folder]
+			hasEnv = hasEnv || v.LacksEnvironment() == nil
+			for _, name := range v.Templates() {
+				file, inside := b.repository.Path(name)
+				if inside && (side.listed[file] == nil || side.nearest(file) == v) {
+					side.listed[file] = v
+				}
+			}
+		}
+	}
+	if !hasEnv {
+		// The top folder often has no project file, so the last folder gives a more useful error.
+		return nil, b.after.byFolder[folders[len(folders)-1]].LacksEnvironment()
+	}
+	return broken, nil
 }

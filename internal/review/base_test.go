@@ -18,9 +18,11 @@ import (
 // templateText returns about 17 KB, with an include. The templates differ only in one comment.
 func templateText(number, delay int) []byte {
 	var text strings.Builder
-	fmt.Fprintf(&text, "# Stack %d\nResources:\n  Alerts:\n    Fn::Transform: {Name: AWS::Include, Parameters: {Location: ../topic.yaml}}\n", number)
+	fmt.Fprintf(&text, "# Stack %d\nResources:\n  Alerts:\n", number)
+	text.WriteString("    Fn::Transform: {Name: AWS::Include, Parameters: {Location: ../topic.yaml}}\n")
 	for i := range 100 {
-		fmt.Fprintf(&text, "  Queue%d:\n    Type: AWS::SQS::Queue\n    Properties:\n      QueueName: !Sub ${AWS::StackName}-%[1]d\n", i)
+		fmt.Fprintf(&text, "  Queue%d:\n    Type: AWS::SQS::Queue\n    Properties:\n", i)
+		fmt.Fprintf(&text, "      QueueName: !Sub ${AWS::StackName}-%d\n", i)
 		fmt.Fprintf(&text, "      DelaySeconds: %d\n      Tags: [{Key: team, Value: storage}]\n", delay)
 	}
 	return []byte(text.String())
@@ -42,7 +44,8 @@ func enterRepository(t testing.TB, templates int) {
 	for i := range templates {
 		check(t, os.WriteFile(fmt.Sprintf("stacks/%d.yaml", i), templateText(i, 5), 0o666))
 	}
-	for _, command := range []string{"init", "add .", "-c gc.auto=0 -c user.name=test -c user.email=test@example.com commit -m first"} {
+	const commit = "-c gc.auto=0 -c user.name=test -c user.email=test@example.com commit -m first"
+	for _, command := range []string{"init", "add .", commit} {
 		check(t, exec.Command("git", strings.Fields(command)...).Run())
 	}
 }
@@ -55,7 +58,7 @@ func changedStacks(t testing.TB) []diff.Stack {
 	return stacks
 }
 
-func TestEachOfManyAlikeTemplatesIsFoundAfterAMove(t *testing.T) {
+func TestEachOfManySimilarTemplatesIsFoundAfterAMove(t *testing.T) {
 	const count = 60
 	enterRepository(t, count)
 	check(t, os.RemoveAll("stacks"))

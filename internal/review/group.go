@@ -16,23 +16,23 @@ type outcome struct {
 	diff.Stack
 	// key is equal for equal changes.
 	key string
-	// account and region are those that all its instances have, or "".
+	// account and region are "" unless all its instances have the same one.
 	account, region string
 }
 
 func newOutcome(p *pair, stack diff.Stack) outcome {
-	o := outcome{Stack: stack}
-	if p.name != "" {
-		// Instances are alike if the fullest report cannot tell them apart.
-		var report strings.Builder
-		_ = render.Write(&report, []diff.Stack{stack}, render.JSON, false) // a Builder takes any write
-		settings := &cmp.Or(p.after, p.before).Settings
-		o.key = report.String()
-		o.account = settings.AccountID
-		o.region = settings.Region
-		o.Instances = []string{p.name}
+	if p.name == "" {
+		return outcome{Stack: stack}
 	}
-	return o
+	// The JSON report has everything that the other formats show, except OldRetained.
+	var key strings.Builder
+	_ = render.Write(&key, []diff.Stack{stack}, render.JSON, false) // a Builder cannot fail
+	for _, c := range stack.Changes {
+		key.WriteString(c.OldRetained.String())
+	}
+	stack.Instances = []string{p.name}
+	settings := &cmp.Or(p.after, p.before).Settings
+	return outcome{stack, key.String(), settings.AccountID, settings.Region}
 }
 
 // group returns one stack for the instances that failed, and then one for each distinct change.
@@ -42,13 +42,13 @@ func group(outcomes []outcome) (stacks []diff.Stack) {
 	}
 	var failed diff.Stack
 	var runs []diag.Run
-	var sound []outcome
+	var succeeded []outcome
 	for _, o := range outcomes {
 		runs = append(runs, diag.Run{Name: o.Instances[0], Diagnostics: o.Errors})
 		if len(o.Errors) > 0 {
 			failed.Instances = append(failed.Instances, o.Instances...)
 		} else {
-			sound = append(sound, o)
+			succeeded = append(succeeded, o)
 		}
 	}
 	if failed.Instances != nil {
@@ -57,10 +57,10 @@ func group(outcomes []outcome) (stacks []diff.Stack) {
 	}
 	// A name that holds the account would otherwise make as many changes as there are accounts.
 	var equal []outcome
-	for _, members := range collect(sound, func(o outcome) string { return o.key }) {
+	for _, members := range diff.GroupBy(succeeded, func(o outcome) string { return o.key }) {
 		equal = append(equal, merge(members))
 	}
-	for _, members := range collect(equal, func(o outcome) string { return o.placeholders().Replace(o.key) }) {
+	for _, members := range diff.GroupBy(equal, func(o outcome) string { return o.placeholders().Replace(o.key) }) {
 		stack := merge(members).Stack
 		if len(members) > 1 {
 			stack.Changes = rewritten(stack.Changes, members[0].placeholders())
@@ -68,20 +68,6 @@ func group(outcomes []outcome) (stacks []diff.Stack) {
 		stacks = append(stacks, stack)
 	}
 	return stacks
-}
-
-// collect returns the outcomes that have each key, in order of first appearance.
-func collect(outcomes []outcome, keyOf func(outcome) string) (groups [][]outcome) {
-	positions := map[string]int{}
-	for _, o := range outcomes {
-		key := keyOf(o)
-		if _, seen := positions[key]; !seen {
-			positions[key] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[positions[key]] = append(groups[positions[key]], o)
-	}
-	return groups
 }
 
 func merge(members []outcome) outcome {
@@ -99,7 +85,7 @@ func merge(members []outcome) outcome {
 	return merged
 }
 
-// placeholders returns what replaces the outcome's account and region with their pseudo parameters.
+// placeholders returns a replacer of the outcome's account and region by their pseudo parameters.
 func (o outcome) placeholders() *strings.Replacer {
 	var pairs []string
 	if o.account != "" {
@@ -115,10 +101,7 @@ func (o outcome) placeholders() *strings.Replacer {
 func rewritten(changes []diff.Change, replacer *strings.Replacer) []diff.Change {
 	var rewrite func(tree.Step, *tree.Node) *tree.Node
 	rewrite = func(_ tree.Step, n *tree.Node) *tree.Node {
-		switch text := replacer.Replace(n.Text()); {
-		case n == nil:
-			return nil
-		case n.IsScalar() && text != n.Text():
+		if text := replacer.Replace(n.Text()); n.IsScalar() && text != n.Text() {
 			return tree.NewString(text, n.Origin())
 		}
 		return tree.Rewrite(n, rewrite)
@@ -128,11 +111,7 @@ func rewritten(changes []diff.Change, replacer *strings.Replacer) []diff.Change 
 		c := &changes[i]
 		c.ID, c.From = replacer.Replace(c.ID), replacer.Replace(c.From)
 		c.Body = rewrite(tree.Step{}, c.Body)
-		c.Risks = slices.Clone(c.Risks)
 		c.Details = slices.Clone(c.Details)
-		for j, risk := range c.Risks {
-			c.Risks[j].Message = replacer.Replace(risk.Message)
-		}
 		for j := range c.Details {
 			d := &c.Details[j]
 			d.Before = rewrite(tree.Step{}, d.Before)

@@ -14,7 +14,8 @@ import (
 func TestMain(m *testing.M) { clitest.Main(m) }
 
 // TestIntegrations runs the GitHub Action and the pre-commit hook. The scripts for cfnx diff itself are
-// internal/cli/testdata/script/review_*.txtar. A condition is the name of a program, and $PROJECT is the module's folder.
+// internal/cli/testdata/script/review_*.txtar.
+// A condition is the name of a program, and $PROJECT is the module's folder.
 func TestIntegrations(t *testing.T) {
 	project, err := filepath.Abs("../..")
 	check(t, err)
@@ -25,7 +26,8 @@ func TestIntegrations(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, "PROJECT="+project, "GIT_CONFIG_NOSYSTEM=1",
-				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
+				"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 			return nil
 		},
 		Condition: testkit.Has,

@@ -14,21 +14,20 @@ import (
 // A move is a template's old and new file. It lacks one of them if it was added or deleted.
 type move struct{ from, to *deploy.Template }
 
-// A profile is what a template is recognised by after a move.
+// A profile identifies a template after a move.
 type profile struct {
 	*deploy.Template
-	// resources are its logical ids with their types, which survive a change of format. It is nil if the file is broken.
+	// resources are its logical ids with their types, which survive a change of format. A broken file has none.
 	resources, lines map[string]bool
 }
 
 func profileOf(t *deploy.Template) profile {
-	p := profile{Template: t, lines: map[string]bool{}}
+	p := profile{Template: t, resources: map[string]bool{}, lines: map[string]bool{}}
 	for line := range strings.Lines(t.File.Text) {
 		p.lines[strings.TrimSpace(line)] = true
 	}
 	delete(p.lines, "")
 	if document, _ := t.Parse(); document != nil {
-		p.resources = map[string]bool{}
 		for _, resource := range document.Root.Get("Resources").Members() {
 			p.resources[resource.Name()+"\n"+resource.Value.Get("Type").Text()] = true
 		}
@@ -37,11 +36,12 @@ func profileOf(t *deploy.Template) profile {
 }
 
 func (p profile) features() []string {
-	return slices.Concat([]string{"\n" + filepath.Base(p.Name)}, slices.Sorted(maps.Keys(p.resources)), slices.Sorted(maps.Keys(p.lines)))
+	name := []string{"\n" + filepath.Base(p.Name)}
+	return slices.Concat(name, slices.Sorted(maps.Keys(p.resources)), slices.Sorted(maps.Keys(p.lines)))
 }
 
-// likeness is from 0 to 1. Lines alone would not do, since small templates are mostly the same lines.
-func (p profile) likeness(other profile) float64 {
+// similarity is from 0 to 1. Lines alone are not enough, since small templates have mostly the same lines.
+func (p profile) similarity(other profile) float64 {
 	lines, resources := overlap(p.lines, other.lines), overlap(p.resources, other.resources)
 	switch {
 	case len(p.resources) == 0 || len(other.resources) == 0:
@@ -64,13 +64,13 @@ func overlap(a, b map[string]bool) float64 {
 }
 
 const (
-	// leastLikeness makes a deleted and an added template one that has moved.
-	leastLikeness = 0.5
-	// mostRivals is how many deleted templates an added one is measured against, so that moving thousands stays linear.
-	mostRivals = 16
+	// minSimilarity is the score from which a deleted and an added template count as a move.
+	minSimilarity = 0.5
+	// maxCandidates limits the deleted templates that an added one is compared with, so that the time stays linear.
+	maxCandidates = 16
 )
 
-// matchMoves pairs deleted with added templates, the most alike first, and returns the others alone.
+// matchMoves pairs deleted with added templates, the most similar first. The others get a move with one side.
 func matchMoves(ctx context.Context, deleted, added []*deploy.Template) (moves []move) {
 	taken := map[*deploy.Template]bool{}
 	for _, m := range rankMoves(ctx, deleted, added) {
@@ -107,9 +107,9 @@ func rankMoves(ctx context.Context, deleted, added []*deploy.Template) (moves []
 	}
 	scores := map[move]float64{}
 	for position, moved := range profiles[len(deleted):] {
-		for _, old := range rivals(moved, position, holders) {
-			score := moved.likeness(old)
-			if score < leastLikeness {
+		for _, old := range moveCandidates(moved, position, holders) {
+			score := moved.similarity(old)
+			if score < minSimilarity {
 				continue
 			}
 			if filepath.Base(old.Name) == filepath.Base(moved.Name) {
@@ -124,20 +124,20 @@ func rankMoves(ctx context.Context, deleted, added []*deploy.Template) (moves []
 	return moves
 }
 
-// rivals returns the deleted templates that share the rarest features of an added one. Among many that have
-// a feature, it starts at the added one's own position, since a moved folder keeps its order.
-func rivals(moved profile, position int, holders map[string][]profile) (found []profile) {
+// moveCandidates returns the deleted templates that share the rarest features of an added one. If many
+// have a feature, it starts at the added one's own position, since a moved folder keeps its order.
+func moveCandidates(moved profile, position int, holders map[string][]profile) (found []profile) {
 	features := moved.features()
 	slices.SortStableFunc(features, func(a, b string) int { return cmp.Compare(len(holders[a]), len(holders[b])) })
 	seen := map[*deploy.Template]bool{}
 	for _, feature := range features {
-		for i := range min(len(holders[feature]), mostRivals) {
+		for i := range min(len(holders[feature]), maxCandidates) {
 			old := holders[feature][(position+i)%len(holders[feature])]
 			if !seen[old.Template] {
 				seen[old.Template] = true
 				found = append(found, old)
 			}
-			if len(found) == mostRivals {
+			if len(found) == maxCandidates {
 				return found
 			}
 		}

@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
@@ -25,9 +26,9 @@ type pair struct {
 	name          string
 	before, after *deploy.Deployment
 	verdict       verdict
-	of            *comparison
-	// ofMany says that the flags are for other templates too.
-	ofMany bool
+	comparison    *comparison
+	// sharesFlags says that the command line flags also apply to other templates.
+	sharesFlags bool
 }
 
 func (r *Review) comparePair(ctx context.Context, p *pair) diff.Stack {
@@ -36,7 +37,7 @@ func (r *Review) comparePair(ctx context.Context, p *pair) diff.Stack {
 	}
 	before, after := p.expandBoth(ctx)
 	// A macro can declare parameters, so only an expansion tells which are secret.
-	secrets := oneSidedSecrets(parametersOf(before, p.of.before), parametersOf(after, p.of.after))
+	secrets := oneSidedSecrets(parametersOf(before, p.comparison.before), parametersOf(after, p.comparison.after))
 	if secrets != nil && !r.Options.RevealSecrets {
 		hide := func(s *engine.Settings) { s.Secrets = secrets }
 		p.before, p.after = p.before.With(hide), p.after.With(hide)
@@ -45,9 +46,11 @@ func (r *Review) comparePair(ctx context.Context, p *pair) diff.Stack {
 	if ctx.Err() != nil {
 		return diff.Stack{}
 	}
-	if p.verdict == sameButForMacros && diag.HasErrors(after.Diagnostics()) && failAlike(before.Diagnostics(), after.Diagnostics()) {
-		r.remark(diag.Notef(diag.MacroCodeNotCompared, source.Span{}, "%s cannot be expanded on either side, so a change to the code of its macros would not show", p.after.Source.Name).
-			Helpf("cfnx expand says what it lacks"))
+	if p.verdict == sameButForMacros && diag.HasErrors(after.Diagnostics()) &&
+		sameErrors(before.Diagnostics(), after.Diagnostics()) {
+		r.remark(diag.Notef(diag.MacroCodeNotCompared, source.Span{},
+			"%s cannot be expanded on either side, so a change to the code of its macros would not show",
+			p.after.Source.Name).Helpf("cfnx expand says what it lacks"))
 		return diff.Stack{}
 	}
 	return diff.Compare(before, after, r.Strict)
@@ -63,7 +66,7 @@ func oneSidedSecrets(before, after *params.Set) (names []string) {
 	return names
 }
 
-// parametersOf goes by the template as it is written if the side has failed or does not have the stack,
+// parametersOf uses the template as it is written if the side has failed or does not have the stack,
 // since the other side could still show a value.
 func parametersOf(x *deploy.Expansion, t *deploy.Template) *params.Set {
 	if x != nil && x.Parameters != nil {
@@ -85,12 +88,12 @@ func (p *pair) expand(ctx context.Context, own, other *deploy.Deployment) *deplo
 		return nil
 	}
 	x := *own.Evaluate(ctx)
-	if !p.ofMany {
+	if !p.sharesFlags {
 		return &x
 	}
 	isForOthers := func(d *diag.Diagnostic) bool { return d.Code() == diag.ParameterUnknown && d.Span().File == nil }
 	x.Unfolded = slices.DeleteFunc(slices.Clone(x.Unfolded), isForOthers)
-	// The change that first lists a template in the project file must not fail for lack of that listing.
+	// If the change adds a template to the project file, the old side must not fail because it has no inputs.
 	if own.Environment == "" && other != nil && other.Environment != "" && diag.HasErrors(x.Diagnostics()) {
 		return p.expand(ctx, withInputsOf(own, other), nil)
 	}
@@ -99,4 +102,103 @@ func (p *pair) expand(ctx context.Context, own, other *deploy.Deployment) *deplo
 
 func withInputsOf(own, other *deploy.Deployment) *deploy.Deployment {
 	return own.With(func(s *engine.Settings) { s.Inputs = other.Settings.Inputs })
+}
+
+// matchGraphs pairs the deployments of one template on two sides. It returns a comparison for each environment:
+// those of the new side, and then the removed ones. A side with no environments does not say where the
+// template is deployed, so it is paired with each environment of the other side.
+func matchGraphs(before, after *deploy.Graph) (comparisons []*comparison) {
+	byName := func(g *deploy.Graph) map[string][]*deploy.Deployment {
+		index := map[string][]*deploy.Deployment{}
+		for _, set := range g.Sets() {
+			index[set[0].Environment] = set
+		}
+		return index
+	}
+	was, is := byName(before), byName(after)
+	for _, set := range after.Sets() {
+		if name := set[0].Environment; name != "" || len(was) == 0 || was[""] != nil {
+			old, found := was[name]
+			if !found {
+				old = was[""]
+			}
+			comparisons = append(comparisons, &comparison{environment: name, pairs: pairUp(old, set)})
+		}
+	}
+	for _, set := range before.Sets() {
+		if name := set[0].Environment; is[name] == nil && (name != "" || len(is) == 0) {
+			comparisons = append(comparisons, &comparison{environment: name, pairs: pairUp(set, is[""])})
+		}
+	}
+	return comparisons
+}
+
+// hasBothSides reports whether the template is in the comparison's environment before and after.
+func (c *comparison) hasBothSides() bool {
+	return slices.ContainsFunc(c.pairs, func(p *pair) bool { return p.before != nil }) &&
+		slices.ContainsFunc(c.pairs, func(p *pair) bool { return p.after != nil })
+}
+
+// pairUp matches the instances of two sides by their address.
+func pairUp(before, after []*deploy.Deployment) (pairs []*pair) {
+	for _, p := range pairByName(before, after) {
+		if p.isRelocated() {
+			pairs = append(pairs, &pair{name: addressOf(p.after), after: p.after})
+			p = &pair{name: addressOf(p.before), before: p.before}
+		}
+		pairs = append(pairs, p)
+	}
+	return pairs
+}
+
+func pairByName(before, after []*deploy.Deployment) (pairs []*pair) {
+	byName := map[string]*pair{}
+	named := func(name string) *pair {
+		if byName[name] == nil {
+			byName[name] = &pair{name: name}
+			pairs = append(pairs, byName[name])
+		}
+		return byName[name]
+	}
+	for _, d := range after {
+		named(d.Instance).after = d
+	}
+	for _, d := range before {
+		named(d.Instance).before = d
+	}
+	// An instance with no account or no region, or a side with no targets, is paired with each one that matches.
+	isWildcard := map[*pair]bool{}
+	for _, p := range pairs {
+		account, region, _ := strings.Cut(p.name, "/")
+		for _, name := range []string{account, region, ""} {
+			switch wildcard := byName[name]; {
+			case wildcard == nil:
+			case p.before == nil && wildcard.after == nil:
+				p.before, isWildcard[wildcard] = atAddressOf(wildcard.before, p.after), true
+			case p.after == nil && wildcard.before == nil:
+				p.after, isWildcard[wildcard] = atAddressOf(wildcard.after, p.before), true
+			}
+		}
+	}
+	return slices.DeleteFunc(pairs, func(p *pair) bool { return isWildcard[p] })
+}
+
+// atAddressOf returns a deployment in the account and region of another.
+func atAddressOf(d, other *deploy.Deployment) *deploy.Deployment {
+	return d.With(func(s *engine.Settings) { s.AccountID, s.Region = other.Settings.AccountID, other.Settings.Region })
+}
+
+// isRelocated reports whether the new side is another stack, because a part of its address has changed.
+// Two templates of one project file are always different stacks, but a user who names both wants a comparison.
+func (p *pair) isRelocated() bool {
+	if p.before == nil || p.after == nil || p.before.Project == p.after.Project {
+		return false
+	}
+	fits := func(was, now string) bool { return was == now || was == "" || now == "" }
+	return !slices.EqualFunc(p.before.Address(), p.after.Address(), fits)
+}
+
+// addressOf formats the known parts of an address, as ACCOUNT/REGION/NAME.
+func addressOf(d *deploy.Deployment) string {
+	return strings.Join(slices.DeleteFunc(d.Address(), func(part string) bool { return part == "" }), "/")
 }

@@ -19,7 +19,7 @@ import (
 type Review struct {
 	// Snapshot is the work tree.
 	*deploy.Snapshot
-	// UsesGit says that the work tree is on disk, so that a side may be a revision.
+	// UsesGit says that the work tree is on disk, so a side may be a revision.
 	UsesGit bool
 	// Strict counts the warnings of a side as errors.
 	Strict bool
@@ -65,7 +65,12 @@ func (r *Review) openRepository() (err error) {
 	return err
 }
 
-// plan returns the graph of a template in some environments, in the work tree or, if one is given, at a revision.
+func (r *Review) pathOf(name string) string {
+	path, _ := r.repository.Path(name)
+	return path
+}
+
+// plan returns the graph of a template in some environments. A nil revision stands for the work tree.
 func (r *Review) plan(at *revision, t *deploy.Template, p *project.Project, environments ...string) *deploy.Graph {
 	g := &deploy.Graph{Snapshot: r.Snapshot}
 	if at != nil {
@@ -86,7 +91,7 @@ func (r *Review) compare(ctx context.Context, comparisons []*comparison) (stacks
 	var pairs []*pair
 	for _, c := range comparisons {
 		for _, p := range c.pairs {
-			p.of, pairs = c, append(pairs, p)
+			p.comparison, pairs = c, append(pairs, p)
 		}
 	}
 	progress := deploy.Progress{To: r.Progress, Label: "comparing"}

@@ -25,7 +25,7 @@ type revision struct {
 	*git.Revision
 	snapshot *deploy.Snapshot
 	review   *Review
-	// codeMayDiffer reports whether anything but templates has changed. There is no telling what a handler reads.
+	// codeMayDiffer reports whether anything but templates has changed. A handler may read any file.
 	codeMayDiffer func() bool
 	isInHistory   func() bool
 	// export returns the folder of a temporary copy.
@@ -39,11 +39,8 @@ func (r *Review) newRevision(commit *git.Revision) *revision {
 	v.snapshot = r.At(commit.Files(r.Files))
 	v.codeMayDiffer = sync.OnceValue(func() bool {
 		return slices.ContainsFunc(commit.Changes(), func(path string) bool {
-			deploysMacros := slices.ContainsFunc(r.Options.MacrosFrom, func(name string) bool {
-				own, _ := r.repository.Path(name)
-				return own == path
-			})
-			return deploysMacros || v.mayBeCode(path)
+			isPath := func(name string) bool { return r.pathOf(name) == path }
+			return slices.ContainsFunc(r.Options.MacrosFrom, isPath) || v.mayBeCode(path)
 		})
 	})
 	v.export = sync.OnceValues(func() (string, error) {
@@ -63,8 +60,8 @@ func (v *revision) mayBeCode(path string) bool {
 	return err != nil || !mode.IsRegular() || !deploy.IsTemplateFile(v.review.Files, name)
 }
 
-// macrosOf returns a project's macros as they were at the revision, given those whose code is on disk.
-// Each looks for its old code only when it is called.
+// macrosOf returns a project's macros as they were at the revision. onDisk has the macros of the work tree.
+// Each macro looks for its old code only when it is called.
 func (v *revision) macrosOf(p *project.Project, onDisk macros.Registry) macros.Registry {
 	registry := macros.Registry{}
 	for name, macro := range onDisk {
@@ -83,16 +80,17 @@ func (v *revision) macrosOf(p *project.Project, onDisk macros.Registry) macros.R
 }
 
 // openMacros opens, in the temporary copy, those of a project's macros whose code is in the repository.
-// It opens none if the code is the same, or is not to be trusted.
+// It opens none if the code is the same, or is not trusted.
 func (v *revision) openMacros(p *project.Project) (macros.Registry, error) {
 	r := v.review
 	if !v.codeMayDiffer() {
 		return nil, nil
 	}
-	// Whoever allowed the macros has trusted this checkout, and not someone else's branch.
+	// The user who allowed the macros trusts this checkout, but not someone else's branch.
 	if !v.isInHistory() {
-		r.remark(diag.Warningf(diag.MacroCodeNotCompared, source.Span{}, "%s is not in the history of HEAD, so its macros run the work tree's code, which may differ from its own", v.Label).
-			Helpf("to compare the code too, check that revision out and use --base"))
+		r.remark(diag.Warningf(diag.MacroCodeNotCompared, source.Span{},
+			"%s is not in the history of HEAD, so its macros run the work tree's code, which may differ from its own",
+			v.Label).Helpf("to compare the code too, check that revision out and use --base"))
 		return nil, nil
 	}
 	top, err := v.export()

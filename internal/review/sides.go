@@ -22,7 +22,7 @@ type side struct {
 	template *deploy.Template
 	// revision is nil for a file on disk.
 	revision *revision
-	// workTree is the project of its folder, and project the one that gives it its inputs.
+	// workTree is the project of its folder in the work tree. Its inputs come from project.
 	workTree, project *project.Project
 }
 
@@ -56,7 +56,7 @@ func (r *Review) Sides(ctx context.Context, oldArgument, newArgument string) ([]
 	}
 	for _, c := range comparisons {
 		c.template, c.before, c.after = newArgument, sides[0].template, sides[1].template
-		if newArgument == "-" { // which would read as a removal
+		if newArgument == "-" { // "-" would look like the mark of a removal
 			c.template = source.StdinName
 		}
 	}
@@ -68,14 +68,16 @@ func (r *Review) inEachEnvironment(before, after side) []*comparison {
 	if before.environments() == nil || after.environments() == nil {
 		return nil
 	}
-	comparisons := matchGraphs(r.planSide(before, before.environments()...), r.planSide(after, after.environments()...))
-	// Between two templates of one project file, no environment has come or gone.
-	return slices.DeleteFunc(comparisons, func(c *comparison) bool { return before.project == after.project && !c.hasBothSides() })
+	was, now := r.planSide(before, before.environments()...), r.planSide(after, after.environments()...)
+	// Between two templates of one project file, no environment is added or removed.
+	isSkipped := func(c *comparison) bool { return before.project == after.project && !c.hasBothSides() }
+	return slices.DeleteFunc(matchGraphs(was, now), isSkipped)
 }
 
-// environments is nil under a broken project file, since what that seems to lack has not been deleted.
+// environments is nil if the project file is broken, so that its environments do not count as deleted.
 func (s side) environments() []string {
-	if names := s.project.Environments(s.template.Name); !slices.Contains(names, "") && !diag.HasErrors(s.project.Problems) {
+	names := s.project.Environments(s.template.Name)
+	if !slices.Contains(names, "") && !diag.HasErrors(s.project.Problems) {
 		return names
 	}
 	return nil
@@ -117,7 +119,7 @@ func (r *Review) planSide(s side, environments ...string) *deploy.Graph {
 }
 
 func (r *Review) readSide(argument string) (side, error) {
-	label, spelled, hasColon := git.Split(argument)
+	label, written, hasColon := git.Split(argument)
 	if !hasColon || !r.UsesGit || strings.Contains(argument, "://") || source.Exists(r.Files, argument) {
 		t := r.Template(r.Files, argument)
 		return side{template: t}, t.Err
@@ -129,9 +131,9 @@ func (r *Review) readSide(argument string) (side, error) {
 	if err != nil {
 		return side{}, err
 	}
-	fromHere, inside := r.repository.Path(spelled)
-	candidates := []string{path.Clean(filepath.ToSlash(spelled)), fromHere}
-	if first, _, _ := strings.Cut(filepath.ToSlash(spelled), "/"); first == "." || first == ".." {
+	fromHere, inside := r.repository.Path(written)
+	candidates := []string{path.Clean(filepath.ToSlash(written)), fromHere}
+	if first, _, _ := strings.Cut(filepath.ToSlash(written), "/"); first == "." || first == ".." {
 		candidates = candidates[1:]
 	}
 	at := slices.IndexFunc(candidates, commit.Has)
@@ -145,12 +147,12 @@ func (r *Review) readSide(argument string) (side, error) {
 
 // projectOf returns a side's project. A file that is in none, such as a download, is in that of the other side.
 func (r *Review) projectOf(own, other side) (*project.Project, error) {
-	// Under a download's root, every path in the file of --config is a fault.
-	isStray := !own.workTree.HasFile() || r.Options.Config != "" && diag.HasErrors(own.workTree.Problems)
+	// For a download, every path in the file of --config is outside the root, and so is an error.
+	hasNoProject := !own.workTree.HasFile() || r.Options.Config != "" && diag.HasErrors(own.workTree.Problems)
 	switch {
 	case own.revision != nil:
 		return own.revision.snapshot.Project(filepath.Dir(own.template.Name))
-	case isStray && other.workTree.HasFile():
+	case hasNoProject && other.workTree.HasFile():
 		return other.workTree, nil
 	}
 	return own.workTree, nil

@@ -15,7 +15,7 @@ import (
 	"github.com/cfnx/cfnx/internal/source"
 )
 
-// A verdict is what can be told of a pair without expanding it.
+// A verdict is what is known about a pair without expanding it.
 type verdict uint8
 
 const (
@@ -25,13 +25,13 @@ const (
 	same
 )
 
-// judge compares what goes into the two expansions.
-func (b *branch) judge(ctx context.Context, before, after *deploy.Deployment) verdict {
+// precheck compares the inputs of the two expansions.
+func (b *branch) precheck(ctx context.Context, before, after *deploy.Deployment) verdict {
 	if before == nil || after == nil || !sameText(before.Source.File.Text, after.Source.File.Text) ||
-		!sameInputs(&before.Settings.Inputs, &after.Settings.Inputs) || !failAlike(before.Problems, after.Problems) {
+		!sameInputs(&before.Settings.Inputs, &after.Settings.Inputs) || !sameErrors(before.Problems, after.Problems) {
 		return different
 	}
-	outside := slices.Concat(slices.Collect(maps.Keys(before.Settings.Macros)), slices.Collect(maps.Keys(after.Settings.Macros)))
+	outside := slices.AppendSeq(slices.Collect(maps.Keys(before.Settings.Macros)), maps.Keys(after.Settings.Macros))
 	if !after.Source.MayName(include.Name) && !slices.ContainsFunc(outside, after.Source.MayName) {
 		return same
 	}
@@ -51,7 +51,7 @@ func (b *branch) judge(ctx context.Context, before, after *deploy.Deployment) ve
 	return same
 }
 
-// sameText allows for a checkout that has other line breaks than the repository.
+// sameText ignores the kind of line break, which a checkout can change.
 func sameText(a, b string) bool {
 	return a == b || strings.ReplaceAll(a, "\r\n", "\n") == strings.ReplaceAll(b, "\r\n", "\n")
 }
@@ -70,9 +70,9 @@ func sameInputs(a, b *params.Inputs) bool {
 	return reflect.DeepEqual(values(a), values(b))
 }
 
-// failAlike reports whether two sides have the same kinds of error about the same text, or none.
-// The messages would not do, since they can name a revision.
-func failAlike(a, b []*diag.Diagnostic) bool {
+// sameErrors reports whether two sides have the same kinds of error about the same text, or none.
+// It ignores the messages, since they can name a revision.
+func sameErrors(a, b []*diag.Diagnostic) bool {
 	errors := func(diagnostics []*diag.Diagnostic) (described []string) {
 		for _, d := range diagnostics {
 			if d.Severity() == diag.Error {
@@ -82,4 +82,34 @@ func failAlike(a, b []*diag.Diagnostic) bool {
 		return described
 	}
 	return slices.EqualFunc(errors(a), errors(b), sameText)
+}
+
+// warnOfWithheldCode warns if a template calls a macro whose code has changed, but which is not allowed to run.
+func (b *branch) warnOfWithheldCode(ctx context.Context, d *deploy.Deployment) {
+	for name, macro := range d.Settings.Withheld {
+		find := func() (string, error) { return b.firstChangeIn(d.Project.CodeOf(macro)), nil }
+		changed, _ := b.changedCode.Get(macro, find)
+		if changed != "" && d.Source.MayName(name) && d.Reads(ctx).Macros[name] {
+			b.remark(diag.Warningf(diag.MacroCodeNotCompared, macro.NameSpan,
+				"macro %s did not run, so the report does not show what the change to %s does", name, changed).
+				Helpf("if you trust this branch, give --allow-macros"))
+		}
+	}
+}
+
+// firstChangeIn returns the first changed file that may be code among the given files and folders, or "".
+func (b *branch) firstChangeIn(code []string) string {
+	for _, path := range b.base.Changes() {
+		name := b.repository.Name(path)
+		holdsIt := func(dir string) bool { return source.IsUnder(dir, name) }
+		if slices.ContainsFunc(code, holdsIt) && b.base.mayBeCode(path) {
+			// A file that was only saved again has not changed.
+			was, oldErr := source.Load(b.base.snapshot.Files.Within(b.root), name)
+			is, newErr := source.Load(b.Files.Within(b.root), name)
+			if oldErr != nil || newErr != nil || !sameText(was.Text, is.Text) {
+				return name
+			}
+		}
+	}
+	return ""
 }

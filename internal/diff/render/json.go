@@ -12,7 +12,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// An object is a JSON object in the making. Its methods leave out what is absent or empty.
+// An object is a JSON object that is being built. Its methods leave out what is absent or empty.
 type object struct{ tree.Builder }
 
 func (o *object) set(key string, value *tree.Node) {
@@ -39,7 +39,7 @@ func (o *object) list(key string, items *tree.Node) {
 	}
 }
 
-func (o *object) place(span source.Span, loop *tree.Iteration) {
+func (o *object) location(span source.Span, loop *tree.Iteration) {
 	if span.File != nil {
 		o.text("file", span.FileName())
 		o.set("line", tree.NewNumber(strconv.Itoa(span.Line()), tree.Origin{}))
@@ -85,11 +85,12 @@ func stackJSON(s diff.Stack) *tree.Node {
 	return o.node()
 }
 
-// anyChange stands for the changes of a stack that failed. A script would take an empty list for
-// "no changes", and crash on none.
+// anyChange stands for the changes of a stack that failed. A script would read an empty list as
+// "no changes", and would crash on a missing list.
 func anyChange(at source.Span) diff.Change {
 	return diff.Change{
-		Section: "Template", Action: diff.Modify, Replacement: schema.ReplaceMaybe, Possible: true, MayBeRemoved: true, Span: at,
+		Section: "Template", Action: diff.Modify, Span: at,
+		Replacement: schema.ReplaceMaybe, Possible: true, MayBeRemoved: true,
 		Details: []diff.Detail{{Cause: "the stack could not be compared, so anything may change"}},
 	}
 }
@@ -98,7 +99,7 @@ func errorJSON(d *diag.Diagnostic) *tree.Node {
 	var o object
 	o.text("code", string(d.Code()))
 	o.text("message", d.Message())
-	o.place(d.Span(), d.Loop())
+	o.location(d.Span(), d.Loop())
 	return o.node()
 }
 
@@ -113,7 +114,7 @@ func changeJSON(c diff.Change) *tree.Node {
 	o.flag("possible", c.Possible)
 	o.flag("mayBeRemoved", c.MayBeRemoved)
 	o.list("risks", listOf(c.Risks, riskJSON))
-	o.place(c.Span, c.Loop)
+	o.location(c.Span, c.Loop)
 	o.set("body", c.Body)
 	o.set("details", listOf(c.Details, detailJSON))
 	return o.node()
@@ -135,6 +136,6 @@ func detailJSON(d diff.Detail) *tree.Node {
 	if d.Replacement != schema.ReplaceNo {
 		o.text("replacement", d.Replacement.String())
 	}
-	o.place(d.Span, d.Loop)
+	o.location(d.Span, d.Loop)
 	return o.node()
 }

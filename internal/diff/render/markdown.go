@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"html"
 	"math"
@@ -12,44 +11,36 @@ import (
 )
 
 const (
-	// markdownLimit is in bytes, and leaves room under GitHub's 65,536 characters for the notice and for a caller's own lines.
-	markdownLimit = 63_000
-	cutNotice     = "\n> **This report is cut short** to fit in a comment. Run `cfnx diff` to see all of it.\n"
-	// mostListed bounds each list above the details, so that none crowds out the rest.
-	mostListed = 40
-	// longestName bounds the user's text outside the details.
-	longestName = 200
+	// maxBytes leaves room under GitHub's limit of 65,536 characters for the notice and for a caller's own lines.
+	maxBytes  = 63_000
+	cutNotice = "\n> **This report is cut short** to fit in a comment. Run `cfnx diff` to see all of it.\n"
+	// maxListed bounds each list above the details, so that there is room for the others.
+	maxListed = 40
+	// maxNameLength bounds the user's text outside the details.
+	maxNameLength = 200
 )
 
-// A page is Markdown made of pieces that are each complete, so that it can end after any.
+// A page is Markdown made of pieces that are each complete, so that it can end after any piece.
 //
-// The user's text goes only into code, where GitHub makes no mention, reference or link of it.
+// The user's text goes only into code, where GitHub does not turn it into a mention, a reference or a link.
 type page struct {
 	strings.Builder
-	// mostRows and longestRow bound the details of one item.
-	mostRows, longestRow int
-	full, shortened      bool
-}
-
-// An entry is an item, and the block that it is in.
-type entry struct {
-	*item
-	block *block
+	// maxRows and maxRowLength bound the details of one item.
+	maxRows, maxRowLength int
+	full, shortened       bool
 }
 
 func markdown(r report) string {
-	var entries []entry
+	var items []*item
 	for _, b := range r {
-		for _, it := range b.items {
-			entries = append(entries, entry{it, b})
-		}
+		items = append(items, b.items...)
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.Rank(), b.Rank()) })
-	// If all will not fit, a little of many changes is worth more than the whole of a few.
+	slices.SortStableFunc(items, byRank)
+	// If the report is too long, it is better to show a part of many changes than all of a few.
 	var p *page
 	for _, bounds := range [][2]int{{math.MaxInt, math.MaxInt}, {200, 1000}, {20, 300}} {
-		p = &page{mostRows: bounds[0], longestRow: bounds[1]}
-		p.report(r, entries)
+		p = &page{maxRows: bounds[0], maxRowLength: bounds[1]}
+		p.report(r, items)
 		if !p.full {
 			break
 		}
@@ -62,13 +53,13 @@ func markdown(r report) string {
 
 func (p *page) add(pieces ...string) {
 	piece := strings.Join(pieces, "")
-	p.full = p.full || p.Len()+len(piece) > markdownLimit
+	p.full = p.full || p.Len()+len(piece) > maxBytes
 	if !p.full {
 		p.WriteString(piece)
 	}
 }
 
-func (p *page) report(r report, entries []entry) {
+func (p *page) report(r report, items []*item) {
 	p.add("### cfnx diff\n\n**", r.summary(), "**\n")
 	var failures, risks, files, rows []string
 	for _, b := range r {
@@ -76,89 +67,72 @@ func (p *page) report(r report, entries []entry) {
 			failures = append(failures, "- "+b.title(code)+": "+code(d.Error()))
 		}
 		subject := b.title(code)
-		if b.stack.MovedFrom != "" { // which is true of the file, wherever it is deployed
+		if b.stack.MovedFrom != "" { // a file moves for all of its environments
 			subject = code(b.stack.Template)
 		}
-		if line := "- " + subject + ": " + code(b.history()); b.history() != "" && !slices.Contains(files[max(0, len(files)-mostListed):], line) {
+		line := "- " + subject + ": " + code(b.fileChange())
+		if b.fileChange() != "" && !slices.Contains(files[max(0, len(files)-maxListed):], line) {
 			files = append(files, line)
 		}
 	}
 	columns := "| Change | What | Type | Source |\n|---|---|---|---|\n"
 	if len(r) > 1 {
 		columns = "| Change | What | Type | Source | Stack |\n|---|---|---|---|---|\n"
-	} else if len(entries) > 0 {
+	} else if len(items) > 0 {
 		p.add("\nIn ", r[0].title(code), ".\n")
 	}
-	for _, e := range entries {
-		where, cells := "", []string{e.badge(), e.what(code), code(e.Type), code(e.source())}
+	for _, it := range items {
+		where, cells := "", []string{it.badge(), it.what(code), code(it.Type), code(it.source())}
 		if len(r) > 1 {
-			where = " in " + e.block.title(code)
-			cells = append(cells, e.block.title(code))
+			where = " in " + it.block.title(code)
+			cells = append(cells, it.block.title(code))
 		}
-		for _, risk := range e.Risks {
-			risks = append(risks, "- "+e.what(code)+where+": "+risk.Message+".")
+		for _, risk := range it.Risks {
+			risks = append(risks, "- "+it.what(code)+where+": "+risk.Message+".")
 		}
 		for i, cell := range cells {
 			cells[i] = strings.ReplaceAll(cell, "|", `\|`)
 		}
 		rows = append(rows, "| "+strings.Join(cells, " | ")+" |")
 	}
-	p.list("#### ❌ Could not be compared\n\n", failures)
-	p.list("#### ⚠️ Risks\n\n", risks)
-	p.list("#### Changes\n\n"+columns, rows)
-	p.list("#### Templates\n\n", files)
-	for _, e := range entries {
+	p.list("\n#### ❌ Could not be compared\n\n", failures)
+	p.list("\n#### ⚠️ Risks\n\n", risks)
+	p.list("\n#### Changes\n\n"+columns, rows)
+	p.list("\n#### Templates\n\n", files)
+	for _, it := range items {
 		if !p.full {
-			p.details(e, len(r) > 1)
+			p.details(it, len(r) > 1)
 		}
 	}
 }
 
 func (p *page) list(heading string, lines []string) {
-	for _, line := range lines[:min(len(lines), mostListed)] {
-		if heading != "" {
-			heading = "\n" + heading
-		}
+	for _, line := range lines[:min(len(lines), maxListed)] {
 		p.add(heading, line, "\n")
 		heading = ""
 	}
-	if len(lines) > mostListed {
-		p.add(fmt.Sprintf("\n… and %d more.\n", len(lines)-mostListed))
+	if len(lines) > maxListed {
+		p.add(fmt.Sprintf("\n… and %d more.\n", len(lines)-maxListed))
 	}
 }
 
 func (b *block) title(quote func(string) string) string {
-	if len(b.places) == 0 {
+	if len(b.targets) == 0 {
 		return quote(b.stack.Template)
 	}
-	return quote(b.stack.Template) + " (" + quoteList(b.places, quote) + ")"
+	return quote(b.stack.Template) + " (" + quoteList(b.targets, quote) + ")"
 }
 
 func quoteList(names []string, quote func(string) string) string {
-	const mostNamed = 3
+	const maxNamed = 3
 	quoted := slices.Clone(names)
-	for i, name := range names[:min(len(names), mostNamed)] {
+	for i, name := range names[:min(len(names), maxNamed)] {
 		quoted[i] = quote(name)
 	}
-	return firstOf(quoted, mostNamed)
+	return firstOf(quoted, maxNamed)
 }
 
-func (it *item) badge() string {
-	dot := "⚪"
-	switch it.mark() {
-	case '+':
-		dot = "🟢"
-	case '-', '!':
-		dot = "🔴"
-	case '~':
-		dot = "🟡"
-	case '?':
-		if it.verb() != verbMaybeModified {
-			dot = "🟠"
-		}
-	}
-	return dot + "&nbsp;" + it.verb()
-}
+func (it *item) badge() string { return it.verb.dot + "&nbsp;" + it.verb.text }
 
 func (it *item) what(quote func(string) string) string {
 	noun, name := it.subject()
@@ -168,11 +142,11 @@ func (it *item) what(quote func(string) string) string {
 	return strings.TrimSpace(noun + " " + quote(name))
 }
 
-func (p *page) details(e entry, withStack bool) {
-	var lines []string
-	notes := append([]note{{"at", e.source()}}, e.notes()...)
-	if len(e.block.places) > 1 {
-		notes = append(notes, note{"in", firstOf(e.block.places, mostPlaces)})
+func (p *page) details(it *item, withStack bool) {
+	var lines, rows []string
+	notes := append([]note{{"at", it.source()}}, it.notes()...)
+	if len(it.block.targets) > 1 {
+		notes = append(notes, note{"in", firstOf(it.block.targets, maxTargets)})
 	}
 	for _, n := range notes {
 		for _, line := range wrap(n.text, width) {
@@ -180,57 +154,49 @@ func (p *page) details(e entry, withStack bool) {
 			n.label = ""
 		}
 	}
-	lines = p.shorten(lines)
-	first := len(lines)
-	for _, r := range e.rows() {
+	for _, r := range it.rows() {
 		line := string(r.mark) + " " + r.text
-		if r.mark == '~' { // which has no colour in a diff
+		if r.mark == '~' { // GitHub gives ~ no colour
 			line = "!" + line[1:]
 		}
-		if remarks := strings.Trim(r.effect+", "+r.place, ", "); remarks != "" {
+		if remarks := strings.Trim(r.effect+", "+r.location, ", "); remarks != "" {
 			line += "  # " + remarks
 		}
-		lines = append(lines, line)
+		rows = append(rows, line)
 	}
-	summary := e.badge() + " " + e.what(htmlCode)
+	summary := it.badge() + " " + it.what(htmlCode)
 	if withStack {
-		summary += " in " + e.block.title(htmlCode)
+		summary += " in " + it.block.title(htmlCode)
 	}
-	body := strings.Join(append(lines[:first:first], p.shorten(lines[first:])...), "\n")
+	body := strings.Join(append(p.shorten(lines), p.shorten(rows)...), "\n")
 	fence := backticks(body, 3)
 	p.add("\n<details><summary>", summary, "</summary>\n\n", fence, "diff\n", body, "\n", fence, "\n\n</details>\n")
 }
 
 // shorten makes lines printable, and keeps them within the page's bounds.
 func (p *page) shorten(lines []string) (kept []string) {
-	for _, line := range lines[:min(len(lines), p.mostRows)] {
+	for _, line := range lines[:min(len(lines), p.maxRows)] {
 		line = printable(line)
-		p.shortened = p.shortened || len(line) > p.longestRow
-		kept = append(kept, diag.Shorten(line, p.longestRow, "…"))
+		p.shortened = p.shortened || len(line) > p.maxRowLength
+		kept = append(kept, diag.Shorten(line, p.maxRowLength, "…"))
 	}
-	if len(lines) > p.mostRows {
-		kept = append(kept, "# … and "+diag.Count(len(lines)-p.mostRows, "more line"))
+	if len(lines) > p.maxRows {
+		kept = append(kept, "# … and "+diag.Count(len(lines)-p.maxRows, "more line"))
 		p.shortened = true
 	}
 	return kept
 }
 
 // backticks returns a run of backticks that is longer than any in text.
-func backticks(text string, least int) string {
-	run := 0
-	for i := range len(text) {
-		if text[i] == '`' {
-			run++
-		} else {
-			run = 0
-		}
-		least = max(least, run+1)
+func backticks(text string, minLength int) string {
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		minLength = max(minLength, len(run)+1)
 	}
-	return strings.Repeat("`", least)
+	return strings.Repeat("`", minLength)
 }
 
 func code(text string) string {
-	text = diag.Shorten(printable(text), longestName, "…")
+	text = diag.Shorten(printable(text), maxNameLength, "…")
 	if text == "" {
 		return ""
 	}
@@ -241,8 +207,8 @@ func code(text string) string {
 	return ticks + text + ticks
 }
 
-// htmlCode is code for where Markdown is not read.
+// htmlCode is like code, but for HTML, in which GitHub does not read Markdown.
 func htmlCode(text string) string {
-	escaped := html.EscapeString(diag.Shorten(printable(text), longestName, "…"))
+	escaped := html.EscapeString(diag.Shorten(printable(text), maxNameLength, "…"))
 	return "<code>" + strings.NewReplacer("@", "&#64;", "`", "&#96;", "[", "&#91;").Replace(escaped) + "</code>"
 }

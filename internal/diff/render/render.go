@@ -2,7 +2,12 @@
 package render
 
 import (
+	"cmp"
+	"fmt"
 	"io"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
@@ -20,15 +25,174 @@ const (
 
 // Write writes the stacks in a format. Only Text uses the palette.
 func Write(w io.Writer, stacks []diff.Stack, format Format, palette diag.Palette) error {
-	var output string
+	var err error
 	switch format {
 	case JSON:
-		return writeJSON(w, stacks)
+		err = writeJSON(w, stacks)
 	case Markdown:
-		output = markdown(newReport(stacks))
+		_, err = io.WriteString(w, markdown(newReport(stacks)))
 	default:
-		output = terminal(newReport(stacks), palette)
+		_, err = io.WriteString(w, terminal(newReport(stacks), palette))
 	}
-	_, err := io.WriteString(w, output)
 	return err
+}
+
+// A report is what text and Markdown show: the changes, with each repeated change listed once.
+type report []*block
+
+// A block is what some deployments of one template have in common.
+type block struct {
+	// stack is the first of them, and targets names the environment and instance of each.
+	stack   *diff.Stack
+	targets []string
+	// A block has errors or items, but not both.
+	errors []*diag.Diagnostic
+	items  []*item
+}
+
+func newReport(stacks []diff.Stack) (r report) {
+	for _, group := range diff.GroupBy(stacks, func(s diff.Stack) string { return s.Template }) {
+		r = append(r, blocksOf(group)...)
+	}
+	slices.SortStableFunc(r, func(a, b *block) int { return cmp.Compare(a.rank(), b.rank()) })
+	return r
+}
+
+func (b *block) rank() int {
+	switch {
+	case len(b.errors) > 0:
+		return -1
+	case len(b.items) == 0:
+		return diff.Change{}.Rank()
+	}
+	return b.items[0].Rank()
+}
+
+// A finding is a change or a failure, and the stacks that have it.
+type finding struct {
+	item   *item
+	errors []*diag.Diagnostic
+	stacks []int
+}
+
+// blocksOf makes a block for each set of one template's stacks that have findings in common.
+func blocksOf(stacks []diff.Stack) (blocks []*block) {
+	for _, findings := range diff.GroupBy(findingsOf(stacks), func(f finding) string { return fmt.Sprint(f.stacks) }) {
+		b := &block{stack: &stacks[findings[0].stacks[0]], errors: findings[0].errors}
+		for _, at := range findings[0].stacks {
+			b.targets = append(b.targets, targetsOf(&stacks[at])...)
+		}
+		for _, f := range findings {
+			if f.item != nil {
+				f.item.block = b
+				b.items = append(b.items, f.item)
+			}
+		}
+		slices.SortStableFunc(b.items, byRank)
+		b.items = mergeIterations(b.items)
+		blocks = append(blocks, b)
+	}
+	if len(blocks) == 0 && stacks[0].MovedFrom != "" {
+		return []*block{{stack: &stacks[0]}}
+	}
+	return blocks
+}
+
+func byRank(a, b *item) int { return cmp.Compare(a.Rank(), b.Rank()) }
+
+func findingsOf(stacks []diff.Stack) (findings []finding) {
+	positions := map[string]int{}
+	add := func(at int, f finding, text func() string) {
+		if len(stacks) > 1 {
+			key := text()
+			if same, seen := positions[key]; seen {
+				findings[same].stacks = append(findings[same].stacks, at)
+				return
+			}
+			positions[key] = len(findings)
+		}
+		f.stacks = []int{at}
+		findings = append(findings, f)
+	}
+	for at, s := range stacks {
+		if len(s.Errors) > 0 {
+			add(at, finding{errors: s.Errors}, func() string { return fmt.Sprint(s.Errors) })
+		}
+		for i := range s.Changes {
+			it := newItem(&s.Changes[i])
+			text := func() string { return it.ID + "\x00" + it.From + "\x00" + it.kind() + it.content() }
+			add(at, finding{item: it}, text)
+		}
+	}
+	return findings
+}
+
+func targetsOf(s *diff.Stack) (targets []string) {
+	for _, instance := range s.Instances {
+		targets = append(targets, strings.TrimSpace(s.Environment+" "+instance))
+	}
+	if targets == nil && s.Environment != "" {
+		return []string{s.Environment}
+	}
+	return targets
+}
+
+// firstOf lists some of the names, and counts the rest.
+func firstOf(names []string, limit int) string {
+	if len(names) > limit {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+	}
+	return strings.Join(names, ", ")
+}
+
+// fileChange says what happened to the template's file.
+func (b *block) fileChange() string {
+	switch {
+	case b.stack.MovedFrom != "":
+		return "moved from " + b.stack.MovedFrom
+	case b.stack.Added:
+		return "new"
+	case b.stack.Deleted:
+		return "deleted"
+	}
+	return ""
+}
+
+// summary counts the changes in a sentence or two. It holds no text from the user.
+func (r report) summary() string {
+	counts, others, failed := map[verb]int{}, 0, 0
+	for _, b := range r {
+		if len(b.errors) > 0 {
+			failed += max(len(b.targets), 1)
+		}
+		for _, it := range b.items {
+			if it.Section == "Resources" {
+				counts[it.verb] += len(it.members)
+			} else {
+				others += len(it.members)
+			}
+		}
+	}
+	var parts, sentences []string
+	for _, v := range []verb{removed, renamed, replaced, maybeRemoved, maybeReplaced, added, modified, maybeModified} {
+		if n := counts[v]; n > 0 && parts == nil {
+			parts = append(parts, diag.Count(n, "resource")+" "+v.text)
+		} else if n > 0 {
+			parts = append(parts, strconv.Itoa(n)+" "+v.text)
+		}
+	}
+	if failed > 0 {
+		sentences = append(sentences, diag.Count(failed, "stack")+" could not be compared.")
+	}
+	switch {
+	case parts != nil && others > 0:
+		sentences = append(sentences, strings.Join(parts, ", ")+"; "+diag.Count(others, "other change")+".")
+	case parts != nil:
+		sentences = append(sentences, strings.Join(parts, ", ")+".")
+	case others > 0:
+		sentences = append(sentences, diag.Count(others, "change")+" outside Resources.")
+	case failed == 0:
+		return "No changes."
+	}
+	return strings.Join(sentences, " ")
 }

@@ -30,19 +30,23 @@ func write(stacks []diff.Stack, format render.Format) string {
 func text(s string) *tree.Node { return tree.NewString(s, tree.Origin{}) }
 
 func edit(id, after string) diff.Change {
-	return diff.Change{Section: "Resources", ID: id, Action: diff.Modify, Details: []diff.Detail{{Path: tree.PathOf("Size"), Before: text("old"), After: text(after)}}}
+	detail := diff.Detail{Path: tree.PathOf("Size"), Before: text("old"), After: text(after)}
+	return diff.Change{Section: "Resources", ID: id, Action: diff.Modify, Details: []diff.Detail{detail}}
 }
 
 // everywhere returns stacks that have the given text wherever a user's text can be.
 func everywhere(s string) []diff.Stack {
 	span := source.NewFile(s, "x").Span(0, 1)
+	lines := []meaning.Line{{Mark: '+', Text: s}, {Mark: ' ', Text: s}}
 	change := diff.Change{
-		Section: "Resources", ID: s, From: s, Type: s, Action: diff.Rename, Span: span, Loop: &tree.Iteration{Identifier: s, Value: s},
+		Section: "Resources", ID: s, From: s, Type: s, Action: diff.Rename, Span: span,
+		Loop:    &tree.Iteration{Identifier: s, Value: s},
 		Risks:   []diff.Risk{{Kind: diff.IAM, Message: "a risk"}},
-		Details: []diff.Detail{{Path: tree.PathOf(s), After: text(s)}, {Cause: s}, {Lines: []meaning.Line{{Mark: '+', Text: s}, {Mark: ' ', Text: s}}}},
+		Details: []diff.Detail{{Path: tree.PathOf(s), After: text(s)}, {Cause: s}, {Lines: lines}},
 	}
+	added := diff.Change{Section: s, ID: s, Action: diff.Add, Body: text(s)}
 	return []diff.Stack{
-		{Template: s, Environment: s, MovedFrom: s, Instances: []string{s}, Changes: []diff.Change{change, {Section: s, ID: s, Action: diff.Add, Body: text(s)}}},
+		{Template: s, Environment: s, MovedFrom: s, Instances: []string{s}, Changes: []diff.Change{change, added}},
 		{Template: s + "2", Errors: []*diag.Diagnostic{diag.Errorf("code", span, "%s", s)}},
 	}
 }
@@ -85,7 +89,10 @@ func prose(markdown string) string {
 }
 
 func TestUsersTextStaysText(t *testing.T) {
-	pieces := []string{"`", "```", "|", `\`, "\n", "\r", "\n\n", "</code>", "</details>", "<!--", "@", "#1", "[a](b)", "*", " ", "\x1b[2J", "\u202e", "é"}
+	pieces := []string{
+		"`", "```", "|", `\`, "\n", "\r", "\n\n", "</code>", "</details>", "<!--",
+		"@", "#1", "[a](b)", "*", " ", "\x1b[2J", "\u202e", "é",
+	}
 	want := prose(write(everywhere("plain"), render.Markdown))
 	rapid.Check(t, func(t *rapid.T) {
 		stacks := everywhere(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "text"), ""))
@@ -93,7 +100,8 @@ func TestUsersTextStaysText(t *testing.T) {
 		if difference := cmp.Diff(want, prose(markdown)); difference != "" {
 			t.Fatalf("%s in\n%s", difference, markdown)
 		}
-		if out := markdown + write(stacks, render.Text); strings.ContainsFunc(out, func(r rune) bool { return r != '\n' && diag.IsHidden(r) }) {
+		out := markdown + write(stacks, render.Text)
+		if strings.ContainsFunc(out, func(r rune) bool { return r != '\n' && diag.IsHidden(r) }) {
 			t.Fatalf("a control character in %q", out)
 		}
 	})
@@ -121,16 +129,17 @@ func TestMarkdownIsCutToFit(t *testing.T) {
 			case strings.Count(left, "<details>") != strings.Count(left, "</details>") || strings.Contains(left, "`"):
 				t.Error("something is left open")
 			case !strings.Contains(out, "<code>Queue1</code>"):
-				t.Error("one change crowds out the next")
+				t.Error("one change leaves no room for the next")
 			}
 		})
 	}
 }
 
 func TestAChangeInSeveralPlacesIsShownOnce(t *testing.T) {
+	changes := func(own string) []diff.Change { return []diff.Change{edit("Shared", "new"), edit("Own", own)} }
 	got := write([]diff.Stack{
-		{Template: "t.yaml", Environment: "dev", Changes: []diff.Change{edit("Shared", "new"), edit("Own", "small")}},
-		{Template: "t.yaml", Environment: "prod", Instances: []string{"1/eu", "2/us"}, Changes: []diff.Change{edit("Shared", "new"), edit("Own", "large")}},
+		{Template: "t.yaml", Environment: "dev", Changes: changes("small")},
+		{Template: "t.yaml", Environment: "prod", Instances: []string{"1/eu", "2/us"}, Changes: changes("large")},
 		{Template: "t.yaml", Environment: "test"},
 		{Template: "same.yaml"},
 		{Template: "here.yaml", MovedFrom: "there.yaml"},

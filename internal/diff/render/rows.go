@@ -16,31 +16,27 @@ type row struct {
 	// mark is one of + - ~ and space.
 	mark byte
 	text string
-	// effect and place are remarks for the end of the line.
-	effect, place string
+	// effect and location are remarks for the end of the line.
+	effect, location string
 }
+
+var effects = [...]string{schema.ReplaceYes: "forces replacement", schema.ReplaceMaybe: "may force replacement"}
 
 func rowsOf(c *diff.Change) (rows []row) {
 	for _, d := range c.Details {
 		first := len(rows)
 		rows = appendDetail(rows, d)
-		switch d.Replacement {
-		case schema.ReplaceYes:
-			rows[first].effect = "forces replacement"
-		case schema.ReplaceMaybe:
-			rows[first].effect = "may force replacement"
-		}
+		rows[first].effect = effects[d.Replacement]
 		if d.Span.File != c.Span.File || d.Span.Line() != c.Span.Line() {
-			rows[first].place = d.Span.From(c.Span)
+			rows[first].location = d.Span.From(c.Span)
 		}
 		if d.Loop != nil && d.Loop != c.Loop {
-			rows[first].place = strings.TrimPrefix(rows[first].place+", "+d.Loop.String(), ", ")
+			rows[first].location = strings.TrimPrefix(rows[first].location+", "+d.Loop.String(), ", ")
 		}
 	}
 	body := c.Body
-	if body != nil && c.Type != "" { // which the heading has
-		body = body.With("Type", nil)
-		if body.Len() == 0 {
+	if c.Type != "" { // the heading shows the type
+		if body = body.With("Type", nil); body.Len() == 0 {
 			return rows
 		}
 	}
@@ -51,7 +47,7 @@ func rowsOf(c *diff.Change) (rows []row) {
 }
 
 func appendDetail(rows []row, d diff.Detail) []row {
-	const mostInline = 72
+	const maxInline = 72
 	label, indent := "", ""
 	if len(d.Path) > 0 {
 		label, indent = d.Path.String()+": ", "  "
@@ -66,12 +62,12 @@ func appendDetail(rows []row, d diff.Detail) []row {
 	fitsAfterLabel := func(n *tree.Node, lines []string) bool {
 		return len(lines) == 1 && (n.Len() == 0 || strings.HasPrefix(lines[0], "!"))
 	}
-	switch wasWord, isWord := fitsAfterLabel(d.Before, before), fitsAfterLabel(d.After, after); {
-	case wasWord && isWord && len(before[0])+len(after[0]) <= mostInline:
+	switch oldIsShort, newIsShort := fitsAfterLabel(d.Before, before), fitsAfterLabel(d.After, after); {
+	case oldIsShort && newIsShort && len(before[0])+len(after[0]) <= maxInline:
 		return append(rows, row{mark: '~', text: label + before[0] + " → " + after[0]})
-	case wasWord && d.After == nil:
+	case oldIsShort && d.After == nil:
 		return append(rows, row{mark: '-', text: label + before[0]})
-	case isWord && d.Before == nil:
+	case newIsShort && d.Before == nil:
 		return append(rows, row{mark: '+', text: label + after[0]})
 	case label != "":
 		heading := row{mark: '~', text: strings.TrimSuffix(label, " ")}
@@ -100,10 +96,8 @@ func appendHunks(rows []row, indent string, lines []meaning.Line) []row {
 	const context = 2
 	skipping := false
 	for i, line := range lines {
-		near := false
-		for _, neighbour := range lines[max(0, i-context):min(len(lines), i+context+1)] {
-			near = near || neighbour.Mark != ' '
-		}
+		window := lines[max(0, i-context):min(len(lines), i+context+1)]
+		near := slices.ContainsFunc(window, func(l meaning.Line) bool { return l.Mark != ' ' })
 		if near {
 			rows = append(rows, row{mark: line.Mark, text: indent + line.Text})
 		} else if !skipping {
@@ -114,14 +108,14 @@ func appendHunks(rows []row, indent string, lines []meaning.Line) []row {
 	return rows
 }
 
-// yamlLines writes a value as a template would have it.
+// yamlLines writes a value as YAML, in the style of a template.
 func yamlLines(n *tree.Node) []string {
 	if n == nil {
 		return nil
 	}
-	// As an item of a list, a value gets its short tag and a string its block.
-	text := syntax.Text(tree.NewList([]*tree.Node{readable(n)}, tree.Origin{}), syntax.Layout{Format: syntax.YAML, Compact: true})
-	lines := strings.Split(text, "\n")
+	// As an item of a list, a function is written with its short tag, and a long string as a block.
+	list := tree.NewList([]*tree.Node{readable(n)}, tree.Origin{})
+	lines := strings.Split(syntax.Text(list, syntax.Layout{Format: syntax.YAML, Compact: true}), "\n")
 	for i, line := range lines {
 		lines[i] = line[min(len(line), len("- ")):]
 	}
@@ -137,7 +131,7 @@ func readable(n *tree.Node) *tree.Node {
 		}
 	}
 	switch function, _ := n.Function(); {
-	case function == "Fn::Sub" || function == "Fn::Join": // whose arguments are only pieces of text
+	case function == "Fn::Sub" || function == "Fn::Join": // their arguments are only pieces of text
 		return n
 	case !n.IsScalar():
 		return tree.Rewrite(n, func(_ tree.Step, child *tree.Node) *tree.Node { return readable(child) })

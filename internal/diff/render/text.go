@@ -13,8 +13,8 @@ import (
 // width is where lists of ids wrap. Values never do.
 const width = 100
 
-// mostPlaces bounds the environments and instances that are named in one place. JSON has them all.
-const mostPlaces = 8
+// maxTargets limits a list of environments and instances. JSON has them all.
+const maxTargets = 8
 
 type terminalWriter struct {
 	strings.Builder
@@ -25,11 +25,11 @@ func terminal(r report, palette diag.Palette) string {
 	w := terminalWriter{palette: palette}
 	for _, b := range r {
 		w.paint(diag.Bold, b.stack.Template)
-		if len(b.places) > 0 {
-			w.plain(" in " + firstOf(b.places, mostPlaces))
+		if len(b.targets) > 0 {
+			w.plain(" in " + firstOf(b.targets, maxTargets))
 		}
-		if history := b.history(); history != "" {
-			w.plain(" (" + history + ")")
+		if fileChange := b.fileChange(); fileChange != "" {
+			w.plain(" (" + fileChange + ")")
 		}
 		w.WriteString("\n\n")
 		if len(b.errors) > 0 {
@@ -57,20 +57,6 @@ func (w *terminalWriter) paint(style diag.Style, text string) {
 	w.WriteString(w.palette.Paint(style, printable(text)))
 }
 
-func (it *item) mark() byte {
-	switch it.verb() {
-	case verbAdded:
-		return '+'
-	case verbRemoved:
-		return '-'
-	case verbRenamed, verbReplaced:
-		return '!'
-	case verbModified:
-		return '~'
-	}
-	return '?'
-}
-
 func styleOf(mark byte) diag.Style {
 	switch mark {
 	case '+':
@@ -96,7 +82,7 @@ func (it *item) subject() (noun, name string) {
 
 func (w *terminalWriter) item(it *item) {
 	noun, name := it.subject()
-	w.paint(styleOf(it.mark()), string(it.mark())+" "+it.verb()+" ")
+	w.paint(styleOf(it.verb.mark), string(it.verb.mark)+" "+it.verb.text+" ")
 	w.paint(diag.Bold, strings.TrimSpace(noun+" "+name))
 	if it.Type != "" {
 		w.plain("  " + it.Type)
@@ -121,46 +107,39 @@ func (w *terminalWriter) item(it *item) {
 		if r.effect != "" {
 			w.paint(diag.Red, "  # "+r.effect)
 		}
-		if r.place != "" {
-			w.paint(diag.Dim, "  ("+r.place+")")
+		if r.location != "" {
+			w.paint(diag.Dim, "  ("+r.location+")")
 		}
 		w.WriteString("\n")
 	}
 	w.WriteString("\n")
 }
 
-// A note is something said of an item before its rows.
+// A note is a line that is shown before the rows of an item.
 type note struct{ label, text string }
 
 func (it *item) notes() (notes []note) {
+	add := func(label, text string) { notes = append(notes, note{label, text}) }
 	if len(it.members) > 1 {
-		notes = append(notes, note{"ids", strings.Join(it.names(), ", ")})
+		add("ids", strings.Join(it.names(), ", "))
 	}
 	for _, binding := range it.loopValues() {
-		notes = append(notes, note{"loop", binding})
+		add("loop", binding)
 	}
 	if it.varies {
-		notes = append(notes, note{"note", "this is " + it.ID + "; the others differ only by their loop values"})
+		add("note", "this is "+it.ID+"; the others differ only by their loop values")
 	} else if it.Action == diff.Remove && len(it.members) > 1 && len(it.rows()) > 0 {
-		notes = append(notes, note{"note", "this is " + it.ID})
+		add("note", "this is "+it.ID)
 	}
 	if it.Action == diff.Rename {
-		notes = append(notes, note{"note", "CloudFormation creates a resource for the new id, and " + it.fateOfOld()})
+		actions := [...]string{logic.True: "retains", logic.False: "deletes", logic.Undecided: "may delete"}
+		add("note", "CloudFormation creates a new resource and "+actions[it.OldRetained]+" the old one")
 	}
-	if it.Type != "" && slices.ContainsFunc(it.Details, func(d diff.Detail) bool { return len(d.Path) == 1 && d.Path[0].Key == "Type" }) {
-		notes = append(notes, note{"note", "CloudFormation refuses to change a resource's type; a new type needs a new id"})
+	isType := func(d diff.Detail) bool { return len(d.Path) == 1 && d.Path[0].Key == "Type" }
+	if it.Type != "" && slices.ContainsFunc(it.Details, isType) {
+		add("note", "CloudFormation refuses to change a resource's type; a new type needs a new id")
 	}
 	return notes
-}
-
-func (it *item) fateOfOld() string {
-	switch it.OldRetained {
-	case logic.True:
-		return "retains that of the old"
-	case logic.False:
-		return "deletes that of the old"
-	}
-	return "may delete that of the old"
 }
 
 func (w *terminalWriter) field(label string, style diag.Style, text string) {
@@ -180,8 +159,7 @@ func wrap(text string, width int) (lines []string) {
 		length := utf8.RuneCountInString(piece)
 		if used > 0 && used+length > width {
 			lines = append(lines, text[start:end-1])
-			start = end
-			used = 0
+			start, used = end, 0
 		}
 		end, used = end+len(piece), used+length
 	}
