@@ -17,7 +17,8 @@ func Entries() map[string]string {
 	for _, name := range names {
 		page, _ := pages.ReadFile(name)
 		for _, section := range strings.Split(strings.ReplaceAll(string(page), "\r\n", "\n"), "\n## ")[1:] {
-			if code, text, _ := strings.Cut(section, "\n"); code == strings.ToLower(code) && !strings.Contains(code, " ") {
+			code, text, _ := strings.Cut(section, "\n")
+			if code == strings.ToLower(code) && !strings.Contains(code, " ") {
 				entries[code] = strings.TrimSpace(text)
 			}
 		}

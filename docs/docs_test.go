@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,7 +23,8 @@ var update = flag.Bool("update", false, "rewrite the output in console blocks")
 func TestMain(m *testing.M) { clitest.Main(m) }
 
 func pages() []string {
-	return append(append(testkit.Must(filepath.Glob("*.md")), testkit.Must(filepath.Glob("diagnostics/*.md"))...), "../README.md")
+	manual, codes := testkit.Must(filepath.Glob("*.md")), testkit.Must(filepath.Glob("diagnostics/*.md"))
+	return slices.Concat(manual, codes, []string{"../README.md"})
 }
 
 // TestPages runs the commands in each page's console blocks, and compares what they print.
@@ -31,7 +33,8 @@ func TestPages(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			page := string(testkit.Must(os.ReadFile(name)))
-			for program, spec := range map[string]string{"sh": "$ ", "git": "$ git ", "python3": "python:", "node": "node:"} {
+			needs := map[string]string{"sh": "$ ", "git": "$ git ", "python3": "python:", "node": "node:"}
+			for program, spec := range needs {
 				if _, err := exec.LookPath(program); err != nil && strings.Contains(page, spec) {
 					t.Skipf("%s is not on PATH", program)
 				}
@@ -82,7 +85,8 @@ func runBlocks(t *testing.T, text string) string {
 func run(dir, command string) string {
 	shell := exec.Command("sh", "-c", command)
 	shell.Dir = dir
-	shell.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
+	shell.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull,
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 	output, _ := shell.CombinedOutput() // many examples fail on purpose, and the output says how
 	return string(output)
@@ -105,7 +109,8 @@ func TestEveryCodeHasAnEntryThatShowsIt(t *testing.T) {
 func TestLinksLeadSomewhere(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
 	for _, name := range pages() {
-		for _, match := range link.FindAllStringSubmatch(fenced.ReplaceAllString(string(testkit.Must(os.ReadFile(name))), ""), -1) {
+		prose := fenced.ReplaceAllString(string(testkit.Must(os.ReadFile(name))), "")
+		for _, match := range link.FindAllStringSubmatch(prose, -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(name), match[1])); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}

@@ -2,7 +2,9 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
@@ -11,75 +13,73 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// absence tells why a path leads to nothing.
-func (s *story) absence(f origin.Finding) {
-	asked := f.Path.Then(f.Rest...)
-	absent := func(format string, args ...any) {
-		s.headline("%s is absent: "+format, append([]any{asked}, args...)...)
-	}
+// absent prints the headline of a path that leads to nothing.
+func (e *explanation) absent(f origin.Finding, format string, args ...any) {
+	e.headline("%s is absent: %s", f.FullPath(), fmt.Sprintf(format, args...))
+}
+
+// absence explains why a path leads to nothing.
+func (e *explanation) absence(f origin.Finding) {
 	it := "it"
 	if len(f.Rest) > 0 {
-		it = f.Path.String()
+		it = cmp.Or(f.Path.String(), "the template")
 	}
-	makers := s.makersOf(f)
-	switch branch := untakenBranch(f); {
+	switch branch, candidates := untakenBranch(f), e.candidateLoops(f); {
 	case f.Untaken:
-		absent("that branch is not taken")
+		e.absent(f, "that branch is not taken")
 	case branch != nil:
-		absent("it is only in a branch that is not taken%s", s.cite(branch.Span()))
+		e.absent(f, "it is only in a branch that is not taken%s", e.cite(branch.Span()))
 	case f.Node.Kind() == tree.Failed && f.IsOff():
-		absent("the condition of %s is false", f.Path[1].Key)
+		e.absent(f, "the condition of %s is false", f.Path[1].Key)
 	case f.Node.Kind() == tree.Failed:
-		s.headline("%s has no value, because of an error", asked)
-	case makers != nil:
-		s.unmade(f, makers, asked)
+		e.headline("%s has no value, because of an error", f.FullPath())
+	case candidates != nil:
+		e.missingLoopKey(f, slices.MinFunc(candidates, func(a, b candidate) int { return compareKeys(a.key, b.key) }))
 		return
 	case f.Node == nil && f.Step.Written.IsFunction():
-		absent("AWS::NoValue removes %s", it)
+		e.absent(f, "AWS::NoValue removes %s", it)
 	case f.Node == nil && f.Step.Written.Kind() == tree.Null:
-		absent("%s is null, which counts as not written", it)
+		e.absent(f, "%s is null, which counts as not written", it)
 	case f.Node == nil:
-		absent("%s is empty, and so is dropped", it)
+		e.absent(f, "%s is empty, and so is dropped", it)
 	case f.Node.IsFunction():
-		s.unsettled(f, asked)
-		return
+		e.unknownValue(f)
 	case f.Node.Kind() == tree.List:
-		absent("%s is %s", it, describe(f.Node))
-		s.context(f.Place)
-		s.removedItems(f.Place)
+		e.absent(f, "%s is %s", it, describe(f.Node))
+		e.missingItem(f.Place)
 		return
 	case f.Node.IsData():
-		absent("%s has no key %s", cmp.Or(it, "the template"), diag.Quote(cmp.Or(f.Rest[0].Key, f.Rest[:1].String())))
-		s.missingKey(f)
+		e.absent(f, "%s has no key %s", it, diag.Quote(cmp.Or(f.Rest[0].Key, f.Rest[:1].String())))
+		e.missingKey(f)
 		return
 	default:
-		absent("%s is %s, which has nothing within it", it, f.Node.Describe())
+		e.absent(f, "%s is %s, which has nothing within it", it, f.Node.Describe())
 	}
-	s.context(f.Place)
-	s.steps(f.Place)
-	if container := f.Container(); f.Node == nil && container != nil {
-		for _, key := range origin.BodyKeys(container.Written, nil) {
-			s.tellLoops(f.Place, key.Loops)
+	e.context(f.Place)
+	e.steps(f.Place)
+	if f.Node == nil {
+		for _, key := range origin.BodyKeys(f.Container()) {
+			e.loops(f.Place, key.Loops)
 		}
 	}
 }
 
-// untakenBranch returns the branch, of an Fn::If on the way, that would have had what a path asks for.
+// untakenBranch returns the branch, of an Fn::If on the way, that has what a path asks for.
 func untakenBranch(f origin.Finding) (branch *tree.Node) {
 	if len(f.Rest) == 0 {
 		return nil
 	}
-	asked := f.Path.Then(f.Rest...)
-	for _, gate := range f.Gates {
-		// The path from the gate on is what follows the maps and lists that were passed before it.
-		depth := slices.IndexFunc(f.Passed, func(container *eval.Step) bool {
-			return container == nil || origin.Search(gate, func(part *eval.Step) bool { return part == container }) != nil
+	for _, function := range f.Functions {
+		// The path within the function starts at the first map or list that is a part of it.
+		depth := slices.IndexFunc(f.Containers, func(container *eval.Step) bool {
+			return container == nil || origin.Search(function, func(s *eval.Step) bool { return s == container }) != nil
 		})
 		if depth < 0 {
 			depth = len(f.Path)
 		}
-		origin.Search(gate, func(step *eval.Step) bool {
-			if _, other := origin.Branches(step); other != nil && step.Result == gate.Result && len(findInBranches(other, asked[depth:])) > 0 {
+		origin.Search(function, func(step *eval.Step) bool {
+			_, other := origin.Branches(step)
+			if other != nil && step.Result == function.Result && findInBranches(other, f.FullPath()[depth:]) != nil {
 				branch = other
 			}
 			return branch != nil
@@ -101,132 +101,121 @@ func findInBranches(n *tree.Node, path tree.Path) (found []*tree.Node) {
 	return found
 }
 
-// unsettled tells of a path into a function that stays in the template.
-func (s *story) unsettled(f origin.Finding, asked tree.Path) {
+// unknownValue explains a path into a function that stays in the template.
+func (e *explanation) unknownValue(f origin.Finding) {
 	condition, then, otherwise := f.Node.If()
 	if then == nil {
-		s.headline("%s is not known: %s stays as %s", asked, f.Path, show(f.Node))
-	} else {
-		s.headline("%s depends on condition %s, which the inputs do not decide", asked, condition)
-		for i, branch := range []*tree.Node{then, otherwise} {
-			values := []string{"absent"}
-			for j, value := range findInBranches(branch, f.Rest) {
-				values = append(values[:j], showResult(value))
-			}
-			s.under([]string{"true", "false"}[i]).say(0, "%s", diag.List(values, "or"))
-		}
-	}
-	s.context(f.Place)
-	s.steps(f.Place)
-}
-
-// removedItems tells of the items of a list that AWS::NoValue removed.
-func (s *story) removedItems(at origin.Place) {
-	container := at.Container()
-	s.told[container] = true
-	s.gates(at)
-	if container == nil {
+		e.headline("%s is not known: %s stays as %s", f.FullPath(), f.Path, show(f.Node))
 		return
 	}
-	removed := slices.DeleteFunc(slices.Clone(container.Parts), func(item *eval.Step) bool { return !item.Result.IsNoValue() })
-	s.list(0, len(removed), func(i int) {
-		s.under("removed").say(0, "AWS::NoValue removes the item at %s", removed[i].Written.Span().From(s.here))
-		s.parts(removed[i], 1)
-	})
-}
-
-// gates tells of the functions that lead to a place, and nothing of what is within it.
-func (s *story) gates(at origin.Place) {
-	at.Step = nil
-	if len(at.Gates) > 0 {
-		s.steps(at)
+	e.headline("%s depends on condition %s, which the inputs do not decide", f.FullPath(), condition)
+	for i, branch := range []*tree.Node{then, otherwise} {
+		var values []string
+		for _, value := range findInBranches(branch, f.Rest) {
+			values = append(values, showResult(value))
+		}
+		e.row(strconv.FormatBool(i == 0), "%s", cmp.Or(diag.List(values, "or"), "absent"))
 	}
 }
 
-// missingKey tells of a key that nothing would make.
-func (s *story) missingKey(f origin.Finding) {
-	s.context(f.Place)
-	s.told[f.Container()] = true
-	s.gates(f.Place)
-	s.suggestKey(f)
-	if _, written := tree.Root(s.Document.Root).Find(f.Path.Then(f.Rest[0])); written && len(s.macroNames()) > 0 {
-		s.under("macro").say(0, "it is in the source, but not in the result of %s", diag.List(s.macroNames(), "or"))
-	} else if len(s.Pending) > 0 && (len(f.Path) < 2 || f.Node.HasMacro()) {
-		s.under("macro").say(0, "%s did not run, and may make it", diag.List(s.Pending, "and"))
+// containerContext prints what leads to a map or a list, and nothing that is within it.
+func (e *explanation) containerContext(at origin.Place) {
+	e.context(at)
+	e.printed[at.Container()] = true
+	if len(at.Functions) > 0 {
+		at.Step = nil
+		e.steps(at)
 	}
 }
 
-func (s *story) suggestKey(f origin.Finding) {
-	key := f.Rest[0].Key
-	switch meant := diag.Closest(key, f.Node.Keys()); {
+// missingItem explains a list that is too short, with the items that AWS::NoValue removed from it.
+func (e *explanation) missingItem(at origin.Place) {
+	e.containerContext(at)
+	if container := at.Container(); container != nil {
+		removed := filter(container.Parts, func(item *eval.Step) bool { return item.Result.IsNoValue() })
+		e.list(0, len(removed), func(i int) {
+			e.row("removed", "AWS::NoValue removes the item at %s", removed[i].Written.Span().From(e.here))
+			e.parts(removed[i], 1)
+		})
+	}
+}
+
+// missingKey explains a key that no loop could make.
+func (e *explanation) missingKey(f origin.Finding) {
+	e.containerContext(f.Place)
+	e.suggestKey(f)
+	if _, written := tree.Root(e.Document.Root).Find(f.Path.Then(f.Rest[0])); written && e.macrosThatRan() != "" {
+		e.row("macro", "it is in the source, but not in the result of %s", e.macrosThatRan())
+	} else if len(e.Pending) > 0 && (len(f.Path) < 2 || f.Node.HasMacro()) {
+		e.row("macro", "%s did not run, and may make it", diag.List(e.Pending, "and"))
+	}
+}
+
+func (e *explanation) suggestKey(f origin.Finding) {
+	switch meant := diag.Closest(f.Rest[0].Key, f.Node.Keys()); {
 	case meant != "":
-		s.under("help").say(0, "did you mean %s%s?", f.Path.Then(tree.Key(meant)).Then(f.Rest[1:]...), s.cite(f.Node.Member(meant).Key.Span()))
-	case f.Node.Get("Properties").Get(key) != nil:
-		s.under("help").say(0, "did you mean %s?", f.Path.Then(tree.Key("Properties")).Then(f.Rest...))
+		path := f.Path.Then(tree.Key(meant)).Then(f.Rest[1:]...)
+		e.row("help", "did you mean %s%s?", path, e.cite(f.Node.Member(meant).Key.Span()))
+	case f.Node.Get("Properties").Get(f.Rest[0].Key) != nil:
+		e.row("help", "did you mean %s?", f.Path.Then(tree.Key("Properties")).Then(f.Rest...))
 	case f.Node.Len() > 0:
-		s.under("keys").say(0, "%s", diag.List(slices.Collect(f.Node.Keys()), "and"))
+		e.row("keys", "%s", diag.List(slices.Collect(f.Node.Keys()), "and"))
 	}
 }
 
-// A maker is a loop that would make a key if its collection had the right item.
-type maker struct {
-	origin.BodyKey
-	// collection is that of the innermost loop that ran with items which fit the key, and is nil if none ran.
+// A candidate is a loop that would make a missing key if its collection had the right item.
+type candidate struct {
+	key  *tree.Node
+	loop lang.Loop
+	// collection belongs to the innermost loop that ran with items which fit the key. It is nil if none ran.
 	collection *eval.Step
-	loop       lang.Loop
-	// item is the one that is lacking, if the key shows it.
-	item string
+	// items are the values that the key's other placeholders would need.
+	items []string
 }
 
-// makersOf returns the loops whose keys have the form of the one that is missing, the most specific first.
-func (s *story) makersOf(f origin.Finding) (makers []maker) {
-	container := f.Container()
-	if container == nil || len(f.Rest) == 0 {
+// candidateLoops returns the loops whose keys have the form of the missing key.
+func (e *explanation) candidateLoops(f origin.Finding) (candidates []candidate) {
+	if len(f.Rest) == 0 {
 		return nil
 	}
-	for _, key := range origin.BodyKeys(container.Written, nil) {
+	for _, key := range origin.BodyKeys(f.Container()) {
 		if _, fits := fit(key.Name(), f.Rest[0].Key); !fits {
 			continue
 		}
-		m := maker{BodyKey: key, loop: key.Loops[0]}
+		best := candidate{key: key.Key, loop: key.Loops[0]}
 		for _, loop := range key.Loops {
-			for _, collection := range s.collectionsOf(f.Place, loop) {
+			for _, collection := range e.collectionsOf(f.Place, loop) {
 				pattern, _ := lang.Substitute(key.Name(), collection.Loop)
-				if gaps, fits := fit(pattern, f.Rest[0].Key); fits {
-					m.collection, m.loop, m.item = collection, loop, ""
-					if len(gaps) == 1 {
-						m.item = gaps[0]
-					}
+				if items, fits := fit(pattern, f.Rest[0].Key); fits {
+					best = candidate{key.Key, loop, collection, items}
 					break
 				}
 			}
 		}
-		makers = append(makers, m)
+		candidates = append(candidates, best)
 	}
-	slices.SortStableFunc(makers, func(a, b maker) int { return literalLength(b.Name()) - literalLength(a.Name()) })
-	return makers
+	return candidates
 }
 
-// unmade tells of a key that a loop did not make.
-func (s *story) unmade(f origin.Finding, makers []maker, asked tree.Path) {
-	m := makers[0]
-	s.here = m.Key.Span()
-	switch loop := m.loop.Key.Text(); {
-	case m.collection == nil || m.collection.Result.HasFailure() || f.Node.Get(loop).HasFailure():
-		s.headline("%s is absent: %s has an error, and could not be expanded", asked, loop)
-		s.failing = true
-	case m.collection.Result.Len() == 0:
-		s.headline("%s is absent: the collection of %s is empty", asked, loop)
-	case m.item != "":
-		s.headline("%s is absent: the collection of %s has no item %s", asked, loop, diag.Quote(m.item))
+// missingLoopKey explains why a loop did not make a key.
+func (e *explanation) missingLoopKey(f origin.Finding, c candidate) {
+	e.here = c.key.Span()
+	switch loop := c.loop.Key.Text(); {
+	case c.collection == nil || c.collection.Result.HasFailure() || f.Node.Get(loop).HasFailure():
+		e.absent(f, "%s has an error, and could not be expanded", loop)
+		e.failed = true
+	case c.collection.Result.Len() == 0:
+		e.absent(f, "the collection of %s is empty", loop)
+	case len(c.items) == 1 && c.items[0] != "":
+		e.absent(f, "the collection of %s has no item %s", loop, diag.Quote(c.items[0]))
 	default:
-		s.headline("%s is absent: no item in the collection of %s gives that name", asked, loop)
+		e.absent(f, "no item in the collection of %s gives that name", loop)
 	}
-	s.under("at").say(0, "%s, where the key is %s", s.here, m.Name())
-	if m.collection != nil {
-		s.loopOver(m.loop, m.collection)
+	e.row("at", "%s, where the key is %s", e.here, c.key.Text())
+	if c.collection != nil {
+		e.loop(c.loop, c.collection)
 	}
 	if diag.Closest(f.Rest[0].Key, f.Node.Keys()) != "" {
-		s.suggestKey(f)
+		e.suggestKey(f)
 	}
 }

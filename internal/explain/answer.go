@@ -3,21 +3,100 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// add puts diagnostics at the end of the answer.
-func (q *inquiry) add(diagnostics ...*diag.Diagnostic) { q.answer = append(q.answer, diagnostics...) }
+func (q *query) add(diagnostics ...*diag.Diagnostic) { q.answer = append(q.answer, diagnostics...) }
 
-// addErrors adds what validation found as the cause of a report, and says whether there was any.
-// Since CloudFormation did refuse it, a warning among them is an error.
-func (q *inquiry) addErrors(causes []*diag.Diagnostic, r report) bool {
+// note returns a note with no position.
+func note(code diag.Code, format string, args ...any) *diag.Diagnostic {
+	return diag.Notef(code, source.Span{}, format, args...)
+}
+
+// display makes a name from the pasted text safe to print.
+func (q *query) display(name string) string { return shorten(q.secrets.Text(name)) }
+
+func (q *query) answerReport(r report) {
+	at, name, located := q.locate(r)
+	if r.message == nil {
+		q.answerLocation(r, at, name, located)
+		return
+	}
+	q.understood = true
+	cause := r.fill(r.cause, q.display)
+	if r.is(outside) {
+		d := note(diag.NotTheTemplate, "this is not about the template: %s", cause).Helpf("%s", r.fix)
+		if located {
+			d = d.See(at.span(), "it came up at %s", q.display(name))
+		}
+		q.add(d)
+		return
+	}
+	causes := slices.DeleteFunc(q.causes(r.match), func(d *diag.Diagnostic) bool {
+		inOtherResource := !at.concerns(d) && d.ExpandedPath() != nil && d.Span().FileName() == at.span().FileName()
+		inOtherProperty := r.gap("property") != "" && !d.ExpandedPath().HasPrefix(at.Path)
+		return located && (inOtherResource || inOtherProperty)
+	})
+	switch {
+	case q.addErrors(causes, r):
+	case located:
+		at = q.narrow(at, r.match)
+		q.add(q.warning(diag.ReportedHere, at, "the failure is at %s: %s", q.display(name), cause).Helpf("%s", r.fix))
+	case !q.addSuspects(r.match, cause):
+		q.showAll = true
+		const hint = "if it is not here, look at a nested stack, a macro's result, or the version that was deployed"
+		q.add(note(diag.CauseNotFound, "cfnx finds no place in this template for the message, which means: %s", cause).
+			Helpf("%s\n%s", r.fix, hint))
+	}
+}
+
+// answerLocation answers a report whose words are not known, by the location that it names.
+func (q *query) answerLocation(r report, at location, name string, located bool) {
+	// An id or a path alone has no words to understand. A ValidationPath with an error at it needs none.
+	understood := located && !r.event.failed && len(strings.Fields(r.event.text)) <= 1
+	switch {
+	case !located && name != "" && r.event.failed:
+		q.add(note(diag.CauseNotFound, "the template has no resource %s", diag.Quote(q.secrets.Text(name))).
+			Helpf("it may be in a nested stack, or in an earlier version of the template"))
+	case !located:
+	case q.addErrors(q.errorsAt(at), r):
+		understood = understood || r.event.pointer != ""
+	case r.event.failed:
+		q.add(q.warning(diag.ReportedHere, at,
+			"the failure is at %s: validation finds no fault there", q.display(name)))
+	default:
+		q.add(q.warning(diag.ReportedHere, at,
+			"the text names %s, which comes from here; validation finds no fault in it", q.display(name)))
+	}
+	q.understood = q.understood || understood
+}
+
+// narrow returns the suspect within a location, such as the property that holds a name, or else the location.
+func (q *query) narrow(at location, m match) location {
+	for _, suspect := range q.suspectsOf(m) {
+		switch {
+		case !suspect.inSource && !at.inSource && suspect.Path.HasPrefix(at.Path):
+			suspect.note = at.note
+			return suspect
+		case suspect.inSource && at.Node.Span().Covers(suspect.span()):
+			at.part = suspect.span()
+			return at
+		}
+	}
+	return at
+}
+
+// addErrors adds the causes that validation found for a report, and reports whether there are any.
+// CloudFormation did refuse the template, so a warning among them becomes an error.
+func (q *query) addErrors(causes []*diag.Diagnostic, r report) bool {
 	var sure, likely []*diag.Diagnostic
 	for _, cause := range causes {
 		d := cause.AsError()
-		if d.Help() == "" && r.message != nil && r.traits&anyError == 0 {
+		if d.Help() == "" && r.message != nil && !r.is(anyError) {
 			d = d.Helpf("%s", r.fix)
 		}
 		if cause.StopsDeployment() {
@@ -30,83 +109,63 @@ func (q *inquiry) addErrors(causes []*diag.Diagnostic, r report) bool {
 	return len(causes) > 0
 }
 
-// addSuspects adds the places that could cause a message, and says whether there are any.
-func (q *inquiry) addSuspects(m match) bool {
-	if m.suspects == nil || q.Document == nil {
-		return false
-	}
+// addSuspects adds the locations that could cause a message, and reports whether there are any.
+func (q *query) addSuspects(m match, cause string) bool {
 	seen := map[source.Span]bool{}
-	sites := slices.DeleteFunc(m.suspects(q, m), func(s site) bool {
-		repeated := seen[s.span()]
-		seen[s.span()] = true
-		return repeated
-	})
-	for i, s := range sites[:min(len(sites), mostSuspects)] {
-		d := q.at(s, diag.Warningf(diag.PossibleCause, s.span(), "this may be the place: %s", q.cause(m))).Helpf("%s", cmp.Or(s.fix, m.fix))
-		if left := len(sites) - mostSuspects; i == mostSuspects-1 && left > 0 {
+	suspects := slices.DeleteFunc(q.suspectsOf(m), func(at location) bool { return isRepeat(seen, at.span()) })
+	for i, at := range suspects[:min(len(suspects), maxSuspects)] {
+		d := q.warning(diag.PossibleCause, at, "this may be the place: %s", cause).Helpf("%s", cmp.Or(at.fix, m.fix))
+		if left := len(suspects) - maxSuspects; i == maxSuspects-1 && left > 0 {
 			d = d.Detail("note", "and so may "+diag.Count(left, "more place"))
 		}
 		q.add(d)
 	}
-	return len(sites) > 0
+	return len(suspects) > 0
 }
 
-// reportedAt returns the diagnostic for a place that the text itself names.
-func (q *inquiry) reportedAt(s site, name, reason string) *diag.Diagnostic {
-	return q.at(s, diag.Warningf(diag.ReportedHere, s.span(), "the failure is at %s: %s", shorten(q.redactor.Text(name)), reason))
-}
-
-// at adds to a diagnostic what is known of its site.
-func (q *inquiry) at(s site, d *diag.Diagnostic) *diag.Diagnostic {
-	if !s.isWritten {
-		d = d.At(s.Cursor)
+// warning returns a warning at a location, with the inputs that the location depends on.
+func (q *query) warning(code diag.Code, at location, format string, args ...any) *diag.Diagnostic {
+	d := diag.Warningf(code, at.span(), format, args...)
+	if !at.inSource {
+		d = d.At(at.Cursor)
 	}
-	return d.Detail("note", q.redactor.Text(s.how)).Detail("input", q.describeInputs(q.inputsOf(s)))
+	return d.Detail("note", q.secrets.Text(at.note)).Detail("input", q.describeInputs(q.inputsOf(at)))
 }
 
-// cause returns the cause of a message, with the names that the text gave.
-func (q *inquiry) cause(m match) string {
-	m.gaps = slices.Clone(m.gaps)
-	for i := range m.gaps {
-		m.gaps[i].text = q.redactor.Text(m.gaps[i].text)
-	}
-	return m.fill(m.cause)
-}
-
-// unknown returns the note for a text in which no message is known.
-func (q *inquiry) unknown(reportsNothing bool) *diag.Diagnostic {
+// addUnknownNote adds the note for a text that has no known message.
+func (q *query) addUnknownNote(hasEvents, hasFindings bool) {
 	opening, found := "cfnx does not know this message", "nothing with these inputs"
-	if reportsNothing {
+	if !hasEvents {
 		opening = "the text reports no failure"
 	}
 	if !q.showAll {
 		found = "the above in the resource that it names"
-	} else if len(q.diagnostics) > 0 {
+	} else if hasFindings {
 		found = "what follows"
 	}
-	d := diag.Notef(diag.MessageUnknown, source.Span{}, "%s; validation finds %s", opening, found)
+	d := note(diag.MessageUnknown, "%s; validation finds %s", opening, found)
 	if len(q.answer) == 0 {
-		d = d.Helpf("the first failed event of a deployment says most: give --error the output of aws cloudformation describe-stack-events")
+		d = d.Helpf("the first failed event of a deployment says most: " +
+			"give --error the output of aws cloudformation describe-stack-events")
 	}
-	return d
+	q.add(d)
 }
 
-// withOtherErrors returns the answer and, after it, what else validation finds or a note that counts it.
-func (q *inquiry) withOtherErrors() []*diag.Diagnostic {
-	told := map[source.Span]bool{}
+// addOthers adds the other findings of validation, or a note that counts them.
+func (q *query) addOthers(findings []*diag.Diagnostic) {
+	reported := map[source.Span]bool{}
 	for _, d := range q.answer {
 		if d.Span().File != nil && d.Severity() == diag.Error {
-			told[d.Span()] = true
+			reported[d.Span()] = true
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(q.diagnostics), func(d *diag.Diagnostic) bool { return told[d.Span()] })
-	if q.showAll || q.Parameters == nil { // which it is if the template or its inputs could not be read
-		return append(q.answer, others...)
-	}
 	var counted []*diag.Diagnostic
-	for _, d := range others {
+	for _, d := range findings {
 		switch {
-		case d.Severity() != diag.Error || d.Code() == diag.ValueNeeded: // an input that is missing here was not missing there
+		case reported[d.Span()]:
+		case q.showAll || q.Parameters == nil: // they are nil if the template or its inputs could not be read
+			q.add(d)
+		case d.Severity() != diag.Error || d.Code() == diag.ValueNeeded: // the deployment did have that input
 		case d.Span().File == nil: // a fault in this run's flags
 			q.add(d)
 		default:
@@ -114,7 +173,71 @@ func (q *inquiry) withOtherErrors() []*diag.Diagnostic {
 		}
 	}
 	if len(counted) > 0 {
-		q.add(elsewhere(counted))
+		q.add(otherErrorsNote(counted))
 	}
-	return q.answer
+}
+
+// concerns reports whether a diagnostic is about the location's resource or output.
+func (l location) concerns(d *diag.Diagnostic) bool {
+	return !l.inSource && len(l.Path) >= 2 && d.ExpandedPath().HasPrefix(l.Path[:2])
+}
+
+// errorsAt returns what validation finds at a location, or else in its resource.
+func (q *query) errorsAt(at location) []*diag.Diagnostic {
+	var within, around []*diag.Diagnostic
+	for _, d := range q.diagnostics {
+		switch {
+		case !at.concerns(d) || d.Severity() == diag.Note:
+		case d.ExpandedPath().HasPrefix(at.Path) && (d.StopsDeployment() || len(at.Path) > 3):
+			within = append(within, d)
+		case d.StopsDeployment() && at.Path.HasPrefix(d.ExpandedPath()):
+			around = append(around, d)
+		}
+	}
+	return firstNonEmpty(within, around)
+}
+
+// causes returns the diagnostics that give exactly this message, or else those that have its code and its names.
+func (q *query) causes(m match) []*diag.Diagnostic {
+	wanted := squeeze(strings.TrimSuffix(m.fill(m.stem(), shorten), ".")).text
+	codes, endsInGap := m.text.Codes(), strings.HasSuffix(m.stem(), ">")
+	var exact, named, errors []*diag.Diagnostic
+	for _, d := range q.diagnostics {
+		switch text := squeeze(strings.TrimSuffix(d.AWSMessage(), ".")).text; {
+		case strings.HasSuffix(text, wanted) || strings.Contains(text, wanted) && !endsInGap:
+			exact = append(exact, d)
+		case d.Severity() == diag.Note:
+		case slices.Contains(codes, d.Code()) && m.isNamedIn(d) && !m.isRuledOutBy(d):
+			named = append(named, d)
+		case m.is(anyError) && d.StopsDeployment() && d.Code() != diag.ValueNeeded && m.isNamedIn(d):
+			errors = append(errors, d)
+		}
+	}
+	return firstNonEmpty(exact, named, errors)
+}
+
+// isRuledOutBy reports whether CloudFormation would give a different message for a diagnostic.
+// That does not count if the message names the fault, or if CloudFormation's text is not certain.
+func (m match) isRuledOutBy(d *diag.Diagnostic) bool {
+	return d.AWSMessage() != "" && !d.Code().Has(diag.UncertainText) && !slices.ContainsFunc(m.gaps, gap.identifies) &&
+		!squeeze(d.AWSMessage()).contains(m.pieces...)
+}
+
+// isNamedIn reports whether a diagnostic mentions the names in the message.
+func (m match) isNamedIn(d *diag.Diagnostic) bool {
+	text := d.Values()
+	isMentioned := func(name string) bool { return hasWord(text, name) }
+	return !slices.ContainsFunc(m.gaps, func(g gap) bool {
+		return g.identifies() && !slices.ContainsFunc(splitList(g.text), isMentioned)
+	})
+}
+
+func hasWord(text, word string) bool {
+	for i := range len(text) {
+		after, found := strings.CutPrefix(text[i:], word)
+		if found && !tree.IsAlphanumeric(text[max(0, i-1):i]) && !tree.IsAlphanumeric(after[:min(1, len(after))]) {
+			return true
+		}
+	}
+	return false
 }

@@ -24,13 +24,13 @@ func Code(code string, palette diag.Palette) (text string, meant []string) {
 	return "", slices.DeleteFunc(codes, func(other string) bool { return !strings.Contains(other, code) })
 }
 
-// layOut turns an entry's Markdown into plain text: examples are indented, and prose is filled anew.
+// layOut turns an entry's Markdown into plain text: examples are indented, and prose is wrapped again.
 func layOut(entry string, palette diag.Palette) string {
 	var text strings.Builder
 	var paragraph []string
 	flush := func() {
 		if len(paragraph) > 0 {
-			text.WriteString(fill(withoutMarkup(strings.Join(paragraph, " ")), palette))
+			text.WriteString(wrap(withoutMarkup(strings.Join(paragraph, " ")), palette))
 		}
 		paragraph = nil
 	}
@@ -76,20 +76,20 @@ func withoutMarkup(prose string) string {
 	}
 }
 
-// fill breaks a paragraph into lines. In colour, what is between backquotes stands out instead.
-func fill(paragraph string, palette diag.Palette) string {
+// wrap breaks a paragraph into lines. With a palette, colour replaces the backquotes.
+func wrap(paragraph string, palette diag.Palette) string {
 	const width = 80
-	hanging := ""
+	indent := ""
 	if strings.HasPrefix(paragraph, "- ") {
-		hanging = "  "
+		indent = "  "
 	}
 	var lines strings.Builder
 	column := 0
 	for word := range strings.FieldsSeq(paragraph) {
 		switch {
 		case column > 0 && column+1+len(word) > width:
-			lines.WriteString("\n" + hanging)
-			column = len(hanging)
+			lines.WriteString("\n" + indent)
+			column = len(indent)
 		case column > 0:
 			lines.WriteByte(' ')
 			column++

@@ -1,57 +1,165 @@
 // Package explain answers three questions: what a diagnostic's code means (Code), how a value of the
-// expanded template came to be (Path), and which line is behind an error from CloudFormation (Error).
+// expanded template was computed (Path), and which line causes an error from CloudFormation (Error).
 package explain
 
 import (
 	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
-	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// A subject is the one deployment of a graph, expanded as far as its inputs allow.
-type subject struct {
-	*deploy.Expansion
-	// diagnostics are what the expansion found, and any checks after it.
-	diagnostics []*diag.Diagnostic
+// maxInline is about how many bytes of a value go on one line.
+const maxInline = 80
+
+// show returns a value or an expression on one line, and leaves out what does not fit.
+func show(n *tree.Node) string {
+	var w inlineWriter
+	w.node(n, false)
+	return w.String()
 }
 
-// isOff reports whether a resource or an output has a condition that is false.
-func (s *subject) isOff(entry *tree.Node) bool { return s.Conditions.IsOn(entry) == logic.False }
-
-// isLogicalID reports whether the first key of a path is meant as a resource, present or not, rather than a section.
-func (s *subject) isLogicalID(key string) bool {
-	if s.Template.Get(key) != nil || s.Template.Get("Resources") == nil {
-		return false
+// showResult is show for the result of a step.
+func showResult(n *tree.Node) string {
+	switch {
+	case n == nil || n.IsNoValue():
+		return "no value"
+	case n.Kind() == tree.Failed:
+		return "an error"
 	}
-	mayBeSection := lang.IsSection(key) || diag.Closest(key, s.Template.Keys()) != ""
-	return s.Template.Get("Resources").Get(key) != nil || !mayBeSection
+	return show(n)
 }
 
-// macroNames lists the macros that ran, other than the transform itself.
-func (s *subject) macroNames() (names []string) {
-	for _, call := range macroCalls(s.Document.Root) {
-		if name := call.Node.Text(); name != lang.LanguageExtensions && !slices.Contains(s.Pending, name) && !slices.Contains(names, name) {
-			names = append(names, name)
+type inlineWriter struct {
+	strings.Builder
+	truncated bool
+}
+
+// node writes n. Within a function, a name has no quotes, as people write it.
+func (w *inlineWriter) node(n *tree.Node, inFunction bool) {
+	switch name, argument := n.Function(); {
+	case name == "Fn::GetAtt" && argument.Len() == 2 && isPlainName(argument.Item(0)) && isPlainName(argument.Item(1)):
+		w.WriteString("!GetAtt " + argument.Item(0).Text() + "." + argument.Item(1).Text())
+	case inFunction && lang.ConditionName(n).IsScalar():
+		w.WriteString("!Condition ")
+		w.node(lang.ConditionName(n), true)
+	case name != "":
+		w.WriteString("!" + strings.TrimPrefix(name, "Fn::") + " ")
+		w.node(argument, true)
+	case n.Kind() == tree.List:
+		w.entries("[", n.Len(), "]", func(i int) { w.node(n.Item(i), inFunction) })
+	case n.Kind() == tree.Map:
+		w.entries("{", n.Len(), "}", func(i int) {
+			w.node(n.Members()[i].Key, true)
+			w.WriteString(": ")
+			w.node(n.Members()[i].Value, inFunction)
+		})
+	case n.Kind() == tree.Failed:
+		w.WriteString("<error>")
+	case len(n.Text()) <= maxInline && (n.Kind() != tree.String || inFunction && isPlainName(n)):
+		w.WriteString(n.Text())
+	default:
+		quoted := diag.Quote(n.Text())
+		w.truncated = w.truncated || strings.HasSuffix(quoted, "...")
+		w.WriteString(quoted)
+	}
+}
+
+func (w *inlineWriter) entries(open string, count int, end string, write func(int)) {
+	w.WriteString(open)
+	for i := range count {
+		if i > 0 {
+			w.WriteString(", ")
 		}
+		if w.Len() > maxInline {
+			w.WriteString("...")
+			w.truncated = true
+			break
+		}
+		write(i)
 	}
-	return names
+	w.WriteString(end)
+}
+
+func isPlainName(n *tree.Node) bool {
+	return tree.IsName(n.Text(), ":._-") && tree.IsAlphanumeric(n.Text()[:1])
+}
+
+// splitKey returns the names of a key's placeholders, and the literal pieces before, between and after them.
+func splitKey(key string) (pieces, names []string) {
+	for {
+		before, placeholder, after := lang.CutPlaceholder(key)
+		if placeholder == "" {
+			return append(pieces, before), names
+		}
+		pieces, names, key = append(pieces, before), append(names, lang.PlaceholderName(placeholder)), after
+	}
+}
+
+// compareKeys sorts the key with more literal text first, because it is the more specific one.
+func compareKeys(a, b *tree.Node) int {
+	piecesA, _ := splitKey(a.Text())
+	piecesB, _ := splitKey(b.Text())
+	return len(strings.Join(piecesB, "")) - len(strings.Join(piecesA, ""))
+}
+
+// fit reports whether the placeholders of a key can be filled in to give a name, and with which values.
+func fit(key, name string) (values []string, fits bool) {
+	pieces, _ := splitKey(key)
+	name, fits = strings.CutPrefix(name, pieces[0])
+	if len(pieces) == 1 {
+		return nil, fits && name == ""
+	}
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		value, rest, found := strings.Cut(name, piece)
+		values, name, fits = append(values, value), rest, fits && found
+	}
+	last, ends := strings.CutSuffix(name, pieces[len(pieces)-1])
+	return append(values, last), fits && ends
 }
 
 // macroCalls returns the name in each call of a macro, in the Transform section or inline.
-func macroCalls(root *tree.Node) (names []tree.Cursor) {
+func macroCalls(root *tree.Node) (names []location) {
 	tree.Root(root).Walk(func(c tree.Cursor) bool {
-		if c.Key.Text() != tree.MacroKey && (len(c.Path) != 1 || c.Key.Text() != "Transform") {
+		if c.Key.Text() != tree.MacroKey && !hasShape(c.Path, "Transform") {
 			return len(c.Path) == 0 || c.Node.HasMacro()
 		}
 		for _, call := range lang.Calls(c.Node) {
-			names = append(names, tree.Cursor{Node: cmp.Or(call.Name, call.Written), Path: slices.Clone(c.Path)})
+			name := tree.Cursor{Node: cmp.Or(call.Name, call.Written), Path: slices.Clone(c.Path)}
+			names = append(names, location{Cursor: name, inSource: true})
 		}
 		return false
 	})
 	return names
+}
+
+// hasShape reports whether a path consists of the given keys. The key "*" stands for any step.
+func hasShape(path tree.Path, keys ...string) bool {
+	return slices.EqualFunc(path, keys, func(step tree.Step, key string) bool { return key == "*" || step.Key == key })
+}
+
+// otherErrorsNote returns the note that counts the errors which an answer leaves out.
+func otherErrorsNote(others []*diag.Diagnostic) *diag.Diagnostic {
+	return diag.Notef(diag.ErrorsElsewhere, others[0].Span(), "the template has %s elsewhere, starting here: %s",
+		diag.Count(len(others), "error"), others[0].Message()).Helpf("cfnx validate shows them all")
+}
+
+// filter returns a new list of the items that pass a test.
+func filter[T any](items []T, passes func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !passes(item) })
+}
+
+// firstNonEmpty returns the first of the lists that has any items.
+func firstNonEmpty[T any](lists ...[]T) []T {
+	return lists[max(0, slices.IndexFunc(lists, func(list []T) bool { return len(list) > 0 }))]
+}
+
+// isRepeat adds a key to a set, and reports whether it was there already.
+func isRepeat[K comparable](seen map[K]bool, key K) bool {
+	repeated := seen[key]
+	seen[key] = true
+	return repeated
 }

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
@@ -11,107 +12,99 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// rootOf returns the tree in which written found a place.
-func (q *inquiry) rootOf(c tree.Cursor) *tree.Node {
+// ancestors returns the members on the way to a cursor that inSource found, outermost first.
+func (q *query) ancestors(c tree.Cursor) []tree.Member {
 	if isFromMacro(c) {
-		return q.Inlined
+		return slices.Collect(q.indexes.Along(q.Inlined, c.Path))
 	}
-	return q.Document.Root
+	return slices.Collect(q.indexes.Along(q.Document.Root, c.Path))
 }
 
-// ancestors returns the nodes on the way to a place that written found, outermost first.
-func (q *inquiry) ancestors(c tree.Cursor) (nodes []*tree.Node) {
-	for member := range q.indexes.Along(q.rootOf(c), c.Path) {
-		nodes = append(nodes, member.Value)
-	}
-	return nodes
-}
-
-// collectionsAround returns the collection of each loop around a place, by its identifier.
-func (q *inquiry) collectionsAround(c tree.Cursor) map[string]*tree.Node {
+// collectionsAround returns the collection of each loop around a cursor, by the loop's identifier.
+func (q *query) collectionsAround(c tree.Cursor) map[string]*tree.Node {
 	collections := map[string]*tree.Node{}
-	for _, loop := range lang.LoopsAround(q.rootOf(c), c.Path, &q.indexes) {
-		collections[loop.Identifier.Text()] = loop.Collection
+	for _, member := range q.ancestors(c) {
+		if loop := lang.AsLoop(member.Key, member.Value); loop.Key != nil {
+			collections[loop.Identifier.Text()] = loop.Collection
+		}
 	}
 	return collections
 }
 
-// A dependence is a search for the parameters that decide a place of the source.
-type dependence struct {
-	*inquiry
+// An inputSearch collects the parameters on which a location in the source depends.
+type inputSearch struct {
+	*query
 	collections map[string]*tree.Node
 	seen        map[*tree.Node]bool
-	parameters  []*params.Parameter
+	found       []*params.Parameter
 }
 
-// inputsOf returns the parameters on which a place depends: through its own functions, the conditions
+// inputsOf returns the parameters on which a location depends: through its own functions, the conditions
 // and loops around it, and the conditions of the resources that it refers to.
-func (q *inquiry) inputsOf(s site) []*params.Parameter {
-	if len(s.Path) == 2 && s.Path[0].Key == "Parameters" && q.Parameters.Lookup(s.Key.Text()) != nil {
-		return []*params.Parameter{q.Parameters.Lookup(s.Key.Text())}
+func (q *query) inputsOf(at location) []*params.Parameter {
+	if p := q.Parameters.Lookup(at.Key.Text()); p != nil && hasShape(at.Path, "Parameters", "*") {
+		return []*params.Parameter{p}
 	}
-	if !s.isWritten || len(s.Path) < 2 {
+	if !at.inSource || len(at.Path) < 2 {
 		return nil
 	}
-	d := dependence{inquiry: q, collections: q.collectionsAround(s.Cursor), seen: map[*tree.Node]bool{}}
-	switch loop := lang.AsLoop(s.Key, s.Node); {
+	s := inputSearch{query: q, collections: q.collectionsAround(at.Cursor), seen: map[*tree.Node]bool{}}
+	switch loop := lang.AsLoop(at.Key, at.Node); {
 	case loop.Collection != nil:
-		d.expression(loop.Collection)
-	case s.Node == s.Key:
-		_, placeholder, rest := lang.CutPlaceholder(s.Key.Text())
-		for placeholder != "" {
-			d.name(lang.PlaceholderName(placeholder))
-			_, placeholder, rest = lang.CutPlaceholder(rest)
+		s.expression(loop.Collection)
+	case at.Node == at.Key:
+		_, names := splitKey(at.Key.Text())
+		for _, name := range names {
+			s.name(name)
 		}
-	case !s.Node.IsData() || s.Path[0].Key == "Conditions":
-		d.expression(s.Node)
+	case !at.Node.IsData() || at.Path[0].Key == "Conditions":
+		s.expression(at.Node)
 	}
-	for _, n := range q.ancestors(s.Cursor)[:len(s.Path)-1] {
-		d.conditionsOf(n)
+	for _, member := range q.ancestors(at.Cursor)[:len(at.Path)-1] {
+		s.condition(conditionOf(member.Value))
 	}
-	return d.parameters
+	return s.found
 }
 
-func (d *dependence) expression(n *tree.Node) {
-	if n == nil || d.seen[n] {
+func (s *inputSearch) expression(n *tree.Node) {
+	if n == nil || isRepeat(s.seen, n) {
 		return
 	}
-	d.seen[n] = true
 	for _, dependency := range logic.Dependencies(n, true) {
 		switch dependency.Kind {
 		case logic.OnName:
-			d.name(dependency.Name)
+			s.name(dependency.Name)
 		case logic.OnCondition:
-			d.condition(dependency.Name)
+			s.condition(dependency.Name)
 		}
 	}
 }
 
-func (d *dependence) name(name string) {
-	const mostInputs = 100
-	if p := d.Parameters.Lookup(name); p != nil && len(d.parameters) < mostInputs && !slices.Contains(d.parameters, p) {
-		d.parameters = append(d.parameters, p)
+func (s *inputSearch) name(name string) {
+	const maxInputs = 100
+	if p := s.Parameters.Lookup(name); p != nil && len(s.found) < maxInputs && !slices.Contains(s.found, p) {
+		s.found = append(s.found, p)
 	}
-	d.expression(d.collections[name])
-	d.conditionsOf(d.resources.Get(name))
+	s.expression(s.collections[name])
+	s.condition(conditionOf(s.resources.Get(name)))
 }
 
-// conditionsOf follows the condition of an Fn::If, or of anything with the key Condition.
-func (d *dependence) conditionsOf(n *tree.Node) {
+func (s *inputSearch) condition(name string) {
+	s.expression(s.indexes.Member(s.Document.Root.Get("Conditions"), name).Value)
+}
+
+// conditionOf returns the condition of an Fn::If, or of any map with the key Condition.
+func conditionOf(n *tree.Node) string {
 	condition, _, _ := n.If()
-	d.condition(cmp.Or(condition, n.Get("Condition").Text()))
-}
-
-func (d *dependence) condition(name string) {
-	d.expression(d.indexes.Member(d.Document.Root.Get("Conditions"), name).Value)
+	return cmp.Or(condition, n.Get("Condition").Text())
 }
 
 // describeInputs says what the inputs are in this run, and how to give those of the deployment.
-func (q *inquiry) describeInputs(inputs []*params.Parameter) string {
+func (q *query) describeInputs(inputs []*params.Parameter) string {
 	var states, flags []string
 	for _, p := range inputs {
 		switch {
-		case q.isHidden(p.Name):
+		case p.Secret && !q.Deployment.Settings.RevealSecrets:
 			states = append(states, p.Name+" is NoEcho")
 		case p.Known():
 			states = append(states, p.Name+" is "+show(p.Value)+" from "+p.From())
@@ -125,10 +118,6 @@ func (q *inquiry) describeInputs(inputs []*params.Parameter) string {
 	if len(flags) == 0 {
 		return ""
 	}
-	return "here " + diag.List(states, "and") + "\nif the deployment had other values, give them: " + diag.List(flags, "and")
-}
-
-func (s *subject) isHidden(parameter string) bool {
-	p := s.Parameters.Lookup(parameter)
-	return p != nil && p.Secret && !s.Deployment.Settings.RevealSecrets
+	return fmt.Sprintf("here %s\nif the deployment had other values, give them: %s",
+		diag.List(states, "and"), diag.List(flags, "and"))
 }

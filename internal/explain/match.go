@@ -13,13 +13,13 @@ import (
 )
 
 // Tools wrap a message anywhere, even within a word, and draw boxes around it.
-// So text and patterns are compared with all white space and box drawing squeezed out.
+// So texts and patterns are compared without their white space and box drawing.
 
 func isFiller(r rune) bool {
 	return unicode.IsSpace(r) || r == '|' || '\u2500' <= r && r <= '\u259f' || r == '\u200b'
 }
 
-// A squeezed is a text in lower case with no filler, which remembers the way back.
+// A squeezed is a text in lower case with no filler, which keeps its positions in the original.
 type squeezed struct {
 	original, text string
 	offsets        []int32 // in original, for each byte of text
@@ -42,7 +42,7 @@ func squeeze(original string) squeezed {
 	return squeezed{original, string(text), offsets}
 }
 
-func (s squeezed) holdsAll(pieces []string) bool {
+func (s squeezed) contains(pieces ...string) bool {
 	return !slices.ContainsFunc(pieces, func(piece string) bool { return !strings.Contains(s.text, piece) })
 }
 
@@ -59,51 +59,55 @@ func (s squeezed) between(start, end int) string {
 	return joined.String()
 }
 
-// gapKinds gives the expression for a gap, and whether the gap's text tells one fault from another of its kind.
-func gapKinds(name string) (expression string, identifies bool) {
-	const word = `[\w:./&${}*-]`
-	switch name {
-	case "n":
-		return `-?\d+`, true
-	case "count":
-		return `\d+`, false
-	case "function":
-		return `fn::[a-z0-9]+|ref`, true
-	case "pseudo":
-		return `aws::[a-z]+`, true
-	case "policy":
-		return `deletionpolicy|updatereplacepolicy`, true
-	case "kind":
-		return `resource|parameter|outputs?|mappings?|condition`, false
-	case "key":
-		return `[^']*`, true
-	case "names", "ids":
-		return `[^\]]+`, true
-	case "path":
-		return `[^\[\]]+`, false
-	case "top", "second", "map":
-		return `[\w.*-]*`, true
-	case "macro":
-		return `(?:\d{12}::|aws::|::)?[\w-]+`, true
-	case "type", "section", "property", "keyword", "owner", "verb", "action":
-		return word + `+`, false
-	}
-	return word + `+`, true
+// A gap is a variable part of a message, such as <name>, with the text that fills it.
+type gap struct{ name, text string }
+
+// maxGapLength limits the text of a gap.
+const maxGapLength = 8000
+
+// identifies reports whether the gap's text tells one fault from another of the same kind.
+func (g gap) identifies() bool {
+	general := []string{"count", "kind", "path", "type", "section", "property", "keyword", "owner", "verb", "action"}
+	return !slices.Contains(general, g.name)
 }
 
-// longestGap bounds what a gap may hold.
-const longestGap = 8000
+// gapExpression returns the regular expression for a gap's text.
+func gapExpression(name string) string {
+	switch name {
+	case "n":
+		return `-?\d+`
+	case "count":
+		return `\d+`
+	case "function":
+		return `fn::[a-z0-9]+|ref`
+	case "pseudo":
+		return `aws::[a-z]+`
+	case "policy":
+		return `deletionpolicy|updatereplacepolicy`
+	case "kind":
+		return `resource|parameter|outputs?|mappings?|condition`
+	case "key":
+		return `[^']*`
+	case "names", "ids":
+		return `[^\]]+`
+	case "path":
+		return `[^\[\]]+`
+	case "top", "second", "map":
+		return `[\w.*-]*`
+	case "macro":
+		return `(?:\d{12}::|aws::|::)?[\w-]+`
+	}
+	return `[\w:./&${}*-]+`
+}
 
 // A match is a known message with its gaps filled in.
 type match struct {
-	*message
+	pattern
 	gaps []gap
 	// start and end are its first and last byte in pasted, the text that it was found in.
 	pasted     string
 	start, end int
 }
-
-type gap struct{ name, text string }
 
 // gap returns the text of the first of the named gaps that the message has.
 func (m match) gap(names ...string) string {
@@ -115,133 +119,113 @@ func (m match) gap(names ...string) string {
 	return ""
 }
 
-// fill puts the gaps' texts, each shortened, into one of the message's strings.
-func (m match) fill(text string) string {
+// fill puts the gaps' texts, passed through format, into one of the message's strings.
+func (m match) fill(text string, format func(string) string) string {
 	var pairs []string
 	for _, g := range m.gaps {
-		pairs = append(pairs, "<"+g.name+">", shorten(g.text))
+		pairs = append(pairs, "<"+g.name+">", format(g.text))
 	}
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
-func shorten(text string) string {
-	return diag.Shorten(text, lang.MaxNameLength, "...")
-}
+func shorten(text string) string { return diag.Shorten(text, lang.MaxNameLength, "...") }
 
-// splitPattern returns a message's literal pieces, squeezed, and the names of the gaps between them.
-func splitPattern(text string) (pieces, gaps []string) {
-	for rest, more := strings.TrimSuffix(text, "."), true; more; {
-		var piece, name string
-		piece, rest, more = strings.Cut(rest, "<")
-		pieces = append(pieces, squeeze(piece).text)
-		if more {
-			name, rest, _ = strings.Cut(rest, ">")
-			gaps = append(gaps, name)
-		}
-	}
-	return pieces, gaps
-}
-
-// A matcher finds known messages. It compiles a pattern only when a text holds all of its pieces.
-type matcher struct {
-	patterns []*compiledMessage
-	// isName reports whether the template has a name, which decides whether a line break is within one.
-	isName func(string) bool
-}
-
-type compiledMessage struct {
+// A pattern is a known message, split into its literal pieces (squeezed) and the names of the gaps between them.
+type pattern struct {
 	*message
-	pieces, gaps []string
-	compiled     *regexp.Regexp
+	pieces, names []string
+	// regexp is compiled only when a text contains all of the pieces.
+	regexp *regexp.Regexp
 }
 
-func newMatcher(isName func(string) bool) *matcher {
-	m := &matcher{isName: isName}
-	for _, topic := range topics() {
-		for i := range topic.messages {
-			pieces, gaps := splitPattern(topic.messages[i].pattern())
-			m.patterns = append(m.patterns, &compiledMessage{message: &topic.messages[i], pieces: pieces, gaps: gaps})
+func newPatterns() (patterns []*pattern) {
+	for i := range messages {
+		parts := strings.Split(strings.TrimSuffix(messages[i].stem(), "."), "<")
+		p := &pattern{message: &messages[i], pieces: []string{squeeze(parts[0]).text}}
+		for _, part := range parts[1:] {
+			name, piece, _ := strings.Cut(part, ">")
+			p.names, p.pieces = append(p.names, name), append(p.pieces, squeeze(piece).text)
 		}
+		patterns = append(patterns, p)
 	}
-	return m
+	return patterns
 }
 
 // isLast reports whether a gap ends the pattern.
-func (p *compiledMessage) isLast(gap int) bool { return gap == len(p.gaps)-1 && p.pieces[gap+1] == "" }
+func (p *pattern) isLast(gap int) bool { return gap == len(p.names)-1 && p.pieces[gap+1] == "" }
 
-func (p *compiledMessage) regexp() *regexp.Regexp {
-	if p.compiled == nil {
+// findAll returns the positions of the pattern and its gaps in a text.
+func (p *pattern) findAll(text squeezed) [][]int {
+	if !text.contains(p.pieces...) {
+		return nil
+	}
+	if p.regexp == nil {
 		expression := regexp.QuoteMeta(p.pieces[0])
-		for i, name := range p.gaps {
-			kind, _ := gapKinds(name)
-			if p.isLast(i) { // nothing but white space ends it, and that is gone
-				kind = "."
+		for i, name := range p.names {
+			gap := gapExpression(name)
+			if p.isLast(i) { // only white space ends it, and the text has none
+				gap = "."
 			}
-			expression += "((?U)" + kind + ")" + regexp.QuoteMeta(p.pieces[i+1])
+			expression += "((?U)" + gap + ")" + regexp.QuoteMeta(p.pieces[i+1])
 		}
-		p.compiled = regexp.MustCompile(expression)
+		p.regexp = regexp.MustCompile(expression)
 	}
-	return p.compiled
+	return p.regexp.FindAllStringSubmatchIndex(text.text, maxReports)
 }
 
-// find returns the known messages in a text, in order.
-func (m *matcher) find(original string) (found []match) {
-	text := squeeze(original)
-	for _, p := range m.patterns {
-		if !text.holdsAll(p.pieces) {
-			continue
-		}
-		for _, at := range p.regexp().FindAllStringSubmatchIndex(text.text, mostFindings) {
-			next := match{message: p.message, pasted: original, start: int(text.offsets[at[0]]), end: int(text.offsets[at[1]-1])}
+// findMessages returns the known messages in a text, in order.
+func (q *query) findMessages(pasted string) (found []match) {
+	text := squeeze(pasted)
+	for _, p := range q.patterns {
+		for _, at := range p.findAll(text) {
+			m := match{pattern: *p, pasted: pasted, start: int(text.offsets[at[0]]), end: int(text.offsets[at[1]-1])}
 			overlaps := func(other match) bool {
-				return other.traits&vague <= p.traits&vague && other.start <= next.end && next.start <= other.end
+				return (p.is(vague) || !other.is(vague)) && other.start <= m.end && m.start <= other.end
 			}
-			goesOn := p.traits&bare != 0 && at[1] < len(text.text) && tree.IsAlphanumeric(text.text[at[1]:at[1]+1]) &&
-				!strings.Contains(original[next.end:text.offsets[at[1]]], "\n")
-			if at[1]-at[0] <= longestGap && !goesOn && !slices.ContainsFunc(found, overlaps) {
-				next.gaps = m.gapsAt(p, text, at)
-				found = append(found, next)
+			continues := p.is(endsLine) && at[1] < len(text.text) && tree.IsAlphanumeric(text.text[at[1]:at[1]+1]) &&
+				!strings.Contains(pasted[m.end:text.offsets[at[1]]], "\n")
+			if at[1]-at[0] <= maxGapLength && !continues && !slices.ContainsFunc(found, overlaps) {
+				m.gaps = q.gapsAt(p, text, at)
+				found = append(found, m)
 			}
 		}
 	}
-	if slices.ContainsFunc(found, func(m match) bool { return m.traits&vague == 0 }) {
-		found = slices.DeleteFunc(found, func(m match) bool { return m.traits&vague != 0 })
-	} else if len(found) > 1 {
-		return found[:1]
-	}
-	slices.SortStableFunc(found, func(a, b match) int { return a.start - b.start })
-	return found
+	specific := filter(found, func(m match) bool { return !m.is(vague) })
+	slices.SortStableFunc(specific, func(a, b match) int { return a.start - b.start })
+	return firstNonEmpty(specific, found[:min(len(found), 1)])
 }
 
-func (m *matcher) gapsAt(p *compiledMessage, text squeezed, at []int) (gaps []gap) {
-	for i, name := range p.gaps {
+func (q *query) gapsAt(p *pattern, text squeezed, at []int) (gaps []gap) {
+	for i, name := range p.names {
 		value := text.between(at[2*i+2], at[2*i+3])
 		if p.isLast(i) {
-			value = m.wordAt(text.original[text.offsets[at[2*i+2]]:])
+			value = q.wordAt(text.original[text.offsets[at[2*i+2]]:])
 		}
-		if account, bare, ok := strings.Cut(value, "::"); ok && name == "macro" && account != "AWS" {
-			value = bare
+		if account, macro, ok := strings.Cut(value, "::"); ok && name == "macro" && account != "AWS" {
+			value = macro
 		}
 		gaps = append(gaps, gap{name, value})
 	}
 	return gaps
 }
 
-// wordAt returns the word that starts a text. It goes on past a line break if that makes a known name.
-func (m *matcher) wordAt(text string) string {
-	const mostLines = 8
+// wordAt returns the word that starts a text. It continues past a line break if that makes a known name.
+func (q *query) wordAt(text string) string {
+	const maxLines = 8
+	isSeparator := func(r rune) bool { return isFiller(r) || strings.ContainsRune(`"',;()[]\`, r) }
 	word, joined := "", ""
-	for range mostLines {
-		end := strings.IndexFunc(text+" ", func(r rune) bool { return isFiller(r) || strings.ContainsRune(`"',;()[]\`, r) })
+	for range maxLines {
+		end := strings.IndexFunc(text+" ", isSeparator)
 		joined += text[:end]
-		if whole := strings.TrimRight(joined, ".:"); word == "" || m.isName(whole) || strings.Contains(word, "::") && strings.HasSuffix(joined, ".") {
+		whole := strings.TrimRight(joined, ".:")
+		if word == "" || q.isName(whole) || strings.Contains(word, "::") && strings.HasSuffix(joined, ".") {
 			word = whole
 		}
-		rest := strings.TrimLeftFunc(text[end:min(len(text), end+longestGap)], isFiller)
-		if !strings.Contains(text[end:min(len(text), end+longestGap)-len(rest)], "\n") {
+		after := text[end:min(len(text), end+maxGapLength)]
+		text = strings.TrimLeftFunc(after, isFiller)
+		if !strings.Contains(after[:len(after)-len(text)], "\n") {
 			break
 		}
-		text = rest
 	}
 	return word
 }

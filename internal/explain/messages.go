@@ -6,218 +6,337 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 )
 
-// A message is one thing that CloudFormation, or a tool in front of it, is known to say.
+// A message is one thing that CloudFormation, or a deployment tool, is known to say.
 type message struct {
-	// text has a <gap> for each variable part; see gapKinds. Reports differ in its ending, so that is not matched.
+	// text has a <gap> for each variable part; see gapExpression.
 	text   diag.AWSText
-	ending string
-	// cause and fix may use the gaps of text.
-	cause, fix string
-	// suspects finds the places that could cause it with other inputs. It may be nil.
+	traits trait
+	// suspects finds the locations that could cause the message with other inputs. It may be nil.
 	suspects finder
-	traits   traits
+	// cause may use the gaps of text.
+	cause, fix string
 }
 
-// pattern returns the part of the text that is looked for.
-func (m *message) pattern() string { return strings.TrimSuffix(m.text.WithoutPrefix(), m.ending) }
-
-type traits uint8
+type trait uint8
 
 const (
 	// outside marks a message whose cause is not in the template.
-	outside traits = 1 << iota
-	// vague marks a message that counts only if no other is found beside it.
+	outside trait = 1 << iota
+	// vague marks a message that counts only if no other message is found with it.
 	vague
-	// anyError marks a message that any error of the template may bring about.
+	// anyError marks a message that any error of the template may cause.
 	anyError
-	// echo marks a message that only follows from the failure of something else.
-	echo
-	// bare marks a message that counts only if no further words follow it on its line.
-	bare
+	// consequence marks a message that only follows from another failure.
+	consequence
+	// endsLine marks a message that counts only if no more words follow it on its line.
+	endsLine
 )
 
-// A topic is a section of the troubleshooting page.
-type topic struct {
-	title, introduction string
-	messages            []message
+func (m *message) is(t trait) bool { return m.traits&t != 0 }
+
+// optionalEndings are not matched, because real reports differ in them.
+var optionalEndings = []string{
+	" properties", " <reason>", " <pattern>", ", <quota>", " <quota>", " numeric [<key>] instead",
+	" (line <line>, column <column>)",
 }
 
-// topics is the table of all known messages. Of two that match the same words, the earlier wins unless only it is vague.
-func topics() []topic {
-	return []topic{
-		{"The transform", "Most of these follow `Transform AWS::LanguageExtensions failed with:`.", transformMessages()},
-		{"Macros and snippets", "CloudFormation calls your own macro `<account>::<macro>`, and a hosted transform by its plain name.", macroMessages()},
-		{"The processed template", "Most of these follow `Template format error:` or `Template error:`. They speak of the template after its transforms, so a name in one may be a name that a loop made.", templateMessages()},
-		{"Parameters and quotas", "", inputMessages()},
-		{"Resources", "These come from pre-deployment validation, through `describe-events`, or in a stack event.", resourceMessages()},
-		{"Not the template", "No change to the template helps with these.", outsideMessages()},
+// stem returns the part of the text that is searched for.
+func (m *message) stem() string {
+	text := m.text.WithoutPrefix()
+	for _, ending := range optionalEndings {
+		text = strings.TrimSuffix(text, ending)
 	}
+	return text
 }
 
-func transformMessages() []message {
-	return []message{
-		{text: diag.AWSLoopLayout, suspects: computedLoops,
-			cause: "a loop is not a list of an identifier, a collection and a body, or its collection is a string",
-			fix:   "make the collection a list, a CommaDelimitedList parameter or an Fn::Split"},
-		{text: diag.AWSNoCollection, suspects: computedLoops,
-			cause: "the collection of a loop does not come to a list before deployment",
-			fix:   "build it from parameters and mappings alone, and see that the mapping has a list for these inputs"},
-		{text: diag.AWSKeyNotAlphanumeric, suspects: keysThatGive,
-			cause: "an item of a loop puts something other than letters and digits into the name <key>",
-			fix:   "write &{Name} in the key instead of ${Name}, which drops the other characters"},
-		{text: diag.AWSDuplicateKey, suspects: keysThatGive,
-			cause: "a loop makes the key <key> twice, or makes a key that the map has already",
-			fix:   "remove the repeated item, or put every identifier in the key; a loop cannot fill a list"},
-		{text: diag.AWSConditionLayout, suspects: conditionKeys,
-			cause: "the transform takes a key named Condition for a function",
-			fix:   "put another key first; within Fn::ToJsonString, write the JSON in an Fn::Sub instead"},
-		{text: diag.AWSKeyMissing, suspects: conditionUses,
-			cause: "there is no condition <name>",
-			fix:   "define it; in a loop, compute the name with Fn::Sub, since a plain string keeps its placeholder"},
-		{text: diag.AWSSelectRange, suspects: selects,
-			cause: "a list has no item at index <n>, which fails even in a resource that is switched off",
-			fix:   "give a longer list, or guard the Fn::Select with an Fn::If"},
-		{text: diag.AWSLengthUnresolved, ending: " properties", suspects: calls("Fn::Length"),
-			cause: "the argument of an Fn::Length does not come to a list before deployment",
-			fix:   "count a list that is made of parameters and mappings"},
-		{text: diag.AWSConditionInJSON, suspects: calls("Fn::ToJsonString"),
-			cause: "the transform takes a key named Condition within Fn::ToJsonString for a function",
-			fix:   "write the JSON in an Fn::Sub, or give the object itself if the property takes JSON"},
-		{text: "Fn::ToJsonString resolve value type mismatch", suspects: calls("Fn::ToJsonString"),
-			cause: "an Fn::ToJsonString has a list where the property wants an object, which the transform refused in 2022",
-			fix:   "give the property the object itself"},
-		{text: diag.AWSPolicyExpression, suspects: policies,
-			cause: "the <policy> of <id> does not come to a string, or is a Ref on a resource that is switched off",
-			fix:   "write the policy out, or choose it with Fn::If"},
-		{text: diag.AWSPolicyUnrecognized, suspects: policies,
-			cause: "the transform does not accept <value> as a <policy>",
-			fix:   "use Delete, Retain or Snapshot"},
-		{text: diag.AWSPolicyPseudo, suspects: policies,
-			cause: "a policy uses <pseudo>",
-			fix:   "name a policy in each branch, such as Delete"},
-		{text: diag.AWSPolicyNotString, suspects: policies,
-			cause: "a <policy> comes to a list or a map",
-			fix:   "give one of Delete, Retain and Snapshot"},
-		{text: diag.AWSMappingInType, suspects: lookups,
-			cause: "a mapping has no value at <top> and <second>",
-			fix:   "add the entry, or give the lookup a fourth argument, {DefaultValue: ...}"},
-		{text: diag.AWSMappingNotFound, suspects: lookups,
-			cause: "a mapping has no value at <top> and <second>",
-			fix:   "add the entry, or give the lookup a fourth argument, {DefaultValue: ...}"},
-		{text: diag.AWSIfLayout, suspects: calls("Fn::If"),
-			cause: "an Fn::If does not have three arguments, or the name of its condition is a function",
-			fix:   "write the name out; to vary it in a loop, use Fn::FindInMap with a default, or a Condition attribute with !Sub"},
-		{text: diag.AWSFunctionLayout, suspects: callsOfNamed,
-			cause: "the arguments of <function> have the wrong shape, such as a string where a list belongs",
-			fix:   "check the number of arguments, and the types of the parameters that go into them"},
-		{text: diag.AWSInputType, suspects: calls("Fn::Equals"),
-			cause: "an Fn::Equals compares a map or a list",
-			fix:   "compare strings; Fn::Join makes one of a list"},
-		{text: diag.AWSConditionsSection, suspects: section("Conditions"), traits: anyError,
-			cause: "a condition cannot be evaluated",
-			fix:   "build conditions from parameters and mappings alone, with no cycle among them"},
-		{text: "Error resolving resource <id> in template", suspects: namedResource, traits: anyError,
-			cause: "a function in resource <id> fails",
-			fix:   "run cfnx validate with the parameters that the deployment had"},
-		{text: diag.AWSParseError, traits: anyError,
-			cause: "the transform cannot read a section, as when there is a loop in Mappings",
-			fix:   "keep loops within Conditions, Resources and Outputs"},
-		{text: diag.AWSNullFragment, suspects: conditionKeys,
-			cause: "the transform crashed, as it does on a container dependency whose first key is Condition",
-			fix:   "put ContainerName first"},
-		{text: "Invalid input passed to the AWS::LanguageExtensions Transform", traits: anyError,
-			cause: "the transform was handed something that it does not take for a template",
-			fix:   "check the layout of the sections, and what the macros before the transform return"},
-		{text: "Internal Failure", traits: anyError | vague,
-			cause: "CloudFormation crashed, and does not say on what",
-			fix:   "try again; if the transform is at fault, deploy the output of cfnx expand instead"},
-	}
-}
+// The causes and fixes that several messages share.
+const (
+	noEntry     = "a mapping has no value at <top> and <second>"
+	noProperty  = "a resource lacks the property <name>, or AWS::NoValue removes it"
+	addEntry    = "add the entry, or give the lookup a fourth argument, {DefaultValue: ...}"
+	runValidate = "run cfnx validate with the parameters that the deployment had"
+	defineIt    = "define it, or correct the name"
+	addType     = "add one, and check the indentation"
+	splitStack  = "move resources into nested stacks"
+	freeName    = "choose another name or leave it out, delete the other, or import it with --import-existing-resources"
+	giveEvents  = "give cfnx explain --error the output of aws cloudformation describe-events --stack-name NAME"
+	grantAction = "grant the action to the caller or the stack's service role, and check the organization's policies"
+	runMacro    = "run it offline with --macro NAME=SPEC or --macros-from TEMPLATE"
+)
 
-func macroMessages() []message {
-	return []message{
-		{text: diag.AWSIncludeLocation, suspects: localIncludes,
-			cause: "the Location of an AWS::Include is a local path, which only the deployment tools understand",
-			fix:   "run aws cloudformation package or sam package first, or write s3://bucket/key"},
-		{text: "S3 bucket [<name>] does not exist.", suspects: includes,
-			cause: "the bucket <name>, in the Location of an AWS::Include, does not exist",
-			fix:   "correct the Location, or create the bucket and upload the snippet"},
-		{text: diag.AWSIncludeContent, suspects: includes,
-			cause: "a snippet is not a map in YAML or JSON, uses short tags such as !Ref, or includes another",
-			fix:   "write its functions in the long form; with --s3, cfnx reads the snippet and names the line"},
-		{text: diag.AWSResourcesNotObjects, suspects: loopsIn("Resources"),
-			cause: "the serverless transform met a loop that was not expanded yet",
-			fix:   "list AWS::LanguageExtensions before AWS::Serverless-2016-10-31"},
-		{text: "'list' object has no attribute 'get'", suspects: loopsIn("Resources"),
-			cause: "the AWS CLI or the SAM CLI, not CloudFormation, takes a loop for a resource as it packages the template",
-			fix:   "package the output of cfnx expand --keep-parameters, which has no loops, or try a newer version of the tool"},
-		{text: "Resource with id [<id>] is invalid.", suspects: namedResource,
-			cause: "the serverless transform refuses <id>, for the reason that follows in the message",
-			fix:   "with --macro AWS::Serverless-2016-10-31=sam, cfnx runs that transform offline"},
-		{text: "No transform named <macro> found.", suspects: namedMacro,
-			cause: "the account has no macro <macro> in this region",
-			fix:   "check the name, and deploy the stack with the AWS::CloudFormation::Macro there first"},
-		{text: diag.AWSMalformedResponse, suspects: namedMacro,
-			cause: "the handler of <macro> raised an error, timed out, or left out requestId, status or fragment",
-			fix:   "run it offline with --macro NAME=SPEC or --macros-from TEMPLATE, which shows its traceback"},
-		{text: diag.AWSMacroSilent, suspects: namedMacro,
-			cause: "the handler of <macro> answered with a status other than success, and no errorMessage",
-			fix:   "run it offline with --macro NAME=SPEC or --macros-from TEMPLATE, which shows its reply and log"},
-		{text: "Transform AWS::LanguageExtensions failed with:", traits: anyError | vague,
-			cause: "the transform failed with a message that cfnx does not know",
-			fix:   "run cfnx validate with the parameters that the deployment had"},
-		{text: diag.AWSMacroFailed, ending: " <reason>", suspects: namedMacro, traits: vague,
-			cause: "<macro> refused the template; the rest of the message is its own",
-			fix:   "run it offline with --macro NAME=SPEC or --macros-from TEMPLATE"},
-		{text: diag.AWSMacroNameNotString,
-			cause: "the Name of a macro call is a function",
-			fix:   "write the name out"},
-		{text: diag.AWSMacroNameMissing,
-			cause: "a macro call is a map with no Name",
-			fix:   "write it as {Name: ..., Parameters: {...}}"},
-		{text: diag.AWSMacroParameter, suspects: namedMacro,
-			cause: "the parameter <name> of a call of <macro> is a map, or is not known before deployment",
-			fix:   "build it from the template's parameters; an import, a resource or a loop's identifier has no value yet"},
-		{text: "Transformation data limit exceeded", suspects: allMacros,
-			cause: "the template grew too large on its way from one macro to the next",
-			fix:   "move resources into nested stacks"},
-	}
-}
+// messages is the table of known messages, in the order of docs/troubleshooting.md.
+// If two match the same words, the earlier one wins, unless only the earlier one is vague.
+var messages = []message{
+	// The transform
+	{diag.AWSLoopLayout, 0, computedLoops,
+		"a loop is not a list of an identifier, a collection and a body, or its collection is a string",
+		"make the collection a list, a CommaDelimitedList parameter or an Fn::Split"},
+	{diag.AWSNoCollection, 0, computedLoops, "the collection of a loop does not evaluate to a list before deployment",
+		"build it from parameters and mappings alone, and check that the mapping has a list for these inputs"},
+	{diag.AWSKeyNotAlphanumeric, 0, loopKeys,
+		"an item of a loop puts something other than letters and digits into the name <key>",
+		"write &{Name} in the key instead of ${Name}, which drops the other characters"},
+	{diag.AWSDuplicateKey, 0, loopKeys, "a loop makes the key <key> twice, or makes a key that the map has already",
+		"remove the repeated item, or put every identifier in the key; a loop cannot fill a list"},
+	{diag.AWSConditionLayout, 0, conditionKeys, "the transform takes a key named Condition for a function",
+		"put another key first; within Fn::ToJsonString, write the JSON in an Fn::Sub instead"},
+	{diag.AWSKeyMissing, 0, conditionUses, "there is no condition <name>",
+		"define it; in a loop, compute the name with Fn::Sub, since a plain string keeps its placeholder"},
+	{diag.AWSSelectRange, 0, selects,
+		"a list has no item at index <n>, which fails even in a resource that is switched off",
+		"give a longer list, or guard the Fn::Select with an Fn::If"},
+	{diag.AWSLengthUnresolved, 0, lengthCalls,
+		"the argument of an Fn::Length does not evaluate to a list before deployment",
+		"count a list that is made of parameters and mappings"},
+	{diag.AWSConditionInJSON, 0, jsonCalls,
+		"the transform takes a key named Condition within Fn::ToJsonString for a function",
+		"write the JSON in an Fn::Sub, or give the object itself if the property takes JSON"},
+	{"Fn::ToJsonString resolve value type mismatch", 0, jsonCalls,
+		"an Fn::ToJsonString has a list where the property wants an object, which the transform refused in 2022",
+		"give the property the object itself"},
+	{diag.AWSPolicyExpression, 0, policies,
+		"the <policy> of <id> does not evaluate to a string, or is a Ref on a resource that is switched off",
+		"write the policy out, or choose it with Fn::If"},
+	{diag.AWSPolicyUnrecognized, 0, policies, "the transform does not accept <value> as a <policy>",
+		"use Delete, Retain or Snapshot"},
+	{diag.AWSPolicyPseudo, 0, policies, "a policy uses <pseudo>", "name a policy in each branch, such as Delete"},
+	{diag.AWSPolicyNotString, 0, policies, "a <policy> evaluates to a list or a map",
+		"give one of Delete, Retain and Snapshot"},
+	{diag.AWSMappingInType, 0, lookups, noEntry, addEntry},
+	{diag.AWSMappingNotFound, 0, lookups, noEntry, addEntry},
+	{diag.AWSIfLayout, 0, ifCalls,
+		"an Fn::If does not have three arguments, or the name of its condition is a function",
+		"write the name out; in a loop, use Fn::FindInMap with a default, or a Condition attribute with !Sub"},
+	{diag.AWSFunctionLayout, 0, namedCalls,
+		"the arguments of <function> have the wrong shape, such as a string where a list belongs",
+		"check the number of arguments, and the types of the parameters that go into them"},
+	{diag.AWSInputType, 0, equalsCalls, "an Fn::Equals compares a map or a list",
+		"compare strings; Fn::Join makes one of a list"},
+	{diag.AWSConditionsSection, anyError, allConditions, "a condition cannot be evaluated",
+		"build conditions from parameters and mappings alone, with no cycle among them"},
+	{"Error resolving resource <id> in template", anyError, namedResource, "a function in resource <id> fails",
+		runValidate},
+	{diag.AWSParseError, anyError, nil, "the transform cannot read a section, as when there is a loop in Mappings",
+		"keep loops within Conditions, Resources and Outputs"},
+	{diag.AWSNullFragment, 0, conditionKeys,
+		"the transform crashed, as it does on a container dependency whose first key is Condition",
+		"put ContainerName first"},
+	{"Invalid input passed to the AWS::LanguageExtensions Transform", anyError, nil,
+		"the transform received something that is not a template",
+		"check the layout of the sections, and what the macros before the transform return"},
+	{"Internal Failure", anyError | vague, nil, "CloudFormation crashed, and does not say on what",
+		"try again; if the transform is at fault, deploy the output of cfnx expand instead"},
 
-func inputMessages() []message {
-	return []message{
-		{text: diag.AWSValuesMissing, suspects: namedParameter,
-			cause: "parameter <names> has no default, and the deployment gave it no value",
-			fix:   "pass a value, or add a Default"},
-		{text: diag.AWSParametersUnknown, suspects: parametersSection,
-			cause: "the deployment gives a value for <names>, which the template does not declare",
-			fix:   "correct the name, or stop passing it"},
-		{text: diag.AWSNotAllowedValue, suspects: namedParameter,
-			cause: "the value of <name> is not among its AllowedValues",
-			fix:   "pass one of them; in the list, quote what YAML would change, such as yes or 012"},
-		{text: diag.AWSPatternMismatch, ending: " <pattern>", suspects: namedParameter,
-			cause: "the AllowedPattern of <name> does not match the whole of its value",
-			fix:   "correct the value or the pattern"},
-		{text: diag.AWSNotNumber, suspects: namedParameter,
-			cause: "the value of <name> is not a number",
-			fix:   "pass digits, or make the parameter a String"},
-		{text: diag.AWSDefaultTooLong, suspects: namedParameter,
-			cause: "the value of <name> is longer than 4,096 bytes",
-			fix:   "keep the text in S3 or Parameter Store, and pass its name"},
-		{text: diag.AWSDefaultNotString,
-			cause: "the Default of a parameter is a list, a map or a function",
-			fix:   "write a list as one string with commas"},
-		{text: diag.AWSParameterTypeMissing,
-			cause: "a parameter has no Type",
-			fix:   "add one, and check the indentation"},
-		{text: diag.AWSTooManyResources, ending: ", <quota>", suspects: loopsIn("Resources"),
-			cause: "the processed template has <count> resources, and the limit is 500",
-			fix:   "shorten the collections, or move a loop into a nested stack"},
-		{text: diag.AWSTooManyOutputs, ending: " <quota>", suspects: loopsIn("Outputs"),
-			cause: "the processed template has <count> outputs, and the limit is 200",
-			fix:   "shorten the collections, or join the values into one output"},
-		{text: diag.AWSTooLarge, suspects: loopsIn("Resources"),
-			cause: "the processed template is larger than 1,000,000 bytes",
-			fix:   "move resources into nested stacks"},
-	}
+	// Macros and snippets
+	{diag.AWSIncludeLocation, 0, localIncludes,
+		"the Location of an AWS::Include is a local path, which only the deployment tools understand",
+		"run aws cloudformation package or sam package first, or write s3://bucket/key"},
+	{"S3 bucket [<name>] does not exist.", 0, includes,
+		"the bucket <name>, in the Location of an AWS::Include, does not exist",
+		"correct the Location, or create the bucket and upload the snippet"},
+	{diag.AWSIncludeContent, 0, includes,
+		"a snippet is not a map in YAML or JSON, uses short tags such as !Ref, or includes another",
+		"write its functions in the long form; with --s3, cfnx reads the snippet and names the line"},
+	{diag.AWSResourcesNotObjects, 0, resourceLoops, "the serverless transform met a loop that was not expanded yet",
+		"list AWS::LanguageExtensions before AWS::Serverless-2016-10-31"},
+	{"'list' object has no attribute 'get'", 0, resourceLoops,
+		"the AWS CLI or the SAM CLI, not CloudFormation, takes a loop for a resource as it packages the template",
+		"package the output of cfnx expand --keep-parameters, which has no loops, or try a newer version of the tool"},
+	{"Resource with id [<id>] is invalid.", 0, namedResource,
+		"the serverless transform refuses <id>, for the reason that follows in the message",
+		"with --macro AWS::Serverless-2016-10-31=sam, cfnx runs that transform offline"},
+	{"No transform named <macro> found.", 0, namedMacro, "the account has no macro <macro> in this region",
+		"check the name, and deploy the stack with the AWS::CloudFormation::Macro there first"},
+	{diag.AWSMalformedResponse, 0, namedMacro,
+		"the handler of <macro> raised an error, timed out, or left out requestId, status or fragment",
+		runMacro + ", which shows its traceback"},
+	{diag.AWSMacroSilent, 0, namedMacro,
+		"the handler of <macro> answered with a status other than success, and no errorMessage",
+		runMacro + ", which shows its reply and log"},
+	{"Transform AWS::LanguageExtensions failed with:", anyError | vague, nil,
+		"the transform failed with a message that cfnx does not know", runValidate},
+	{diag.AWSMacroFailed, vague, namedMacro, "<macro> refused the template; the rest of the message is its own",
+		runMacro},
+	{diag.AWSMacroNameNotString, 0, nil, "the Name of a macro call is a function", "write the name out"},
+	{diag.AWSMacroNameMissing, 0, nil, "a macro call is a map with no Name",
+		"write it as {Name: ..., Parameters: {...}}"},
+	{diag.AWSMacroParameter, 0, namedMacro,
+		"the parameter <name> of a call of <macro> is a map, or is not known before deployment",
+		"build it from the template's parameters; an import, a resource or a loop's identifier has no value yet"},
+	{"Transformation data limit exceeded", 0, allMacros,
+		"the template grew too large on its way from one macro to the next", splitStack},
+
+	// The processed template
+	{diag.AWSUnresolved, 0, references,
+		"something refers to <names>, which does not exist or is switched off by its condition",
+		"correct the name, or guard the reference with an Fn::If on the same condition"},
+	{diag.AWSGetAttUndefined, 0, references, "an Fn::GetAtt names <name>, which is not a resource",
+		"correct the name; if a loop makes it, check that the collection has the item"},
+	{diag.AWSResourceInCondition, 0, references, "a condition refers to <names>, which is not a parameter",
+		"declare the parameter; a condition cannot depend on a resource"},
+	{diag.AWSCycle, 0, namedResource, "some of the listed resources wait for each other; the rest only wait for those",
+		"move one link into a resource of its own, such as a policy, or build the ARN from a name"},
+	{diag.AWSIfUnresolved, 0, conditionUses, "an Fn::If names <name>, which is not a condition", defineIt},
+	{diag.AWSConditionUndefined, 0, conditionUses, "a Condition attribute names <name>, which is not a condition",
+		defineIt},
+	{diag.AWSConditionCycle, 0, nil, "a condition depends on itself", "break the chain"},
+	{diag.AWSCommonNames, 0, namedParameter, "<names> is the name of both a parameter and a resource",
+		"rename the parameter, since renaming a resource replaces it"},
+	{diag.AWSNoMapping, 0, lookups, "mapping <map> has no value at <top> and <second>", addEntry},
+	{diag.AWSSubValue, 0, attributesInText,
+		"a list goes into an Fn::Sub, perhaps the one that Fn::ToJsonString turns into",
+		"make a string of it with Fn::Join"},
+	{diag.AWSSubName, 0, nil, "a placeholder of an Fn::Sub is nested, or is meant for a shell",
+		"compute the name in the variable map, or write ${!Name} to keep the text"},
+	{diag.AWSGetAttLayout, 0, nil, "an Fn::GetAtt lacks its resource or its attribute", "write both, as in Bucket.Arn"},
+	{diag.AWSEqualsLayout, 0, equalsCalls, "an Fn::Equals does not have two operands, or one is a list",
+		"compare two strings; Fn::Join makes one of a list"},
+	{diag.AWSUnsupportedFunction, 0, namedCalls,
+		"<function> is misspelled, or needs a transform that is missing or that left it alone",
+		"add Transform: AWS::LanguageExtensions; if that is there, move the function out of the Fn::If in the list"},
+	{diag.AWSResourceMalformed, 0, nil,
+		"<key> is not a map of attributes, which is how a loop looks without the transform",
+		"add Transform: AWS::LanguageExtensions"},
+	{diag.AWSIntrinsicInChangeSet, 0, nestedStacks,
+		"a change set hands a nested stack a value that is not known yet, and its transform needs that value",
+		"pass a value that is known before deployment, or run cfnx expand --keep-parameters on the nested template"},
+	{diag.AWSNameNotAlphanumeric, 0, nil,
+		"the name <name> has something other than letters and digits, or is a loop where none can be",
+		"rename it; loops work only in Conditions, Resources and Outputs, with the transform"},
+	{diag.AWSNoResources, 0, resourceLoops,
+		"the processed template has no resources, perhaps since a collection is empty",
+		"add one, such as an AWS::CloudFormation::WaitConditionHandle"},
+	{diag.AWSInvalidSection, 0, namedSection,
+		"<names> is not a section of a template; ??? before a name is a byte order mark",
+		"correct its name or indentation, or save the file with no byte order mark"},
+	{diag.AWSInvalidAttribute, 0, nil, "<key> is not an attribute of a resource",
+		"indent it under Properties, or correct its name"},
+	{diag.AWSResourceNotObject, 0, nil, "a resource is not a map", "check the indentation of its Type and Properties"},
+	{diag.AWSTypeMissing, 0, namedResource, "resource <id> has no Type", addType},
+	{diag.AWSTypeNotString, 0, namedResource, "the Type of resource <id> is a function", "write the type out"},
+	{diag.AWSUnrecognizedTypes, 0, namedType,
+		"the type <names> is misspelled, needs a transform, or is not offered or activated in this region",
+		"correct it, declare its transform, or switch the resource off in that region"},
+	{diag.AWSOutputValueMissing, 0, removableOutputs, "an output has no Value, or AWS::NoValue removes it",
+		"give it one; to leave an output out, give it a Condition"},
+	{diag.AWSMappingValue, 0, nil, "a value in Mappings is a function, or the mapping is too deep",
+		"keep to two levels of keys, with plain values"},
+	{diag.AWSMappingNotMap, 0, nil, "a mapping has only one level of keys at <name>", "add the second level"},
+	{diag.AWSNull, 0, nil, "the value at <path> is null, as a key with nothing after it is",
+		"give a value, or remove the key"},
+	{diag.AWSNumericKey, 0, numericKeys, "a key within <path> reads as a number, as an account id does",
+		"put it in quotes"},
+	{diag.AWSYAMLAlias, 0, nil, "the template uses an alias or a merge key",
+		"deploy the output of cfnx expand or aws cloudformation package, which write them out"},
+	{diag.AWSBadYAML, 0, nil, "the file is not YAML, or has a tag that CloudFormation lacks, such as !Length",
+		"correct the syntax; Fn::Length and Fn::ToJsonString have only a long form"},
+	{diag.AWSBadJSON, 0, nil, "the file is not JSON",
+		"correct the syntax; JSON has no comments and no trailing commas"},
+	{diag.AWSStructure, 0, allMacros,
+		"CloudFormation got a string, not a template: a file's name, or what a macro returned",
+		"write file:// before the name in --template-body; a macro in Transform must return a whole template"},
+
+	// Parameters and quotas
+	{diag.AWSValuesMissing, 0, namedParameter, "parameter <names> has no default, and the deployment gave it no value",
+		"pass a value, or add a Default"},
+	{diag.AWSParametersUnknown, 0, parametersSection,
+		"the deployment gives a value for <names>, which the template does not declare",
+		"correct the name, or stop passing it"},
+	{diag.AWSNotAllowedValue, 0, namedParameter, "the value of <name> is not among its AllowedValues",
+		"pass one of them; in the list, quote what YAML would change, such as yes or 012"},
+	{diag.AWSPatternMismatch, 0, namedParameter, "the AllowedPattern of <name> does not match the whole of its value",
+		"correct the value or the pattern"},
+	{diag.AWSNotNumber, 0, namedParameter, "the value of <name> is not a number",
+		"pass digits, or make the parameter a String"},
+	{diag.AWSDefaultTooLong, 0, namedParameter, "the value of <name> is longer than 4,096 bytes",
+		"keep the text in S3 or Parameter Store, and pass its name"},
+	{diag.AWSDefaultNotString, 0, nil, "the Default of a parameter is a list, a map or a function",
+		"write a list as one string with commas"},
+	{diag.AWSParameterTypeMissing, 0, nil, "a parameter has no Type", addType},
+	{diag.AWSTooManyResources, 0, resourceLoops, "the processed template has <count> resources, and the limit is 500",
+		"shorten the collections, or move a loop into a nested stack"},
+	{diag.AWSTooManyOutputs, 0, outputLoops, "the processed template has <count> outputs, and the limit is 200",
+		"shorten the collections, or join the values into one output"},
+	{diag.AWSTooLarge, 0, resourceLoops, "the processed template is larger than 1,000,000 bytes", splitStack},
+
+	// Resources
+	{diag.AWSRequiredProperty, 0, removableProperty, noProperty, "give it a value for these inputs"},
+	{diag.AWSRequiredKey, 0, removableProperty, noProperty, "give it a value for these inputs"},
+	{diag.AWSExtraneousKey, 0, namedProperty, "the resource's type has no property <name> there",
+		"correct its name or its indentation"},
+	{diag.AWSExpectedType, 0, propertyAtPath,
+		"the value of <property> is of the wrong kind, such as a list where a string belongs",
+		"check what its parameters and attributes give; Fn::Join makes a string of a list, and Fn::Split the reverse"},
+	{diag.AWSFailedConstraint, 0, propertyAtPath,
+		"the value of <property> does not fit the <keyword> in the resource's schema",
+		"correct the value; a Ref often gives a name or an id where an ARN is wanted"},
+	{diag.AWSNoAttribute, 0, nil, "an Fn::GetAtt asks for <name>, which is not an attribute of <type>",
+		"correct the name; for some types, Ref gives the ARN"},
+	{diag.AWSResourceExists, 0, physicalName,
+		"the account has a resource named <key> already, perhaps one that an earlier stack retained", freeName},
+	{diag.AWSAlreadyExists, vague, customNames,
+		"a name in the template is taken in the account, perhaps by a resource that an earlier stack retained",
+		freeName},
+	{diag.AWSExportExists, 0, physicalName, "another stack of the account and region exports <value>",
+		"put ${AWS::StackName} in the export's name"},
+	{"No export named <value> found", 0, imports, "no stack of the account and region exports <value>",
+		"deploy the exporting stack first, or correct the name"},
+	{"The role defined for the function cannot be assumed by Lambda", 0, lambdaFunctions,
+		"the function's role does not trust Lambda, or does not exist",
+		"in the role's AssumeRolePolicyDocument, allow the service lambda.amazonaws.com"},
+	{"BUCKET_EMPTINESS_VALIDATION", vague, buckets, "the change would delete a bucket that still holds objects",
+		"empty the bucket, or deploy it with DeletionPolicy: Retain before you remove it"},
+	{diag.AWSExistenceCheck, vague, customNames,
+		"a resource has a name that is taken in the account, and the message does not say which", giveEvents},
+	{"The following hook(s)/validation failed", vague | anyError, nil,
+		"a hook or pre-deployment validation refused the change, and the message does not say why", giveEvents},
+	{"The following resource(s) failed to <verb>: [<ids>]", vague | consequence, namedResource,
+		"this only sums up the failure; the reason is in the resource's own event",
+		"give cfnx explain --error the output of aws cloudformation describe-stack-events --stack-name NAME"},
+
+	// Not the template
+	{"Requires capabilities : [<ids>]", outside, nil, "the request did not acknowledge <ids>",
+		"add it to --capabilities; CAPABILITY_AUTO_EXPAND is for a transform that runs with no change set"},
+	{"Transform is not supported in SERVICE_MANAGED permission model", outside, nil,
+		"a service-managed stack set refuses every transform, whatever the capabilities",
+		"deploy the output of cfnx expand --keep-parameters, which has no transform"},
+	{"or delegated admin account of an organization before operating a SERVICE_MANAGED stack set", outside, nil,
+		"the caller is not the management account, and did not say that it acts as a delegated administrator",
+		"give --call-as DELEGATED_ADMIN (CallAs, call_as), on the stack set and on its instances"},
+	{"Account used is not a delegated administrator", outside, nil,
+		"the caller acts as a delegated administrator, but is not one or may not check that it is",
+		"grant organizations:ListDelegatedAdministrators; in the management account, " +
+			"leave out --call-as (CallAs, call_as)"},
+	{"at 'templateBody' failed to satisfy constraint: Member must have length less than or equal to 51200",
+		outside, nil, "a template that is sent in the request may have only 51,200 bytes",
+		"send it through S3, with --s3-bucket or --template-url; " +
+			"cfnx expand --format json --compact also makes it smaller"},
+	{"is not authorized to perform: <action>", outside, nil, "the credentials may not do <action>", grantAction},
+	{"AccessDenied", outside | vague, nil,
+		"the credentials lack a permission, perhaps the one to read the template or a snippet in S3", grantAction},
+	{"is invalid or cannot be assumed", outside, nil,
+		"CloudFormation cannot assume the service role that the request or the stack names",
+		"check --role-arn, and that the role trusts cloudformation.amazonaws.com"},
+	{"The security token included in the request is", outside, nil, "the credentials have expired or are not valid",
+		"sign in again"},
+	{"is in ROLLBACK_COMPLETE state and can not be updated", outside, nil,
+		"the stack's first creation failed, and it can only be deleted",
+		"give cfnx explain --error its events to find out why, then delete it and deploy again"},
+	{"_IN_PROGRESS state and can not be updated", outside, nil, "another operation on the stack is still running",
+		"wait for it to end"},
+	{"is in UPDATE_ROLLBACK_FAILED state and can not be updated", outside, nil,
+		"an earlier update failed, and so did its rollback",
+		"fix what its events name, then run aws cloudformation continue-update-rollback"},
+	{"_FAILED state and can not be updated", outside, nil, "an earlier operation left the stack broken",
+		"give cfnx explain --error its events to find out why"},
+	{"Stack [<name>] already exists", outside, nil, "the request creates a stack, and the name <name> is taken",
+		"update that stack, as aws cloudformation deploy does, or choose another name"},
+	{"No updates are to be performed", outside, nil, "the processed template and its parameters are as they were",
+		"if a parameter that the transform uses has changed, send the original template, not --use-previous-template"},
+	{"The submitted information didn't contain changes", outside, nil, "the change set is empty",
+		"if that is expected, give --no-fail-on-empty-changeset"},
+	{"'Status'", outside | vague | endsLine, nil,
+		"an older AWS CLI prints this in place of the real error, " +
+			"most often that cloudformation:DescribeChangeSet was denied",
+		"grant that action; --debug, or a newer CLI, shows the real message"},
 }

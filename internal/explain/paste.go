@@ -17,22 +17,22 @@ import (
 )
 
 const (
-	// mostText is how much of a loose text is searched, half at each end.
-	mostText = 1 << 20
-	// pasteName stands for the text where a file's name would.
+	// maxText is how much of an unstructured text is searched, half at each end.
+	maxText = 1 << 20
+	// pasteName is the file name of the pasted text.
 	pasteName = "<error>"
 )
 
-// An event is one thing that a pasted text reports: a finding, a stack event, or loose text.
+// An event is one thing that a pasted text reports: a finding, a stack event, or unstructured text.
 type event struct {
 	text string
-	// resource and pointer are its logical id and ValidationPath, where the source sets them apart.
+	// resource and pointer are its logical id and ValidationPath, if the text has them as separate fields.
 	resource, pointer string
-	// failed is set if the source says that this is a failure, whether or not its words are known.
+	// failed is set if the text says that this is a failure, whether or not its words are known.
 	failed bool
 }
 
-// A Paste is what the user has in hand: an error as some tool printed it, or the JSON or YAML of an AWS command.
+// A Paste is an error as some tool printed it, or the JSON or YAML of an AWS command.
 type Paste struct {
 	// events has the likeliest cause first.
 	events   []event
@@ -46,24 +46,25 @@ func ReadPaste(text string) *Paste {
 	}
 	p := &Paste{document: cmp.Or(pastedJSON(text), pastedYAML(text))}
 	p.events = eventsIn(p.document)
-	if p.events != nil || slices.ContainsFunc(outputKeys(), func(key string) bool { return p.document.Get(key) != nil }) {
+	hasKey := func(key string) bool { return p.document.Get(key) != nil }
+	if p.events != nil || slices.ContainsFunc(outputKeys, hasKey) {
 		return p
 	}
-	if len(text) > mostText {
-		text = text[:mostText/2] + "\n" + text[len(text)-mostText/2:]
+	if len(text) > maxText {
+		text = text[:maxText/2] + "\n" + text[len(text)-maxText/2:]
 	}
-	p.events = eventsInText(strings.NewReplacer("\r\n", "\n", "\r", "\n", `\n`, "\n", `\t`, " ", `\"`, `"`, `\'`, "'", `\u0027`, "'").Replace(text))
+	decoder := strings.NewReplacer("\r\n", "\n", "\r", "\n", `\n`, "\n", `\t`, " ", `\"`, `"`, `\'`, "'", `\u0027`, "'")
+	p.events = eventsInText(decoder.Replace(text))
 	return p
 }
 
-// Complete fills the gaps in a run's inputs with those of the deployment, which describe-change-set lists.
+// Complete adds the inputs that describe-change-set lists, where the run has none. It ignores those it cannot read.
 func (p *Paste) Complete(given params.Inputs) params.Inputs {
 	if p.document.Get("Parameters") == nil {
 		return given
 	}
 	file := source.NewFile(pasteName, syntax.CompactJSON(p.document.With("Changes", nil)))
-	listed := paramfile.Read(paramfile.Parse(pasteName, file), paramfile.Options{}, &diag.Collector{}) // what cannot be read is only not used
-	return project.Over(listed, given)
+	return project.Over(paramfile.Read(paramfile.Parse(pasteName, file), paramfile.Options{}, &diag.Collector{}), given)
 }
 
 // pastedJSON returns the JSON that a text is, perhaps after the command that printed it, or nil.
@@ -81,11 +82,11 @@ func pastedJSON(text string) *tree.Node {
 }
 
 // outputKeys lists a top-level key of the output of describe-events, describe-stack-events and describe-change-set.
-func outputKeys() []string { return []string{"OperationEvents", "StackEvents", "ChangeSetId"} }
+var outputKeys = []string{"OperationEvents", "StackEvents", "ChangeSetId"}
 
 // pastedYAML returns what one of those commands printed under --output yaml, or nil.
 func pastedYAML(text string) *tree.Node {
-	if !slices.ContainsFunc(outputKeys(), func(key string) bool { return strings.Contains("\n"+text, "\n"+key+":") }) {
+	if !slices.ContainsFunc(outputKeys, func(key string) bool { return strings.Contains("\n"+text, "\n"+key+":") }) {
 		return nil
 	}
 	document := syntax.Read(source.NewFile(pasteName, text), syntax.Snippet, &diag.Collector{})
@@ -95,8 +96,9 @@ func pastedYAML(text string) *tree.Node {
 	return document
 }
 
-// eventsIn reads the output of describe-events, describe-stack-events, describe-change-set and their like.
+// eventsIn reads the output of describe-events, describe-stack-events, describe-change-set and similar commands.
 func eventsIn(document *tree.Node) (events []event) {
+	textKeys := []string{"ValidationName", "Message", "Code"}
 	ended := false
 	tree.Root(document).Walk(func(c tree.Cursor) bool {
 		if ended || c.Key.Text() == "Changes" {
@@ -104,16 +106,17 @@ func eventsIn(document *tree.Node) (events []event) {
 		}
 		field := func(name string) string { return c.Node.Get(name).Text() }
 		status := field("ValidationStatus") + field("ResourceStatus") + field("HookStatus") + field("Status")
-		e := event{resource: field("LogicalResourceId"), pointer: field("ValidationPath"), failed: strings.Contains(status, "FAILED")}
+		e := event{resource: field("LogicalResourceId"), pointer: field("ValidationPath")}
+		e.failed = strings.Contains(status, "FAILED")
 		for _, member := range c.Node.Members() {
-			if name := member.Name(); strings.HasSuffix(name, "StatusReason") || name == "ValidationName" || name == "Message" || name == "Code" {
+			if strings.HasSuffix(member.Name(), "StatusReason") || slices.Contains(textKeys, member.Name()) {
 				e.text += member.Value.Text() + " "
 			}
 		}
-		if e.resource == field("StackName") || field("PhysicalResourceId") != "" && field("PhysicalResourceId") == field("StackId") {
+		if id := field("PhysicalResourceId"); e.resource == field("StackName") || id != "" && id == field("StackId") {
 			e.resource = "" // the stack itself
 		}
-		// A stack's history goes back, newest first, to operations that are long over.
+		// A stack's history is newest first. The events after the start of the last operation are older ones.
 		ended = len(events) > 0 && field("ResourceStatusReason") == "User Initiated"
 		if e.text != "" && field("ValidationStatus") != "SKIPPED" {
 			events = append(events, e)
@@ -127,14 +130,18 @@ func eventsIn(document *tree.Node) (events []event) {
 }
 
 var (
-	statusWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z_]+_(FAILED|IN_PROGRESS|COMPLETE)`) })
+	statusWord = lazyRegexp(`\b[A-Z_]+_(FAILED|IN_PROGRESS|COMPLETE)`)
 	// logPrefix is what a CI log or a quotation puts before each line.
-	logPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(> ?)*(\d{4}-\d\d-\d\dT[\d:.]+Z )?`) })
-	cell      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^ |│┃]+( [^ |│┃]+)*`) })
+	logPrefix = lazyRegexp(`^(> ?)*(\d{4}-\d\d-\d\dT[\d:.]+Z )?`)
+	cell      = lazyRegexp(`[^ |│┃]+( [^ |│┃]+)*`)
 )
 
+func lazyRegexp(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
 // eventsInText makes an event of each line with a resource's status, together with the lines that
-// continue it, and of each stretch of other text.
+// continue it, and of each run of other lines.
 func eventsInText(text string) (events []event) {
 	var lines []string
 	isRow := false
@@ -173,25 +180,24 @@ func eventsInText(text string) (events []event) {
 
 // startsRow reports whether a line is a resource's event, rather than a sentence that mentions a status.
 func startsRow(line string) bool {
-	if !strings.Contains(line, "_") || !statusWord().MatchString(line) {
-		return false
-	}
-	return strings.Contains(line, "::") && !strings.Contains(line, "failed with") || strings.Contains(line, "\t") || len(cell().FindAllStringIndex(line, 3)) == 3
+	hasType := strings.Contains(line, "::") && !strings.Contains(line, "failed with")
+	return strings.Contains(line, "_") && statusWord().MatchString(line) &&
+		(hasType || strings.Contains(line, "\t") || len(cell().FindAllStringIndex(line, 3)) == 3)
 }
 
 // joinRow puts the cells of a table's row, each of which may be wrapped, one after another.
 func joinRow(lines []string) string {
-	const fewestColumns, widest = 3, 2000
-	columns := cell().FindAllStringIndex(lines[0], widest)
-	if len(lines) == 1 || len(columns) < fewestColumns || len(lines[0]) > widest {
+	const minColumns, maxWidth = 3, 2000
+	columns := cell().FindAllStringIndex(lines[0], maxWidth)
+	if len(lines) == 1 || len(columns) < minColumns || len(lines[0]) > maxWidth {
 		return strings.Join(lines, "\n")
 	}
 	cells := make([][]string, len(columns))
 	for _, line := range lines {
-		for _, at := range cell().FindAllStringIndex(line, widest) {
+		for _, at := range cell().FindAllStringIndex(line, maxWidth) {
 			column := slices.IndexFunc(columns, func(start []int) bool { return start[0] == at[0] })
-			if column < 0 || column < len(columns)-1 && at[1] > columns[column+1][0] { // a terminal's wrapping, not the table's
-				column = len(columns) - 1
+			if column < 0 || column < len(columns)-1 && at[1] > columns[column+1][0] {
+				column = len(columns) - 1 // the terminal wrapped this line, not the table
 			}
 			cells[column] = append(cells[column], line[at[0]:at[1]])
 		}

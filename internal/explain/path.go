@@ -3,12 +3,12 @@ package explain
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/origin"
 	"github.com/cfnx/cfnx/internal/source"
@@ -16,104 +16,112 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// Path tells how the value at a path came to be, or why there is none. It also returns the
-// diagnostics that bear on that value.
+// Path explains how the value at a path was computed, or why there is none. It also returns the
+// diagnostics that concern that value.
 func Path(ctx context.Context, g *deploy.Graph, path tree.Path, palette diag.Palette) (string, []*diag.Diagnostic) {
 	x := g.Deployments[0].Evaluate(ctx)
 	if x.Template.Kind() != tree.Map {
 		return "", x.Diagnostics()
 	}
-	s := &story{subject: &subject{x, x.Diagnostics()}, palette: palette, told: map[*eval.Step]bool{}, blamed: map[*eval.Step]bool{}}
+	e := &explanation{Expansion: x, palette: palette, printed: map[*eval.Step]bool{}, collected: map[*eval.Step]bool{}}
 	origins := x.Origins(ctx)
-	if s.trace = origins.Trace(); ctx.Err() != nil {
+	if e.trace = origins.Trace(); ctx.Err() != nil {
 		return "", nil
 	}
-	if s.isLogicalID(path[0].Key) {
+	if isLogicalID(x.Template, path[0].Key) {
 		path = tree.PathOf("Resources").Then(path...)
 	}
 	findings := origins.Find(path)
-	if findings[0].Overruled {
-		s.headline("%s is absent: a macro removes it", path)
-		s.under("macro").say(0, "it is not in the result of %s; until then it was as follows", diag.List(s.macroNames(), "or"))
-		s.text.WriteString("\n")
+	f := findings[0]
+	e.here = f.Span()
+	if f.RemovedByMacro {
+		e.headline("%s is absent: a macro removes it", path)
+		e.row("macro", "it is not in the result of %s; until then it was as follows", e.macrosThatRan())
+		e.text.WriteString("\n")
 	}
 	if len(findings) > 1 {
-		s.here = findings[0].Span()
-		s.headline("%s is in a loop, which makes it %d times", path, len(findings))
-		s.under("makes").list(0, len(findings), func(i int) {
-			f := findings[i]
+		e.headline("%s is in a loop, which makes it %d times", path, len(findings))
+		e.under("makes").list(0, len(findings), func(i int) {
 			value := "absent"
-			if f.Exists() {
-				value = showResult(f.Node)
+			if findings[i].Exists() {
+				value = showResult(findings[i].Node)
 			}
-			s.say(0, "%s is %s (%s)", f.Path.Then(f.Rest...), value, f.Loop)
+			e.line(0, "%s is %s (%s)", findings[i].FullPath(), value, findings[i].Loop)
 		})
-		s.text.WriteString("\n")
+		e.text.WriteString("\n")
 	}
-	s.finding(findings[0])
-	return s.text.String(), s.diagnosticsAt(findings[0])
-}
-
-func (s *story) finding(f origin.Finding) {
-	s.here = f.Span()
-	for _, container := range f.Passed {
-		s.told[container] = true
+	for _, container := range f.Containers {
+		e.printed[container] = true
 	}
 	switch {
 	case f.Loops != nil:
-		s.loopItself(f)
+		e.loopResult(f)
 	case !f.Exists():
-		s.absence(f)
+		e.absence(f)
 	default:
-		s.value(f.Place)
-		s.context(f.Place)
-		s.steps(f.Place)
-		s.remarks(f.Place)
+		e.value(f.Place)
+		e.context(f.Place)
+		e.steps(f.Place)
+		e.notes(f.Place)
 	}
+	return e.text.String(), e.diagnosticsAt(f)
 }
 
-// value gives the headline, and under it a value that is too long for that.
-func (s *story) value(at origin.Place) {
-	const mostShown, mostSize = 16, 1 << 13
-	var line sketch
-	line.node(at.Node, false)
+// isLogicalID reports whether the first key of a path means a resource, present or not, rather than a section.
+func isLogicalID(template *tree.Node, key string) bool {
+	resources := template.Get("Resources")
+	mayBeSection := lang.IsSection(key) || diag.Closest(key, template.Keys()) != ""
+	return resources != nil && template.Get(key) == nil && (resources.Get(key) != nil || !mayBeSection)
+}
+
+// macrosThatRan names those other than the transform itself, as in "A or B". It returns "" if there are none.
+func (e *explanation) macrosThatRan() string {
+	var names []string
+	for _, call := range macroCalls(e.Document.Root) {
+		name := call.Node.Text()
+		if name != lang.LanguageExtensions && !slices.Contains(e.Pending, name) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return diag.List(names, "or")
+}
+
+// value prints the headline. A value that is too long for the headline goes under it.
+func (e *explanation) value(at origin.Place) {
+	const maxValueLines, maxSize = 16, 1 << 13
+	var inline inlineWriter
+	inline.node(at.Node, false)
 	switch n := at.Node; {
 	case at.IsOff():
-		s.headline("%s is absent from the stack: the condition of %s is false", at.Path, at.Path[1].Key)
-		return
+		e.headline("%s is absent from the stack: the condition of %s is false", at.Path, at.Path[1].Key)
 	case n.Kind() == tree.Failed:
-		s.headline("%s has no value, because of an error", at.Path)
-		return
+		e.headline("%s has no value, because of an error", at.Path)
 	case at.Step != nil && at.Path[0].Key == "Conditions" && at.Step.Condition != nil:
-		s.headline("%s is %s", at.Path, at.Step.Condition.Truth)
-		return
-	case !line.cut && line.Len() <= lineRoom:
-		s.headline("%s is %s", at.Path, line.String())
-		return
-	case n.Kind() == tree.String && !strings.Contains(n.Text(), "\n") && n.Size() < mostSize:
-		s.headline("%s is %s", at.Path, strconv.Quote(n.Text()))
-		return
-	}
-	s.headline("%s is %s", at.Path, describe(at.Node))
-	s.under("value")
-	if at.Node.Size() > mostSize || at.Node.HasFailure() {
-		if at.Node.IsData() {
-			s.say(0, "its keys are %s", diag.List(slices.Collect(at.Node.Keys()), "and"))
-		} else {
-			s.say(0, "%s", line.String())
+		e.headline("%s is %s", at.Path, at.Step.Condition.Truth)
+	case !inline.truncated && inline.Len() <= maxInline:
+		e.headline("%s is %s", at.Path, inline.String())
+	case n.Kind() == tree.String && !strings.Contains(n.Text(), "\n") && n.Size() < maxSize:
+		e.headline("%s is %q", at.Path, n.Text())
+	case n.Size() <= maxSize && !n.HasFailure():
+		e.headline("%s is %s", at.Path, describe(n))
+		text := n.Text()
+		if !n.IsScalar() {
+			text = syntax.Text(n, syntax.Layout{Format: syntax.YAML, Compact: true})
 		}
-		return
-	}
-	text := at.Node.Text()
-	if !at.Node.IsScalar() {
-		text = syntax.Text(at.Node, syntax.Layout{Format: syntax.YAML, Compact: true})
-	}
-	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	for _, text := range lines[:min(len(lines), mostShown)] {
-		s.say(0, "%s", text)
-	}
-	if len(lines) > mostShown {
-		s.say(0, "... and %s", diag.Count(len(lines)-mostShown, "more line"))
+		lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+		e.under("value")
+		for _, line := range lines[:min(len(lines), maxValueLines)] {
+			e.line(0, "%s", line)
+		}
+		if len(lines) > maxValueLines {
+			e.line(0, "... and %s", diag.Count(len(lines)-maxValueLines, "more line"))
+		}
+	case n.IsData():
+		e.headline("%s is %s", at.Path, describe(n))
+		e.row("value", "its keys are %s", diag.List(slices.Collect(n.Keys()), "and"))
+	default:
+		e.headline("%s is %s", at.Path, describe(n))
+		e.row("value", "%s", inline.String())
 	}
 }
 
@@ -128,104 +136,132 @@ func describe(n *tree.Node) string {
 	return n.Describe()
 }
 
-// context says where a place is written, and through which macro, loops and condition it is reached.
-func (s *story) context(at origin.Place) {
-	if s.here.File != nil {
-		s.under("at").say(0, "%s", s.here)
+// context prints where a place is written, and the macro, the loops and the condition that lead to it.
+func (e *explanation) context(at origin.Place) {
+	if e.here.File != nil {
+		e.row("at", "%s", e.here)
 	}
-	s.macro(at)
+	spans := []source.Span{e.here, at.Written().Span(), at.Key.Span()}
+	if i := slices.IndexFunc(spans, func(span source.Span) bool { return span.Call() != nil }); i >= 0 {
+		e.under("macro").macroCall(spans[i], 0)
+	}
 	for _, it := range at.Loop.Chain() {
-		s.under("loop").say(0, "%s=%s, in %s%s", it.Identifier, it.Value, it.Key.Text(), s.cite(it.Key.Span()))
-		if collection := s.collectionOf(at, it); collection != nil {
-			s.collection(collection)
+		e.row("loop", "%s=%s, in %s%s", it.Identifier, it.Value, it.Key.Text(), e.cite(it.Key.Span()))
+		if collection := e.collectionOf(at, it); collection != nil {
+			e.collection(collection)
 		}
 	}
 	if at.Entry != nil && at.Entry.Condition != nil {
-		consequence := [...]string{logic.Undecided: "may or may not be", logic.True: "is", logic.False: "is not"}[at.Entry.Condition.Truth]
-		s.under("if").condition(at.Entry.Condition, 0, ", so "+at.Path[1].Key+" "+consequence+" in the stack")
+		verbs := [...]string{logic.Undecided: "may or may not be", logic.True: "is", logic.False: "is not"}
+		consequence := ", so " + at.Path[1].Key + " " + verbs[at.Entry.Condition.Truth] + " in the stack"
+		e.under("if").condition(at.Entry.Condition, 0, consequence)
 	}
 }
 
-// macro names the call that made a place.
-func (s *story) macro(at origin.Place) {
-	for _, span := range []source.Span{s.here, at.Written().Span(), at.Key.Span()} {
-		if span.Call() != nil {
-			s.under("macro").call(span, 0)
-			return
-		}
-	}
-}
-
-// call names the macro from which a span comes, with its parameters.
-func (s *story) call(span source.Span, depth int) {
+// macroCall prints the macro from which a span comes, with its parameters.
+func (e *explanation) macroCall(span source.Span, depth int) {
 	call := span.Call()
 	if span.FileName() != call.Span.FileName() {
-		s.say(depth, "from a snippet, which %s brings in%s", call.Macro, s.cite(call.Span))
+		e.line(depth, "from a snippet, which %s brings in%s", call.Macro, e.cite(call.Span))
 	} else {
-		s.say(depth, "made by %s%s", call.Macro, s.cite(call.Span))
+		e.line(depth, "made by %s%s", call.Macro, e.cite(call.Span))
 	}
-	tree.Root(s.Document.Root).Walk(func(c tree.Cursor) bool {
-		if name := c.Node.Get("Name"); name.Span() == call.Span {
-			arguments := c.Node.Get("Parameters").Members()
-			s.list(depth+1, len(arguments), func(i int) {
-				if step := s.trace.Arguments[arguments[i].Value]; step != nil && step.Kind == eval.FunctionStep {
-					s.tell(step, depth+1, arguments[i].Name()+": ")
-				} else {
-					s.say(depth+1, "%s: %s", arguments[i].Name(), show(arguments[i].Value))
-				}
-			})
+	isCall := func(c tree.Cursor) bool { return c.Node.Get("Name").Span() == call.Span }
+	for _, written := range findAll(e.Document.Root, true, isCall) {
+		arguments := written.Node.Get("Parameters").Members()
+		e.list(depth+1, len(arguments), func(i int) {
+			if step := e.trace.Arguments[arguments[i].Value]; step != nil && step.Kind == eval.FunctionStep {
+				e.step(step, depth+1, arguments[i].Name()+": ")
+			} else {
+				e.line(depth+1, "%s: %s", arguments[i].Name(), show(arguments[i].Value))
+			}
+		})
+	}
+}
+
+// notes prints useful facts about a list's item, a resource or a parameter.
+func (e *explanation) notes(at origin.Place) {
+	if at.Dropped > 0 {
+		e.row("note", "AWS::NoValue removes %s before it", diag.Count(at.Dropped, "item"))
+	}
+	switch p := e.Parameters.Lookup(at.Path[len(at.Path)-1].Key); {
+	case hasShape(at.Path, "Resources", "*") && !at.IsOff():
+		e.expressMode(at.Path[1].Key)
+	case !hasShape(at.Path, "Parameters", "*") || p == nil:
+	case p.Secret && !e.Deployment.Settings.RevealSecrets:
+		e.row("given", "not shown, since the parameter is NoEcho")
+	case p.Known():
+		e.row("given", "%s, from %s%s", show(p.Value), p.From(), e.cite(p.Span))
+	case p.Value == nil:
+		e.row("given", "no value; %s gives one", p.Flag)
+	default:
+		e.failed = true
+	}
+}
+
+// expressMode says whether express mode waits for a resource. It does if an output reads an attribute of it.
+func (e *explanation) expressMode(resource string) {
+	var byAttribute, byRef []string
+	for _, output := range e.Template.Get("Outputs").Members() {
+		for reference := range output.Value.AllReferences() {
+			switch {
+			case reference.Name != resource || e.Conditions.IsOn(output.Value) == logic.False:
+			case reference.Attribute != "" || reference.Function == "Fn::GetAtt":
+				byAttribute = append(byAttribute, output.Name()+e.cite(output.Key.Span()))
+			default:
+				byRef = append(byRef, output.Name()+e.cite(output.Key.Span()))
+			}
 		}
-		return true
+	}
+	switch outputs := diag.List(slices.Compact(firstNonEmpty(byAttribute, byRef)), "and"); {
+	case byAttribute != nil:
+		e.row("note", "express mode still waits for it, since an attribute of it feeds output %s", outputs)
+	case byRef != nil:
+		e.row("note", "express mode may not wait for it: output %s has a Ref to it, "+
+			"but only an attribute is documented to make it wait", outputs)
+	default:
+		e.row("note", "express mode does not wait for it to be ready, since no output reads an attribute of it")
+	}
+}
+
+// diagnosticsAt returns the problems that concern a finding, and a note if the template has other errors.
+func (e *explanation) diagnosticsAt(f origin.Finding) []*diag.Diagnostic {
+	chosen := slices.DeleteFunc(e.faults, func(d *diag.Diagnostic) bool { return d.Severity() == diag.Note })
+	reported := map[source.Span]bool{}
+	for _, d := range chosen {
+		reported[d.Span()] = true
+	}
+	var others []*diag.Diagnostic
+	for _, d := range e.Diagnostics() {
+		within := f.Rest == nil && f.Loops == nil && f.Written().Span().Covers(d.Span()) && d.Loop() == nil
+		switch {
+		case reported[d.Span()] || d.Severity() == diag.Note:
+		case within && f.Loop != nil: // its path is that of the first iteration, and this may be another
+			chosen = append(chosen, d.At(tree.Cursor{}))
+		case within || d.Span().File == nil:
+			chosen = append(chosen, d)
+		case d.Severity() == diag.Error:
+			others = append(others, d)
+		}
+	}
+	if e.failed && !f.IsOff() && !diag.HasErrors(chosen) { // no step has the cause, so any error may be it
+		chosen = append(chosen, others...)
+	} else if len(others) > 0 {
+		chosen = append(chosen, otherErrorsNote(others))
+	}
+	return diag.Fold(chosen)
+}
+
+// loopResult explains a path that names a loop, with the keys that the loop makes.
+func (e *explanation) loopResult(f origin.Finding) {
+	key := f.Loops[len(f.Loops)-1].Key
+	made := filter(f.Container().Parts, func(entry *eval.Step) bool {
+		iterations := entry.Key.Origin().Loop.Chain()
+		return slices.ContainsFunc(iterations, func(it *tree.Iteration) bool { return it.Key == key })
 	})
-}
-
-// steps tells of the functions that lead to a place, and then of its own.
-func (s *story) steps(at origin.Place) {
-	own, container := at.Function(), at.Container()
-	wasPassed := func(part *eval.Step) bool { return slices.Contains(at.Passed, part) }
-	s.under("steps")
-	for _, gate := range at.Gates {
-		s.told[own] = true // which comes last
-		s.tell(gate, 0, "")
-		s.told[gate] = true
-		if own == nil && container == nil && origin.Search(gate, wasPassed) == nil {
-			s.blame(gate)
-		}
-	}
-	if own != nil && !slices.Contains(at.Gates, own) {
-		s.tell(own, 0, "")
-	}
-	if at.Step != nil && at.Step != at.Entry && at.Step.Kind == eval.EntryStep && at.Step.Condition != nil {
-		s.condition(at.Step.Condition, 0, "")
-	} else if own == nil && at.Step != nil && at.Node != nil {
-		s.summary(at)
-	}
-	s.blame(at.Step)
-	s.blame(own)
-	s.failing = s.failing || at.Node.HasFailure()
-	if s.label != "" && at.Node != nil && !s.failing && s.here.Call() == nil && at.Path[0].Key != "Parameters" {
-		s.say(0, "none: it is written that way")
-	}
-	s.label = ""
-}
-
-// summary gives one line for each function within a map or a list.
-func (s *story) summary(at origin.Place) {
-	parts := s.computedIn(at.Step, nil)
-	s.list(0, len(parts), func(i int) {
-		part := parts[i]
-		where := part.path.String()
-		if part.Result.IsNoValue() && !isKeyOf(at.Step, part.Step) {
-			where = strings.TrimSuffix("an item of "+where, " of ")
-		}
-		if where == "" {
-			where = "Condition"
-		}
-		s.say(0, "%s: %s%s -> %s", where, show(part.Written), s.cite(part.Written.Span()), s.outcome(&eval.Step{Written: part.Written, Result: part.Result}))
-	})
-}
-
-// isKeyOf reports whether a function within a step is the value of a map's key, rather than an item of a list.
-func isKeyOf(within, function *eval.Step) bool {
-	return origin.Search(within, func(s *eval.Step) bool { return s.Key != nil && s.Written == function.Written }) != nil
+	e.here, e.failed = key.Span(), f.Node.Get(key.Text()).HasFailure()
+	e.headline("%s makes %s in %s", key.Text(), diag.Count(len(made), "key"), f.Path)
+	e.context(f.Place)
+	e.loops(f.Place, f.Loops)
+	e.under("makes").list(0, len(made), func(i int) { e.line(0, "%s (%s)", made[i].Key.Text(), made[i].Loop) })
 }

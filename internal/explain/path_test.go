@@ -14,8 +14,8 @@ import (
 	"github.com/cfnx/cfnx/internal/testkit"
 )
 
-// TestStories runs the cases of testdata/paths.txtar. CFNX_UPDATE=1 rewrites what they expect.
-func TestStories(t *testing.T) {
+// TestPaths runs the cases of testdata/paths.txtar. CFNX_UPDATE=1 rewrites what they expect.
+func TestPaths(t *testing.T) {
 	name := testkit.Must(filepath.Abs("testdata/paths.txtar"))
 	archive := testkit.Must(txtar.ParseFile(name))
 	t.Chdir(t.TempDir())
@@ -26,7 +26,8 @@ func TestStories(t *testing.T) {
 			continue
 		}
 		var out strings.Builder
-		if status := cli.Main(append([]string{"explain", args[0], "--path"}, args[1:]...), nil, &out, &out); status != 0 {
+		args = append([]string{"explain", args[0], "--path"}, args[1:]...)
+		if status := cli.Main(args, nil, &out, &out); status != 0 {
 			fmt.Fprintf(&out, "exit status %d\n", status)
 		}
 		if testkit.Updating() {
@@ -49,7 +50,8 @@ func FuzzPath(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, template, path string) {
-		if _, stdout, stderr := run(t, template, "", "--path", path); stdout+stderr == "" || strings.Contains(stderr, "[internal-error]") {
+		_, stdout, stderr := run(t, template, "", "--path", path)
+		if stdout+stderr == "" || strings.Contains(stderr, "[internal-error]") {
 			t.Fatalf("got %q", stdout+stderr)
 		}
 	})

@@ -5,50 +5,56 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/include"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// A finder returns the places that could cause a message, best first, though validation sees no fault in them.
-type finder func(q *inquiry, m match) []site
+// A finder returns the locations that could cause a message although validation accepts them, the most likely first.
+type finder func(q *query, m match) []location
 
-func sitesIn(root *tree.Node, isWritten bool, matches func(tree.Cursor) bool) (sites []site) {
+func (q *query) suspectsOf(m match) []location {
+	if m.suspects == nil || q.Document == nil {
+		return nil
+	}
+	return m.suspects(q, m)
+}
+
+func findAll(root *tree.Node, inSource bool, matches func(tree.Cursor) bool) (found []location) {
 	tree.Root(root).Walk(func(c tree.Cursor) bool {
 		if len(c.Path) > 0 && matches(c) {
 			c.Path = slices.Clone(c.Path)
-			sites = append(sites, site{Cursor: c, isWritten: isWritten})
+			found = append(found, location{Cursor: c, inSource: inSource})
 		}
 		return true
 	})
-	return sites
+	return found
 }
 
-// written searches the source, and then what snippets and other inline macros put into it.
-func (q *inquiry) written(matches func(tree.Cursor) bool) []site {
-	sites := sitesIn(q.Document.Root, true, matches)
+// inSource searches the source, and then what snippets and other inline macros put into it.
+func (q *query) inSource(matches func(tree.Cursor) bool) []location {
+	found := findAll(q.Document.Root, true, matches)
 	if !q.Document.Root.HasMacro() {
-		return sites
+		return found
 	}
-	return append(sites, sitesIn(q.Inlined, true, func(c tree.Cursor) bool { return isFromMacro(c) && matches(c) })...)
+	return append(found, findAll(q.Inlined, true, func(c tree.Cursor) bool { return isFromMacro(c) && matches(c) })...)
 }
 
 func isFromMacro(c tree.Cursor) bool { return c.Node.Span().Call() != nil }
 
-// expanded searches what came of the source.
-func (q *inquiry) expanded(matches func(tree.Cursor) bool) []site {
-	return sitesIn(q.Template, false, matches)
+// inResult searches the expanded template.
+func (q *query) inResult(matches func(tree.Cursor) bool) []location {
+	return findAll(q.Template, false, matches)
 }
 
-// orElse returns the first of two lists of sites that has any.
-func orElse(sites []site, others func() []site) []site {
-	if len(sites) > 0 {
-		return sites
-	}
-	return others()
+// moveLast moves the unlikely locations to the end of a list.
+func moveLast(all []location, isUnlikely func(location) bool) []location {
+	return append(filter(all, func(at location) bool { return !isUnlikely(at) }), filter(all, isUnlikely)...)
 }
 
-// mayGive reports whether an expression could come to a text.
+// mayGive reports whether an expression could evaluate to a text.
 func mayGive(n *tree.Node, text string) bool {
 	if name, argument := n.Function(); name == "Fn::Sub" {
 		pattern, _ := tree.SubArguments(argument)
@@ -58,53 +64,51 @@ func mayGive(n *tree.Node, text string) bool {
 	return n.IsFunction() || n.IsScalar() && n.AsText() == text
 }
 
-// calls finds the uses of a function, those with computed arguments first.
-func calls(function string) finder {
-	return func(q *inquiry, _ match) []site {
-		sites := q.written(func(c tree.Cursor) bool { return c.Node.IsFunction() && c.Node.Get(function) != nil })
-		computed := slices.DeleteFunc(slices.Clone(sites), func(s site) bool { return !s.Node.Get(function).HasFunction() })
-		return orElse(computed, func() []site { return sites })
-	}
+// calls finds the calls of a function that have computed arguments, or else all of them.
+func (q *query) calls(function string) []location {
+	all := q.inSource(func(c tree.Cursor) bool { return c.Node.IsFunction() && c.Node.Get(function) != nil })
+	return firstNonEmpty(filter(all, func(at location) bool { return at.Node.Get(function).HasFunction() }), all)
 }
 
-func callsOfNamed(q *inquiry, m match) []site { return calls(m.gap("function"))(q, m) }
+func namedCalls(q *query, m match) []location  { return q.calls(m.gap("function")) }
+func equalsCalls(q *query, _ match) []location { return q.calls("Fn::Equals") }
+func ifCalls(q *query, _ match) []location     { return q.calls("Fn::If") }
+func lengthCalls(q *query, _ match) []location { return q.calls("Fn::Length") }
+func jsonCalls(q *query, _ match) []location   { return q.calls("Fn::ToJsonString") }
 
-func section(name string) finder {
-	return func(q *inquiry, _ match) []site {
-		return q.written(func(c tree.Cursor) bool { return len(c.Path) == 2 && c.Path[0].Key == name })
-	}
+// atShape finds the locations in the source whose path has the given keys; see hasShape.
+func (q *query) atShape(keys ...string) []location {
+	return q.inSource(func(c tree.Cursor) bool { return hasShape(c.Path, keys...) })
 }
 
-func isComputedLoop(c tree.Cursor) bool {
-	return lang.AsLoop(c.Key, c.Node).Collection.HasFunction()
-}
+func allConditions(q *query, _ match) []location { return q.atShape("Conditions", "*") }
+
+func isComputedLoop(c tree.Cursor) bool { return lang.AsLoop(c.Key, c.Node).Collection.HasFunction() }
 
 // computedLoops finds the collections that depend on the inputs. A list parameter is a list whatever its value.
-func computedLoops(q *inquiry, _ match) []site {
-	var likely, unlikely []site
-	for _, loop := range q.written(isComputedLoop) {
-		loop.Cursor = loop.Item(1)
-		if p := q.Parameters.Lookup(loop.Node.RefName()); p != nil && p.IsList {
-			unlikely = append(unlikely, loop)
-		} else {
-			likely = append(likely, loop)
-		}
+func computedLoops(q *query, _ match) []location {
+	collections := q.inSource(isComputedLoop)
+	for i, loop := range collections {
+		collections[i].Cursor = loop.Item(1)
 	}
-	return append(likely, unlikely...)
+	return moveLast(collections, func(at location) bool {
+		p := q.Parameters.Lookup(at.Node.RefName())
+		return p != nil && p.IsList
+	})
 }
 
-func loopsIn(section string) finder {
-	return func(q *inquiry, _ match) []site {
-		loops := q.written(func(c tree.Cursor) bool { return c.Path[0].Key == section && tree.IsLoop(c.Key.Text()) })
-		computed := slices.DeleteFunc(slices.Clone(loops), func(s site) bool { return !isComputedLoop(s.Cursor) })
-		return orElse(computed, func() []site { return loops })
-	}
+// loopsIn finds the loops of a section that have computed collections, or else all of them.
+func (q *query) loopsIn(section string) []location {
+	all := q.inSource(func(c tree.Cursor) bool { return c.Path[0].Key == section && tree.IsLoop(c.Key.Text()) })
+	return firstNonEmpty(filter(all, func(at location) bool { return isComputedLoop(at.Cursor) }), all)
 }
 
-func keysThatGive(q *inquiry, m match) []site { return q.keysThatFit(m.gap("key")) }
+func resourceLoops(q *query, _ match) []location { return q.loopsIn("Resources") }
+func outputLoops(q *query, _ match) []location   { return q.loopsIn("Outputs") }
+func loopKeys(q *query, m match) []location      { return q.keysThatFit(m.gap("key")) }
 
-func conditionKeys(q *inquiry, _ match) []site {
-	return q.written(func(c tree.Cursor) bool {
+func conditionKeys(q *query, _ match) []location {
+	return q.inSource(func(c tree.Cursor) bool {
 		isData := len(c.Path) > 3 && c.Path[0].Key != "Conditions" && c.Key.Text() == "Condition"
 		return isData && slices.ContainsFunc(c.Path, func(step tree.Step) bool {
 			return tree.IsLoop(step.Key) || step.Key == "Fn::ToJsonString" || step.Key == "DependsOn"
@@ -112,151 +116,278 @@ func conditionKeys(q *inquiry, _ match) []site {
 	})
 }
 
-func conditionUses(q *inquiry, m match) []site {
-	name := m.gap("name")
-	return q.written(func(c tree.Cursor) bool {
+func conditionUses(q *query, m match) []location {
+	return q.inSource(func(c tree.Cursor) bool {
 		condition, _, _ := c.Node.If()
-		return condition == name || c.Key.Text() == "Condition" && mayGive(c.Node, name)
+		return condition == m.gap("name") || c.Key.Text() == "Condition" && mayGive(c.Node, m.gap("name"))
 	})
 }
 
-// selects finds the selections that could ask for an index. Those that spell it out come first, and
-// those within an Fn::If last, since that is how a short list is guarded against.
-func selects(q *inquiry, m match) []site {
+// selects finds each Fn::Select that could ask for the missing index. Those with a literal index come first.
+// Those within an Fn::If come last, because that is the usual guard against a short list.
+func selects(q *query, m match) []location {
 	index, _ := strconv.Atoi(m.gap("n"))
-	with := func(fits func(index *tree.Node) bool) []site {
-		return q.written(func(c tree.Cursor) bool {
-			arguments := lang.ArgumentsOf(c.Node, "Fn::Select")
-			if len(arguments) != 2 || !fits(arguments[0]) {
-				return false
-			}
-			list := arguments[1]
-			mayBeShorter := list.IsFunction() || logic.FirstRemovable(list) != nil
-			return mayBeShorter || index < 0 || index >= list.Len()
-		})
-	}
-	var bare, guarded []site
-	for _, s := range append(with(func(n *tree.Node) bool { return n.Text() == m.gap("n") }), with((*tree.Node).IsFunction)...) {
-		if s.Path.HasKey("Fn::If") {
-			guarded = append(guarded, s)
-		} else {
-			bare = append(bare, s)
-		}
-	}
-	return append(bare, guarded...)
-}
-
-// lookups finds the lookups that could ask for the missing entry; the more keys one spells out, the better.
-func lookups(q *inquiry, m match) []site {
-	mappings := tree.NewIndex(q.Template.Get("Mappings"))
-	has := map[string]bool{}
-	sites := q.written(func(c tree.Cursor) bool {
-		keys := lang.ArgumentsOf(c.Node, "Fn::FindInMap")
-		if len(keys) != 3 || !mayGive(keys[1], m.gap("top")) || !mayGive(keys[2], m.gap("second")) || m.gap("map") != "" && !mayGive(keys[0], m.gap("map")) {
+	found := q.inSource(func(c tree.Cursor) bool {
+		arguments := lang.ArgumentsOf(c.Node, "Fn::Select")
+		if len(arguments) != 2 || arguments[0].Text() != m.gap("n") && !arguments[0].IsFunction() {
 			return false
 		}
-		name := keys[0].Text()
-		if _, known := has[name]; !known {
-			has[name] = mappings.Get(name).Get(m.gap("top")).Get(m.gap("second")).Kind() != tree.Null
-		}
-		return !has[name]
+		list := arguments[1]
+		return list.IsFunction() || logic.FirstRemovable(list) != nil || index < 0 || index >= list.Len()
 	})
+	found = moveLast(found, func(at location) bool { return at.Node.Get("Fn::Select").Item(0).IsFunction() })
+	return moveLast(found, func(at location) bool { return at.Path.HasKey("Fn::If") })
+}
+
+// lookups finds each Fn::FindInMap that could ask for the missing entry. Those with more literal keys come first.
+func lookups(q *query, m match) []location {
+	mapping, top, second := m.gap("map"), m.gap("top"), m.gap("second")
+	mappings := q.Template.Get("Mappings")
 	ranks := map[*tree.Node]int{}
-	for i, s := range sites {
-		isConditional := func(n *tree.Node) bool { return n.Get("Condition").IsScalar() }
-		if m.gap("map") == "" && slices.ContainsFunc(q.ancestors(s.Cursor), isConditional) { // the transform's message names no map
-			sites[i].how = "in 2023 the transform failed on this even in a resource whose condition was false"
+	found := q.inSource(func(c tree.Cursor) bool {
+		keys := lang.ArgumentsOf(c.Node, "Fn::FindInMap")
+		if len(keys) != lang.LookupKeys || !mayGive(keys[1], top) || !mayGive(keys[2], second) {
+			return false
 		}
-		keys := lang.ArgumentsOf(s.Node, "Fn::FindInMap")
-		for _, fits := range []bool{keys[1].IsScalar(), keys[2].IsScalar(), m.gap("type") != "" && q.typeAround(s.Cursor) == m.gap("type")} {
+		row := q.indexes.Member(q.indexes.Member(mappings, keys[0].Text()).Value, top).Value
+		return (mapping == "" || mayGive(keys[0], mapping)) && q.indexes.Member(row, second).Value.Kind() == tree.Null
+	})
+	isConditional := func(member tree.Member) bool { return member.Value.Get("Condition").IsScalar() }
+	for i, at := range found {
+		if mapping == "" && slices.ContainsFunc(q.ancestors(at.Cursor), isConditional) { // only the transform omits it
+			found[i].note = "in 2023 the transform failed on this even in a resource whose condition was false"
+		}
+		keys := lang.ArgumentsOf(at.Node, "Fn::FindInMap")
+		isInType := m.gap("type") != "" && q.typeAround(at.Cursor) == m.gap("type")
+		for _, fits := range []bool{keys[1].IsScalar(), keys[2].IsScalar(), isInType} {
 			if fits {
-				ranks[s.Node]--
+				ranks[at.Node]++
 			}
 		}
 	}
-	slices.SortStableFunc(sites, func(a, b site) int { return ranks[a.Node] - ranks[b.Node] })
-	return sites
+	slices.SortStableFunc(found, func(a, b location) int { return ranks[b.Node] - ranks[a.Node] })
+	return found
 }
 
-// typeAround returns the type of the resource in which a place of the source is.
-func (q *inquiry) typeAround(c tree.Cursor) string {
-	for _, n := range q.ancestors(c) {
-		if name := n.Get("Type").Text(); strings.Contains(name, "::") {
+// typeAround returns the type of the resource that holds a cursor in the source.
+func (q *query) typeAround(c tree.Cursor) string {
+	for _, member := range q.ancestors(c) {
+		if name := member.Value.Get("Type").Text(); strings.Contains(name, "::") {
 			return name
 		}
 	}
 	return ""
 }
 
-func policies(q *inquiry, m match) []site {
-	sites := q.written(func(c tree.Cursor) bool {
+func policies(q *query, m match) []location {
+	found := q.inSource(func(c tree.Cursor) bool {
 		name := c.Key.Text()
 		return (name == m.gap("policy") || m.gap("policy") == "" && lang.IsPolicy(name)) && c.Node.IsFunction()
 	})
-	return slices.DeleteFunc(sites, func(s site) bool {
-		_, fits := fit(s.Path[max(0, len(s.Path)-2)].Key, m.gap("id"))
-		return m.gap("id") != "" && !fits
+	return filter(found, func(at location) bool {
+		_, fits := fit(at.Path[max(0, len(at.Path)-2)].Key, m.gap("id"))
+		return fits || m.gap("id") == ""
 	})
 }
 
 // references finds what refers to a name, or else what could compute it.
-func references(q *inquiry, m match) []site {
+func references(q *query, m match) []location {
 	name, section := m.gap("names", "name"), m.gap("section")
-	refers := func(c tree.Cursor, isName func(*tree.Node) bool) bool {
-		function, argument := c.Node.Function()
-		switch {
-		case section != "" && c.Path[0].Key != section:
-			return false
-		case function == "Ref":
-			return isName(argument)
-		case function == "Fn::GetAtt" && len(argument.Items()) > 0:
-			return isName(argument.Items()[0])
-		}
-		return c.Key.Text() == "DependsOn" && (isName(c.Node) || slices.ContainsFunc(c.Node.Items(), isName))
-	}
-	spelled := q.written(func(c tree.Cursor) bool {
+	inSection := func(c tree.Cursor) bool { return section == "" || c.Path[0].Key == section }
+	literal := q.inSource(func(c tree.Cursor) bool {
 		for reference := range c.Node.References() {
-			if reference.Name == name && (section == "" || c.Path[0].Key == section) {
-				return true
+			if reference.Name == name {
+				return inSection(c)
 			}
 		}
-		return refers(c, func(n *tree.Node) bool { return n.Text() == name })
+		return inSection(c) && refersTo(c, func(n *tree.Node) bool { return n.Text() == name })
 	})
-	for i, s := range spelled {
-		if s.Node.Get("Fn::Sub") != nil && q.collectionsAround(s.Cursor)[name] != nil {
-			spelled[i].how = "in 2023 CloudFormation left a loop's identifier in an Fn::Sub that also had a value of the deployment"
-			spelled[i].fix = "pass " + name + " in the variable map of the Fn::Sub, or use Fn::Join"
+	if len(literal) == 0 {
+		mayBeName := func(n *tree.Node) bool { return mayGive(n, name) }
+		return q.inSource(func(c tree.Cursor) bool { return inSection(c) && refersTo(c, mayBeName) })
+	}
+	for i, at := range literal {
+		if at.Node.Get("Fn::Sub") != nil && q.collectionsAround(at.Cursor)[name] != nil {
+			literal[i].note = "in 2023 CloudFormation left a loop's identifier in an Fn::Sub " +
+				"that also had a value of the deployment"
+			literal[i].fix = "pass " + name + " in the variable map of the Fn::Sub, or use Fn::Join"
 		}
 	}
-	return orElse(spelled, func() []site {
-		return q.written(func(c tree.Cursor) bool { return refers(c, func(n *tree.Node) bool { return mayGive(n, name) }) })
-	})
+	return literal
 }
 
-// numericKeys finds the unquoted keys, in the map that the message names, that read as numbers.
-func numericKeys(q *inquiry, m match) []site {
-	sites := q.written(func(c tree.Cursor) bool {
+// refersTo reports whether a cursor is at a Ref, an Fn::GetAtt or a DependsOn whose target passes a test.
+func refersTo(c tree.Cursor, isTarget func(*tree.Node) bool) bool {
+	switch function, argument := c.Node.Function(); {
+	case function == "Ref":
+		return isTarget(argument)
+	case function == "Fn::GetAtt" && argument.Item(0) != nil:
+		return isTarget(argument.Item(0))
+	}
+	return c.Key.Text() == "DependsOn" && slices.ContainsFunc(c.Node.OneOrMany(), isTarget)
+}
+
+// numericKeys finds the unquoted keys that read as numbers, in the map that the message names.
+func numericKeys(q *query, m match) []location {
+	found := q.inSource(func(c tree.Cursor) bool {
 		if c.Key == nil {
 			return false
 		}
 		_, err := strconv.ParseFloat(c.Key.Span().Text(), 64)
 		return err == nil && c.Path[:len(c.Path)-1].Pointer() == m.gap("path")
 	})
-	for i, s := range sites {
-		sites[i].part = s.Key.Span()
+	for i, at := range found {
+		found[i].part = at.Key.Span()
 	}
-	return sites
+	return found
 }
 
-func insertedAttributes(q *inquiry, _ match) []site {
-	return q.written(func(c tree.Cursor) bool {
-		name, _ := c.Node.Function()
-		return name == "Fn::GetAtt" && c.Path.HasKey("Fn::ToJsonString", "Fn::Sub") && !c.Path.HasKey("Fn::Join", "Fn::Select")
+func attributesInText(q *query, _ match) []location {
+	return q.inSource(func(c tree.Cursor) bool {
+		return lang.FunctionOf(c.Node).Name == "Fn::GetAtt" && c.Path.HasKey("Fn::ToJsonString", "Fn::Sub") &&
+			!c.Path.HasKey("Fn::Join", "Fn::Select")
 	})
 }
 
-func outputsThatMayVanish(q *inquiry, _ match) []site {
-	return q.written(func(c tree.Cursor) bool {
+func removableOutputs(q *query, _ match) []location {
+	return q.inSource(func(c tree.Cursor) bool {
 		return c.Path[0].Key == "Outputs" && c.Key.Text() == "Value" && logic.MayBeNoValue(c.Node)
 	})
+}
+
+func namedProperty(q *query, m match) []location {
+	return q.inSource(func(c tree.Cursor) bool { return c.Path[0].Key == "Resources" && c.Key.Text() == m.gap("name") })
+}
+
+func removableProperty(q *query, m match) []location {
+	return filter(namedProperty(q, m), func(at location) bool { return logic.MayBeNoValue(at.Node) })
+}
+
+// propertyAtPath finds, in any resource, the property that a schema's message points to.
+func propertyAtPath(q *query, m match) []location {
+	return q.inResult(func(c tree.Cursor) bool {
+		return len(c.Path) > 3 && hasShape(c.Path[:3], "Resources", "*", "Properties") &&
+			c.Path[3:].Pointer() == "/"+m.gap("property")
+	})
+}
+
+func namedResource(q *query, m match) (found []location) {
+	for _, id := range splitList(m.gap("id", "ids")) {
+		if at, ok := q.resource(id, nil); ok {
+			found = append(found, at)
+		}
+	}
+	return found
+}
+
+func (q *query) resourcesOfType(types ...string) []location {
+	return q.inSource(func(c tree.Cursor) bool {
+		return c.Path[0].Key == "Resources" && slices.Contains(types, c.Node.Get("Type").Text())
+	})
+}
+
+func namedType(q *query, m match) []location { return q.resourcesOfType(m.gap("names", "type")) }
+func buckets(q *query, _ match) []location   { return q.resourcesOfType("AWS::S3::Bucket") }
+
+func nestedStacks(q *query, _ match) []location {
+	return q.resourcesOfType("AWS::CloudFormation::Stack", "AWS::Serverless::Application")
+}
+
+func lambdaFunctions(q *query, _ match) []location {
+	return q.resourcesOfType("AWS::Lambda::Function", "AWS::Serverless::Function")
+}
+
+// physicalName finds the property or export that has the name in the message, or else those that could have it.
+func physicalName(q *query, m match) []location {
+	name, wantedType := m.gap("key", "value"), m.gap("type")
+	found := q.inResult(func(c tree.Cursor) bool {
+		text := c.Node.Text()
+		endsARN := isNameProperty(c) && (strings.HasSuffix(name, ":"+text) || strings.HasSuffix(name, "/"+text))
+		switch {
+		case c.Node.Kind() != tree.String || text != name && !endsARN:
+			return false
+		case wantedType == "":
+			return hasShape(c.Path, "Outputs", "*", "Export", "*")
+		}
+		return hasShape(c.Path, "Resources", "*", "Properties", "*") &&
+			(q.typeOf(c) == wantedType || strings.HasPrefix(q.typeOf(c), sam.TypePrefix))
+	})
+	if len(found) == 0 {
+		found = q.inSource(func(c tree.Cursor) bool {
+			return c.Node.IsFunction() && isNameProperty(c) && mayGive(c.Node, name) &&
+				(wantedType == "" && c.Path[0].Key == "Outputs" || wantedType != "" && q.typeAround(c) == wantedType)
+		})
+	}
+	if len(found) == 0 {
+		return namedType(q, m)
+	}
+	return found
+}
+
+// typeOf returns the type of the resource that holds a cursor in the expanded template.
+func (q *query) typeOf(c tree.Cursor) string {
+	return q.resources.Get(c.Path[1].Key).Get("Type").Text()
+}
+
+// isNameProperty reports whether a cursor seems to be at the physical name of a resource or the name of an export.
+func isNameProperty(c tree.Cursor) bool {
+	return len(c.Path) >= 4 && slices.Contains([]string{"Properties", "Export"}, c.Path[len(c.Path)-2].Key) &&
+		(strings.HasSuffix(c.Key.Text(), "Name") || strings.HasSuffix(c.Key.Text(), "Identifier"))
+}
+
+// customNames finds the physical names that the template sets: those just before the message, or else all of them.
+func customNames(q *query, m match) []location {
+	const maxDistance = 600
+	isOwnName := func(c tree.Cursor, typeOf func(tree.Cursor) string) bool {
+		kind := strings.TrimSuffix(strings.TrimSuffix(c.Key.Text(), "Name"), "Identifier")
+		return c.Path[0].Key == "Resources" && isNameProperty(c) && strings.HasSuffix(typeOf(c), kind)
+	}
+	isSeparator := func(r rune) bool { return isFiller(r) || strings.ContainsRune(`"'[](),:`, r) }
+	words := strings.FieldsFunc(m.pasted[max(0, m.start-maxDistance):m.start], isSeparator)
+	isMentioned := func(c tree.Cursor) bool { return slices.Contains(words, c.Node.Text()) && isOwnName(c, q.typeOf) }
+	if mentioned := q.inResult(isMentioned); len(mentioned) > 0 {
+		return mentioned
+	}
+	return q.inSource(func(c tree.Cursor) bool { return isOwnName(c, q.typeAround) })
+}
+
+func imports(q *query, m match) []location {
+	return q.inSource(func(c tree.Cursor) bool {
+		return c.Node.IsFunction() && mayGive(c.Node.Get("Fn::ImportValue"), m.gap("value"))
+	})
+}
+
+func namedParameter(q *query, m match) []location {
+	name := m.gap("name", "names")
+	return filter(q.atShape("Parameters", "*"), func(at location) bool { return at.Key.Text() == name })
+}
+
+func parametersSection(q *query, m match) []location {
+	return filter(q.atShape("Parameters"), func(location) bool { return q.Parameters.Lookup(m.gap("names")) == nil })
+}
+
+// namedSection also finds the section to whose name a client has added the file's byte order mark.
+func namedSection(q *query, m match) []location {
+	return filter(q.atShape("*"), func(at location) bool { return strings.HasSuffix(m.gap("names"), at.Key.Text()) })
+}
+
+func allMacros(q *query, _ match) []location { return macroCalls(q.Document.Root) }
+
+func namedMacro(q *query, m match) []location {
+	return filter(allMacros(q, m), func(at location) bool { return at.Node.Text() == m.gap("macro") })
+}
+
+// includes finds the Location of each AWS::Include that could be in the message's bucket.
+func includes(q *query, m match) (found []location) {
+	for _, call := range q.inSource(func(c tree.Cursor) bool { return c.Node.Get("Name").Text() == include.Name }) {
+		at, ok := call.Find(tree.PathOf("Parameters", "Location"))
+		if ok && (at.Node.IsFunction() || strings.Contains(at.Node.Text(), m.gap("name"))) {
+			found = append(found, location{Cursor: at, inSource: true})
+		}
+	}
+	return found
+}
+
+func localIncludes(q *query, m match) []location {
+	return filter(includes(q, m), func(at location) bool { return !strings.HasPrefix(at.Node.Text(), "s3://") })
 }

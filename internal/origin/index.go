@@ -16,7 +16,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// An Index holds the links of one expansion. It works them out when they are first needed,
+// An Index holds the links of one expansion. It computes them when they are first needed,
 // and is safe for concurrent use.
 type Index struct {
 	template *tree.Node
@@ -84,7 +84,8 @@ func (x *Index) add(at tree.Cursor, step *eval.Step, function source.Span) {
 	if step != nil {
 		o.Use, o.Definition = step.Written.Span(), cmp.Or(x.definition(step), o.Definition)
 		if container := (Place{Cursor: tree.Root(step.Result), Step: step}).Container(); container != nil {
-			parts = slices.DeleteFunc(slices.Clone(container.Parts), func(s *eval.Step) bool { return s.Result.IsNoValue() })
+			isRemoved := func(s *eval.Step) bool { return s.Result.IsNoValue() }
+			parts = slices.DeleteFunc(slices.Clone(container.Parts), isRemoved)
 		} else if step.Written.IsFunction() {
 			function = o.Use
 		}
@@ -142,7 +143,7 @@ func (x *Index) Find(path tree.Path) []Finding {
 	switch before, after := first[0], last[0]; {
 	case before.Exists() && !after.Exists():
 		for i := range first {
-			first[i].Overruled = true
+			first[i].RemovedByMacro = true
 		}
 		return first
 	case !after.Exists() && len(before.Path) >= len(after.Path), tree.Equal(before.Node, after.Node) && before.Exists():

@@ -11,18 +11,18 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// A Place is a stop on the way down an expanded template and its trace, side by side.
+// A Place is a position in an expanded template, together with the steps of the trace that lead to it.
 type Place struct {
 	// Cursor has no Node where the value was removed.
 	tree.Cursor
-	// Step made the value, and is nil within something that was not evaluated piece by piece.
+	// Step made the value, and is nil within a value whose parts were not evaluated separately.
 	Step *eval.Step
 	// Entry is the step of the resource or output that the place is in.
 	Entry *eval.Step
-	// Gates are the functions on the way whose results hold the place, outermost first.
-	Gates []*eval.Step
-	// Passed are the maps and lists on the way.
-	Passed []*eval.Step
+	// Functions are the functions on the way whose results hold the place, outermost first.
+	Functions []*eval.Step
+	// Containers are the maps and lists on the way.
+	Containers []*eval.Step
 	// Dropped counts the items before this one that AWS::NoValue removed.
 	Dropped int
 }
@@ -37,12 +37,15 @@ type Finding struct {
 	Loops []lang.Loop
 	// Untaken is set if the path goes into a branch that was not taken.
 	Untaken bool
-	// Overruled is set if the place is in the result of the transform, but not in that of a later macro.
-	Overruled bool
+	// RemovedByMacro is set if the place is in the result of the transform, but not in that of a later macro.
+	RemovedByMacro bool
 }
 
 // Exists reports whether the path led to a value.
 func (f Finding) Exists() bool { return f.Node != nil && f.Rest == nil && f.Loops == nil && !f.Untaken }
+
+// FullPath returns the path that was followed, with the part that leads nowhere.
+func (f Finding) FullPath() tree.Path { return f.Path.Then(f.Rest...) }
 
 // Search returns the first step, this or one within it, that matches.
 func Search(step *eval.Step, matches func(*eval.Step) bool) *eval.Step {
@@ -76,14 +79,14 @@ func (p Place) Container() *eval.Step {
 	})
 }
 
-// opened returns the place ready for the next step: past its function, and within the text of an
-// Fn::ToJsonString, unless the step is into the Fn::Sub that stands for that text.
+// opened prepares a place for the next step. It moves past the function of the place, and into the argument
+// of an Fn::ToJsonString, unless the step is into the Fn::Sub that the JSON text has become.
 func (p Place) opened(next tree.Step) Place {
 	function := p.Function()
 	if function == nil {
 		return p
 	}
-	p.Gates = append(slices.Clip(p.Gates), function)
+	p.Functions = append(slices.Clip(p.Functions), function)
 	encoding := Search(function, func(s *eval.Step) bool {
 		name, _ := s.Written.Function()
 		return name == "Fn::ToJsonString" && s.Kind == eval.FunctionStep && s.Result == p.Node
@@ -99,10 +102,8 @@ func (p Place) opened(next tree.Step) Place {
 
 // enter returns the place of one entry of the container.
 func (p Place) enter(container, entry *eval.Step, cursor tree.Cursor) Place {
-	p.Cursor = cursor
-	p.Step = entry
-	p.Passed = append(slices.Clip(p.Passed), container)
-	p.Dropped = 0
+	p.Cursor, p.Step, p.Dropped = cursor, entry, 0
+	p.Containers = append(slices.Clip(p.Containers), container)
 	if len(p.Path) == 2 && lang.SectionNamed(p.Path[0].Key).Switchable {
 		p.Entry = entry
 	}
@@ -169,14 +170,14 @@ func locate(at Place, path tree.Path) []Finding {
 	return []Finding{{Place: inside, Rest: path}}
 }
 
-// locateInArguments follows a path that names a function which has been folded away.
+// locateInArguments follows a path that names a function which the expansion has replaced by its result.
 func locateInArguments(at Place, path tree.Path) []Finding {
 	function := at.Function()
 	if function == nil || function.Written.Get(path[0].Key) == nil {
 		return nil
 	}
+	at.Functions = append(slices.Clip(at.Functions), function)
 	if taken, _ := Branches(function); taken != nil && len(path) > 1 && position(path[1]) > 0 {
-		at.Gates = append(slices.Clip(at.Gates), function)
 		if branch, _ := tree.Root(function.Written).Find(path[:2]); branch.Node != taken {
 			at.Path = at.Path.Then(path...)
 			return []Finding{{Place: at, Untaken: true}}
@@ -188,10 +189,7 @@ func locateInArguments(at Place, path tree.Path) []Finding {
 	if !found {
 		return nil
 	}
-	at.Path = at.Path.Then(path...)
-	at.Node = argument.Node
-	at.Key = nil
-	at.Gates = append(slices.Clip(at.Gates), function)
+	at.Cursor = tree.Cursor{Node: argument.Node, Path: at.Path.Then(path...), Loop: at.Loop}
 	at.Step = Search(function, func(s *eval.Step) bool { return s.Written == argument.Node })
 	if at.Step != nil {
 		at.Node = at.Step.Result
@@ -217,14 +215,23 @@ type BodyKey struct {
 	Loops []lang.Loop
 }
 
-// BodyKeys lists the keys that the loops of a map are to generate.
-func BodyKeys(written *tree.Node, around []lang.Loop) (keys []BodyKey) {
+// BodyKeys lists the keys in the loops of the maps that some steps made. A step may be nil.
+func BodyKeys(containers ...*eval.Step) (keys []BodyKey) {
+	for _, container := range containers {
+		if container != nil {
+			keys = append(keys, bodyKeys(container.Written, nil)...)
+		}
+	}
+	return keys
+}
+
+func bodyKeys(written *tree.Node, around []lang.Loop) (keys []BodyKey) {
 	for _, member := range written.Members() {
 		switch loop := lang.AsLoop(member.Key, member.Value); {
 		case loop.Key == nil && around != nil:
 			keys = append(keys, BodyKey{member, around})
 		case loop.Body != nil:
-			keys = append(keys, BodyKeys(loop.Body, append(slices.Clip(around), loop))...)
+			keys = append(keys, bodyKeys(loop.Body, append(slices.Clip(around), loop))...)
 		}
 	}
 	return keys
@@ -232,18 +239,14 @@ func BodyKeys(written *tree.Node, around []lang.Loop) (keys []BodyKey) {
 
 // locateInLoops follows a path that names a loop, or a key of its body as it is written.
 func locateInLoops(at Place, path tree.Path) (found []Finding) {
-	container := at.Container()
-	if container == nil {
-		return nil
-	}
-	loop := ""
+	container, loop := at.Container(), ""
 	for len(path) > 0 && (tree.IsLoop(path[0].Key) || loop != "" && position(path[0]) >= 0) {
 		if tree.IsLoop(path[0].Key) {
 			loop = path[0].Key
 		}
 		path = path[1:]
 	}
-	for _, key := range BodyKeys(container.Written, nil) {
+	for _, key := range BodyKeys(container) {
 		named := slices.IndexFunc(key.Loops, func(l lang.Loop) bool { return l.Key.Text() == loop })
 		switch {
 		case len(path) == 0 && named >= 0:
