@@ -1,8 +1,8 @@
 package params
 
 import (
-	"fmt"
 	"math"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,16 +14,8 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// A violation is a constraint that a value breaks.
-type violation struct {
-	constraint *tree.Node
-	// complaint follows the value in the message.
-	complaint string
-	aws       diag.AWSText
-}
-
-// check returns the first constraint that a value breaks, as an error at the value or, if that is
-// not in a file, at the constraint. For an SSM type the value is the key.
+// check returns an error for the first constraint that a value breaks. The error underlines the value or,
+// if that is not in a file, the constraint. For an SSM type, the value is the key.
 func (p *Parameter) check(text string, span source.Span) *diag.Diagnostic {
 	members := []string{text}
 	if !p.IsSSM {
@@ -33,100 +25,138 @@ func (p *Parameter) check(text string, span source.Span) *diag.Diagnostic {
 	for _, value := range p.allowed {
 		allowed[p.canonical(value)] = true
 	}
-	for _, member := range members {
-		if broken := p.violation(member, allowed); broken != nil {
-			return p.describe(broken, member, span)
+	for _, value := range members {
+		if name, problem, aws := p.brokenConstraint(value, allowed); name != "" {
+			return p.constraintError(value, span, p.Attribute(name), problem, aws)
 		}
 	}
 	return nil
 }
 
-func (p *Parameter) describe(broken *violation, value string, span source.Span) *diag.Diagnostic {
+// brokenConstraint returns the name of the first attribute that refuses a value, or "".
+// The problem is the text that follows the value in the message.
+func (p *Parameter) brokenConstraint(value string, allowed map[string]bool) (name, problem string, aws diag.AWSText) {
+	quoting := func(verb, name string, aws diag.AWSText) (string, string, diag.AWSText) {
+		return name, verb + " " + name + " " + p.Attribute(name).Text(), aws
+	}
+	number, isNumber := ParseNumber(value)
+	length, hasLength := float64(utf8.RuneCountInString(value)), !p.isNumeric() && !p.IsList
+	switch isAllowed, whole := len(allowed) == 0 || allowed[p.canonical(value)], p.wholePattern(); {
+	case p.isNumeric() && !isNumber:
+		return "Type", "is not a number", diag.AWSNotNumber
+	case !isAllowed && p.Secret:
+		return "AllowedValues", "is not one of AllowedValues", diag.AWSNotAllowedValue
+	case !isAllowed:
+		values := diag.List(p.allowed, "or")
+		return "AllowedValues", "is not one of AllowedValues (" + values + ")", diag.AWSNotAllowedValue
+	case whole != "" && pattern.Rejects(whole, value):
+		return quoting("does not match", "AllowedPattern", diag.AWSPatternMismatch)
+	case p.isNumeric() && number < p.bound("MinValue"):
+		return quoting("is less than", "MinValue", "")
+	case p.isNumeric() && number > p.bound("MaxValue"):
+		return quoting("is more than", "MaxValue", "")
+	case hasLength && length < p.bound("MinLength"):
+		return quoting("is shorter than", "MinLength", "")
+	case hasLength && length > p.bound("MaxLength"):
+		return quoting("is longer than", "MaxLength", "")
+	}
+	return "", "", ""
+}
+
+// bound returns a numeric attribute. If there is none, it returns NaN, which makes every comparison false.
+func (p *Parameter) bound(name string) float64 {
+	if bound, ok := ParseNumber(p.Attribute(name).Text()); ok {
+		return bound
+	}
+	return math.NaN()
+}
+
+func (p *Parameter) constraintError(
+	value string, span source.Span, constraint *tree.Node, problem string, aws diag.AWSText,
+) *diag.Diagnostic {
 	shown := diag.Quote(value)
 	if p.Secret {
 		shown = "the NoEcho value"
 	}
-	d := diag.Errorf(diag.ParameterConstraint, span, "parameter %s: %s %s", p.Name, shown, broken.complaint)
+	d := diag.Errorf(diag.ParameterConstraint, span, "parameter %s: %s %s", p.Name, shown, problem).
+		Helpf("%s", p.Attribute("ConstraintDescription").Text())
 	if span.File == nil {
-		d = d.WithSpan(broken.constraint.Span())
+		d = d.WithSpan(constraint.Span())
 	} else if !p.Secret {
-		d = d.See(broken.constraint.Span(), "the constraint")
+		d = d.See(constraint.Span(), "the constraint")
 	}
-	if broken.aws != "" {
-		d = d.AWS(broken.aws, p.Name, broken.constraint.Text())
+	if aws != "" {
+		d = d.AWS(aws, p.Name, constraint.Text())
 	}
 	isBool := func(n *tree.Node) bool { return n.Kind() == tree.Bool && n.Span().Text() == value }
-	switch description := p.Attribute("ConstraintDescription").Text(); {
-	case p.Secret:
-		d = d.Helpf("%s", description)
-	case slices.ContainsFunc(broken.constraint.Items(), isBool):
-		d = d.Helpf("unquoted, that entry of AllowedValues is a boolean; put it in quotes")
-	default:
-		d = d.Helpf("%s", description)
-		d = d.Suggesting(value, p.allowed)
-	}
-	return d
-}
-
-func (p *Parameter) violation(value string, allowed map[string]bool) *violation {
-	number, isNumber := parseNumber(value)
-	if p.isNumeric() && !isNumber {
-		return &violation{p.Attribute("Type"), "is not a number", diag.AWSNotNumber}
-	}
-	if len(allowed) > 0 && !allowed[p.canonical(value)] {
-		complaint := "is not one of AllowedValues"
-		if !p.Secret {
-			complaint += " (" + diag.List(p.allowed, "or") + ")"
-		}
-		return &violation{p.Attribute("AllowedValues"), complaint, diag.AWSNotAllowedValue}
-	}
-	if whole := p.wholePattern(); whole != "" && pattern.Rejects(whole, value) {
-		text := p.Attribute("AllowedPattern")
-		return &violation{text, "does not match AllowedPattern " + text.Text(), diag.AWSPatternMismatch}
-	}
 	switch {
-	case p.isNumeric():
-		return p.outOfBounds(number, "MinValue", "is less than", "MaxValue", "is more than")
-	case !p.IsList:
-		return p.outOfBounds(float64(utf8.RuneCountInString(value)), "MinLength", "is shorter than", "MaxLength", "is longer than")
+	case p.Secret:
+		return d
+	case slices.ContainsFunc(constraint.Items(), isBool):
+		return d.Helpf("unquoted, that entry of AllowedValues is a boolean; put it in quotes")
 	}
-	return nil
+	return d.Suggesting(value, p.allowed)
 }
 
-func (p *Parameter) outOfBounds(amount float64, least, tooLittle, most, tooMuch string) *violation {
-	broken := func(name, complaint string) *violation {
-		return &violation{constraint: p.Attribute(name), complaint: fmt.Sprintf("%s %s %s", complaint, name, p.Attribute(name).Text())}
-	}
-	if bound, ok := parseNumber(p.Attribute(least).Text()); ok && amount < bound {
-		return broken(least, tooLittle)
-	}
-	if bound, ok := parseNumber(p.Attribute(most).Text()); ok && amount > bound {
-		return broken(most, tooMuch)
-	}
-	return nil
-}
-
-func parseNumber(text string) (float64, bool) {
+// ParseNumber reads a decimal number. Unlike strconv.ParseFloat, it refuses "inf" and hexadecimal.
+func ParseNumber(text string) (float64, bool) {
 	if text == "" || strings.Trim(text, "0123456789+-.eE") != "" {
 		return 0, false
 	}
 	number, err := strconv.ParseFloat(text, 64)
-	return number, err == nil && !math.IsInf(number, 0)
+	return number, err == nil
 }
 
-// canonical is the same for two spellings of one value, such as 1 and 1.0 for a Number.
+// canonical is the same for two forms of one value, such as 1 and 1.0 for a Number.
 func (p *Parameter) canonical(value string) string {
-	if number, ok := parseNumber(value); ok && p.isNumeric() {
+	if number, ok := ParseNumber(value); ok && p.isNumeric() {
 		return strconv.FormatFloat(number, 'g', -1, 64)
 	}
 	return value
 }
 
-// wholePattern returns AllowedPattern as it must match a whole value, or "" if none applies.
+// wholePattern returns AllowedPattern, anchored to match a whole value, or "" if none applies.
 func (p *Parameter) wholePattern() string {
 	text := p.Attribute("AllowedPattern").Text()
 	if text == "" || p.isNumeric() {
 		return ""
 	}
 	return `^(?:` + text + `)\z`
+}
+
+// MayHold reports whether a value that the parameter accepts can hold the given character, which is
+// punctuation or a control character. When in doubt, it returns true.
+func (p *Parameter) MayHold(character rune) bool {
+	isIdentifier := strings.Contains(p.Type, "AWS::") && !strings.Contains(p.Type, "KeyPair")
+	switch {
+	case p.IsPseudo() || p.isNumeric() || isIdentifier:
+		return false
+	case p.IsSSM: // The constraints apply to the key, not to the value.
+		return true
+	case len(p.allowed) > 0:
+		return strings.ContainsRune(strings.Join(p.allowed, ""), character)
+	case p.wholePattern() == "":
+		return true
+	}
+	source, ok := pattern.Translate(p.wholePattern(), nil)
+	parsed, err := syntax.Parse(source, syntax.Perl)
+	return !ok || err != nil || canMatch(parsed, character)
+}
+
+func canMatch(expression *syntax.Regexp, character rune) bool {
+	switch expression.Op {
+	case syntax.OpAnyChar:
+		return true
+	case syntax.OpAnyCharNotNL:
+		return character != '\n' && character != '\r'
+	case syntax.OpLiteral:
+		return slices.Contains(expression.Rune, character)
+	case syntax.OpCharClass:
+		for bounds := range slices.Chunk(expression.Rune, 2) {
+			if bounds[0] <= character && character <= bounds[1] {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(expression.Sub, func(part *syntax.Regexp) bool { return canMatch(part, character) })
 }

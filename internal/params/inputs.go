@@ -9,7 +9,7 @@ import (
 
 // Inputs are what a deployment supplies. An empty field is not known, and is never guessed.
 type Inputs struct {
-	// Parameters are in rising order of precedence: the last value for a name wins.
+	// Parameters may repeat a name. The last value for a name wins.
 	Parameters []Given
 	// SSM is what Parameter Store holds at each key.
 	SSM map[string]string
@@ -22,7 +22,7 @@ type Inputs struct {
 // A Given is a value for a parameter.
 type Given struct {
 	Name, Value string
-	// Resolved is the stored value behind an SSM-typed parameter, where the source has it. Inputs.SSM wins over it.
+	// Resolved is the stored value of an SSM-typed parameter, if the source has it. Inputs.SSM overrides it.
 	Resolved *string
 	// Missing says that the stack has a value that the source does not show (**** or UsePreviousValue).
 	// The parameter then stays unknown instead of taking its default, unless another Given has its value.
@@ -32,30 +32,17 @@ type Given struct {
 	NameSpan, ValueSpan source.Span
 }
 
-// A pseudo is a pseudo parameter that can be known before deployment.
-type pseudo struct {
-	value string
-	// flag supplies it, if any does.
-	flag string
-}
-
-func (in *Inputs) pseudo(name string) (pseudo, bool) {
+// pseudoParameters returns those that can be known before deployment, each with its Text if the inputs have it.
+func (in *Inputs) pseudoParameters() []Parameter {
 	partition, suffix := partitionOf(in.Region)
-	switch name {
-	case "AWS::Region":
-		return pseudo{in.Region, "--region"}, true
-	case "AWS::Partition":
-		return pseudo{partition, "--region"}, true
-	case "AWS::URLSuffix":
-		return pseudo{suffix, "--region"}, true
-	case "AWS::AccountId":
-		return pseudo{in.AccountID, "--account-id"}, true
-	case "AWS::StackName":
-		return pseudo{in.StackName, "--stack-name"}, true
-	case "AWS::StackId":
-		return pseudo{in.StackID, ""}, true
+	return []Parameter{
+		{Name: "AWS::Region", Text: in.Region, Flag: "--region"},
+		{Name: "AWS::Partition", Text: partition, Flag: "--region"},
+		{Name: "AWS::URLSuffix", Text: suffix, Flag: "--region"},
+		{Name: "AWS::AccountId", Text: in.AccountID, Flag: "--account-id"},
+		{Name: "AWS::StackName", Text: in.StackName, Flag: "--stack-name"},
+		{Name: "AWS::StackId", Text: in.StackID},
 	}
-	return pseudo{}, false
 }
 
 // PseudoNames lists the pseudo parameters.

@@ -34,7 +34,7 @@ type Parameter struct {
 
 	// Value is a string or a list of strings; nil if it is not known; or Failed if it was refused.
 	Value *tree.Node
-	// Text is the value as it travels, before a list is split.
+	// Text is the value as one string, before a list is split.
 	Text string
 	// Source says where the value came from, and Span gives the place, if that is in a file.
 	Source Source
@@ -93,8 +93,8 @@ func (p *Parameter) Choices() []string {
 	return p.allowed
 }
 
-// spell returns a scalar of the declaration as a value. A Number keeps its digits.
-func (p *Parameter) spell(n *tree.Node) string {
+// textOf returns a scalar of the declaration as a value. A Number keeps its digits.
+func (p *Parameter) textOf(n *tree.Node) string {
 	if p.isNumeric() {
 		return n.Text()
 	}
@@ -119,7 +119,7 @@ func (p *Parameter) members(text string) []string {
 
 // ValueOf returns what Ref would give if the parameter held text.
 func (p *Parameter) ValueOf(text string) *tree.Node {
-	if p.Known() && text == p.Text { // which spares splitting a long list again
+	if p.Known() && text == p.Text { // this avoids splitting a long list again
 		return p.Value
 	}
 	at := p.Declaration.Key.Origin()
@@ -157,14 +157,14 @@ func (s *Set) SentToMacros() []*Parameter {
 // Bind reads a template's Parameters section and gives each parameter its value.
 func Bind(section *tree.Node, in *Inputs, diags *diag.Collector) *Set {
 	set := &Set{byName: make(map[string]*Parameter, section.Len()+8)}
-	for _, name := range PseudoNames() {
-		if known, ok := in.pseudo(name); ok {
-			p := &Parameter{Name: name, Type: "String", Flag: known.flag, Source: FromInputs, Text: known.value}
-			if known.value != "" {
-				p.Value = p.ValueOf(known.value)
-			}
-			set.byName[name] = p
+	pseudo := in.pseudoParameters()
+	for i := range pseudo {
+		p := &pseudo[i]
+		p.Type, p.Source = "String", FromInputs
+		if p.Text != "" {
+			p.Value = p.ValueOf(p.Text)
 		}
+		set.byName[p.Name] = p
 	}
 	if kind := section.Kind(); kind != tree.Map && kind != tree.Null && kind != tree.Failed {
 		diags.Add(diag.Errorf(diag.ParameterDeclaration, section.Span(), "Parameters must be a map, not %s", kind))
@@ -177,7 +177,7 @@ func Bind(section *tree.Node, in *Inputs, diags *diag.Collector) *Set {
 	}
 	for _, member := range section.Members() {
 		if strings.HasPrefix(member.Name(), "Fn::") {
-			continue // a loop or a macro call, which others report on
+			continue // a loop or a macro call, which other checks report
 		}
 		p := declare(member, in, diags)
 		if p.Value == nil {
@@ -189,10 +189,10 @@ func Bind(section *tree.Node, in *Inputs, diags *diag.Collector) *Set {
 	return set
 }
 
-// Declared returns the parameters of a section with their defaults, and ignores its faults.
+// Declared returns the parameters of a section with their defaults, and ignores its errors.
 func Declared(section *tree.Node) *Set { return Bind(section, &Inputs{}, &diag.Collector{}) }
 
-// CheckNames reports the given values that are for no parameter of any of the sections.
+// CheckNames reports the given values whose names none of the sections declares.
 func CheckNames(in *Inputs, diags *diag.Collector, sections ...*tree.Node) {
 	if len(in.Parameters) == 0 {
 		return
@@ -207,15 +207,16 @@ func CheckNames(in *Inputs, diags *diag.Collector, sections ...*tree.Node) {
 		if declared.Get(g.Name) != nil {
 			continue
 		}
-		d := diag.Warningf(diag.ParameterUnknown, g.NameSpan, "the template has no parameter %s", diag.Quote(g.Name)).About(g.Name)
+		d := diag.Warningf(diag.ParameterUnknown, g.NameSpan, "the template has no parameter %s", diag.Quote(g.Name))
 		if g.NameSpan.File == nil {
-			d = d.AsError()
-			d = d.AWS(diag.AWSParametersUnknown, g.Name)
+			d = d.AsError().AWS(diag.AWSParametersUnknown, g.Name)
 		}
-		if known, ok := in.pseudo(g.Name); ok && known.flag != "" {
-			d = d.Helpf("give it with %s", known.flag)
+		for _, p := range in.pseudoParameters() {
+			if p.Name == g.Name && p.Flag != "" {
+				d = d.Helpf("give it with %s", p.Flag)
+			}
 		}
-		diags.Add(diags.SuggestKey(d, g.Name, tree.NewMap(declared.Members(), tree.Origin{})))
+		diags.Add(diags.SuggestKey(d.About(g.Name), g.Name, tree.NewMap(declared.Members(), tree.Origin{})))
 	}
 }
 
@@ -228,26 +229,23 @@ func declare(member tree.Member, in *Inputs, diags *diag.Collector) *Parameter {
 	p.IsList = p.Type == "CommaDelimitedList" || strings.HasPrefix(p.Type, "List<")
 	p.Secret = p.IsNoEcho() || slices.Contains(in.Secrets, p.Name)
 	for _, item := range p.Attribute("AllowedValues").Items() {
-		p.allowed = append(p.allowed, p.spell(item))
+		p.allowed = append(p.allowed, p.textOf(item))
 	}
 
-	var problem *diag.Diagnostic
-	switch fallback := p.Attribute("Default"); {
+	switch value := p.Attribute("Default"); {
 	case member.Value.HasMacro():
 	case p.Attribute("Type").Kind() != tree.String:
-		problem = diag.Errorf(diag.ParameterDeclaration, member.Key.Span(), "parameter %s needs a Type, such as String", p.Name).
-			AWS(diag.AWSParameterTypeMissing)
-	case fallback.Kind() == tree.List || fallback.Kind() == tree.Map:
-		problem = diag.Errorf(diag.ParameterDeclaration, fallback.Span(), "the Default of parameter %s must be a string, not %s", p.Name, fallback.Describe()).
-			AWS(diag.AWSDefaultNotString)
-		if fallback.Kind() == tree.List {
-			problem = problem.Helpf("write a list as one string with commas")
-		} else if p.Secret { // a password that starts with ! reads as a function of that name
-			problem = problem.Rewordf("the Default of parameter %s must be a string", p.Name).Helpf("put it in quotes")
+		p.refuse(diag.Errorf(diag.ParameterDeclaration, member.Key.Span(), "parameter %s needs a Type, such as String",
+			p.Name).AWS(diag.AWSParameterTypeMissing), diags)
+	case value.Kind() == tree.List || value.Kind() == tree.Map:
+		d := diag.Errorf(diag.ParameterDeclaration, value.Span(),
+			"the Default of parameter %s must be a string, not %s", p.Name, value.Describe())
+		if value.Kind() == tree.List {
+			d = d.Helpf("write a list as one string with commas")
+		} else if p.Secret { // YAML reads a password that starts with ! as a function of that name
+			d = d.Rewordf("the Default of parameter %s must be a string", p.Name).Helpf("put it in quotes")
 		}
-	}
-	if problem != nil {
-		p.refuse(problem, diags)
+		p.refuse(d.AWS(diag.AWSDefaultNotString), diags)
 	}
 	return p
 }
@@ -259,14 +257,19 @@ func (p *Parameter) refuse(problem *diag.Diagnostic, diags *diag.Collector) {
 
 func (p *Parameter) bind(given Given, isGiven bool, store map[string]string, diags *diag.Collector) {
 	fallback := p.Attribute("Default")
-	text := p.spell(fallback)
+	text := p.textOf(fallback)
 	switch {
 	case isGiven && given.Missing, !isGiven && !fallback.IsScalar():
 		return
 	case !isGiven:
 		p.Source, p.Span = FromDefault, fallback.Span()
 	default:
-		p.checkUnusedDefault(fallback, diags)
+		// An empty default passes, because it is a common way to make the user give a value.
+		if fallback.IsScalar() && text != "" {
+			if problem := p.check(text, fallback.Span()); problem != nil {
+				diags.Add(problem.AsWarning())
+			}
+		}
 		text, p.Source, p.Span = given.Value, FromFlag, given.ValueSpan
 		if p.Span.File != nil {
 			p.Source = FromFile
@@ -279,24 +282,13 @@ func (p *Parameter) bind(given Given, isGiven bool, store map[string]string, dia
 	}
 	if p.IsSSM {
 		p.Flag = "--ssm " + p.shownKey() + "=VALUE"
-		stored, ok := store[text]
-		if !ok {
-			if given.Resolved == nil {
-				return
-			}
-			stored = *given.Resolved
+		if stored, ok := store[text]; ok {
+			text = stored
+		} else if given.Resolved != nil {
+			text = *given.Resolved
+		} else {
+			return
 		}
-		text = stored
 	}
 	p.Text, p.Value = text, p.ValueOf(text)
-}
-
-// checkUnusedDefault lets an empty default pass: it is a common way to make the user give a value.
-func (p *Parameter) checkUnusedDefault(fallback *tree.Node, diags *diag.Collector) {
-	if !fallback.IsScalar() || fallback.Text() == "" {
-		return
-	}
-	if problem := p.check(p.spell(fallback), fallback.Span()); problem != nil {
-		diags.Add(problem.AsWarning())
-	}
 }

@@ -68,3 +68,33 @@ var moreStatefulTypes = []string{
 	"S3Tables::Table", "S3Tables::TableBucket", "S3Vectors::Index", "S3Vectors::VectorBucket",
 	"Timestream::InfluxDBInstance", "Timestream::Table",
 }
+
+// IsInService reports whether a type belongs to one of the AWS services, as AWS::S3::Bucket belongs to S3.
+func IsInService(typeName string, services ...string) bool {
+	rest, isAWS := strings.CutPrefix(typeName, "AWS::")
+	service, _, hasResource := strings.Cut(rest, "::")
+	return isAWS && hasResource && slices.Contains(services, service)
+}
+
+// TakesLocalPath reports whether a property may be a local path, which `aws cloudformation package` replaces.
+func (t *Type) TakesLocalPath(property string) bool {
+	return slices.Contains([]string{
+		"ApiGateway::RestApi BodyS3Location", "ApiGatewayV2::Api BodyS3Location", "CodeCommit::Repository S3",
+		"ElasticBeanstalk::ApplicationVersion SourceBundle", "Lambda::Function Code", "Lambda::LayerVersion Content",
+		"StepFunctions::StateMachine DefinitionS3Location",
+	}, strings.TrimPrefix(t.Name, "AWS::")+" "+property)
+}
+
+// TakesSeveralValues reports whether a property takes several values of its enum, separated by commas.
+func (t *Type) TakesSeveralValues(property string) bool {
+	return t.Name == "AWS::AutoScaling::AutoScalingGroup" && property == "HealthCheckType"
+}
+
+// IgnoresCase reports whether all the type's enums ignore case. The CDK writes this type's protocols in lower case.
+func (t *Type) IgnoresCase() bool { return t.Name == "AWS::ElasticLoadBalancing::LoadBalancer" }
+
+// MayIgnoreCase reports whether the type's service is known to ignore the case of some values that its API lists.
+// Many of the embedded enums come from those lists.
+func (t *Type) MayIgnoreCase() bool {
+	return IsInService(t.Name, "Batch", "EC2", "ECS", "ElastiCache", "RDS")
+}

@@ -15,19 +15,18 @@ import (
 	"github.com/cfnx/cfnx/internal/source"
 )
 
-// Set is the embedded table with the user's own provider schemas laid over it.
-// A nil *Set is ready to use and is the embedded table alone.
+// Set is the user's own provider schemas, with the embedded table for all other types.
+// A nil *Set is ready to use, and has only the embedded table.
 type Set struct {
 	location string
 	open     func(name string) (io.ReadCloser, error)
-	// schemas is keyed by fileStem, and fixed once Load returns.
+	// schemas is keyed by fileStem, and does not change after Load returns.
 	schemas map[string]func() (*Type, error)
 }
 
-// Load opens a folder or a zip of provider schemas (*.json, at any depth), such as
-// the CloudformationSchema.zip that AWS publishes for each region. A file named as
-// in that zip, like aws-s3-bucket.json, is read when its type is first looked up;
-// the others are read now. JSON files that are no schemas are passed over.
+// Load opens a folder or a zip of provider schemas (*.json, at any depth), such as the CloudformationSchema.zip that
+// AWS publishes for each region. A file that is named as in that zip, like aws-s3-bucket.json, is read when its type
+// is first looked up. The others are read now. JSON files that are not schemas are skipped.
 func Load(files source.FS, location string) (*Set, error) {
 	s := &Set{location: location, schemas: map[string]func() (*Type, error){}}
 	names, err := s.list(files)
@@ -123,9 +122,8 @@ func (s *Set) readProvider(file string) (*Type, error) {
 	return ParseProvider([]byte(text.Text))
 }
 
-// Lookup returns the type called name, from the user's schemas if they have it and
-// otherwise from the embedded table; it is nil if neither does. The error is that
-// of a schema file that cannot be read.
+// Lookup returns a type from the user's schemas or else from the embedded table, or nil if neither has it.
+// The error is a schema file that cannot be read.
 func (s *Set) Lookup(name string) (*Type, error) {
 	if s != nil {
 		if read := s.schemas[fileStem(name)]; read != nil {
@@ -137,8 +135,7 @@ func (s *Set) Lookup(name string) (*Type, error) {
 	return Lookup(name), nil
 }
 
-// Names returns the names of all types, sorted, for use in suggestions. It leaves
-// out those whose file cannot be read.
+// Names returns the sorted names of all types, for suggestions. It leaves out those whose file cannot be read.
 func (s *Set) Names() []string {
 	names := Names()
 	if s == nil {

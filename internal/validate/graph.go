@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
@@ -13,7 +14,7 @@ import (
 
 // An Outcome is what the checks of a graph found.
 type Outcome struct {
-	// Findings are in the order of the templates, and none comes twice.
+	// Findings are in the order of the templates, without duplicates.
 	Findings []*diag.Diagnostic
 	// Errors are files that could not be read.
 	Errors []error
@@ -21,53 +22,53 @@ type Outcome struct {
 	Stacks int
 }
 
-// A verdict is what is kept of one deployment's checks. It holds no expanded template.
-type verdict struct {
+// A result is what is kept of one deployment's checks. To save memory, it holds no expanded template.
+type result struct {
 	*deploy.Deployment
 	findings []*diag.Diagnostic
 	err      error
-	checked  bool
-	// claims are the names that it is sure to take, in the given partition.
-	claims    []claim
+	// partition is "" if the deployment could not be checked.
 	partition string
+	// claims are the names that it is sure to take, in a namespace that is known.
+	claims []claim
 	// nested are the absolute paths of its nested templates, at any depth.
 	nested []string
 }
 
-// Graph checks each deployment of a graph with its nested stacks, and the names that they take between them.
+// Graph checks each deployment of a graph with its nested stacks, and then looks for name conflicts between them.
 // Schemas are those of --schemas, or nil for the embedded ones.
 func Graph(ctx context.Context, g *deploy.Graph, schemas *schema.Set) Outcome {
 	outcome := Outcome{Findings: g.Problems, Errors: g.Errors}
-	if diag.HasErrors(g.Problems) { // without its project file, a template's inputs are guesses
+	if diag.HasErrors(g.Problems) { // without its project file, a template's inputs are not known
 		return outcome
 	}
-	verdicts := deploy.Run(ctx, g, "validating", func(d *deploy.Deployment) *verdict {
-		x := d.ExpandNested(ctx)
-		s := checkStack(ctx, x, schemas)
-		v := &verdict{Deployment: d, findings: Findings(diag.Fold(s.diagnostics())), err: s.err, nested: nestedPaths(x)}
-		if v.checked = x.Parameters != nil; v.checked {
-			v.partition = cmp.Or(x.Parameters.Lookup("AWS::Partition").Text, "aws")
-			v.claims = slices.DeleteFunc(s.names.sure, func(c claim) bool { return v.namespaceOf(&c) == namespace{} })
-			v.claims = slices.Clone(v.claims)
+	results := deploy.Run(ctx, g, "validating", func(d *deploy.Deployment) *result {
+		s := checkStack(ctx, d.ExpandNested(ctx), schemas)
+		r := &result{Deployment: d, findings: Findings(diag.Fold(s.diagnostics())), err: s.err}
+		r.nested = nestedPaths(s.Expansion)
+		if s.Parameters != nil {
+			r.partition = cmp.Or(s.Parameters.Lookup("AWS::Partition").Text, "aws")
+			hasNoNamespace := func(c claim) bool { return r.namespaceOf(&c) == namespace{} }
+			r.claims = slices.Clone(slices.DeleteFunc(s.claims.certain, hasNoNamespace))
 		}
-		return v
+		return r
 	})
 	if ctx.Err() != nil {
 		return Outcome{}
 	}
-	leaveNestedToParents(verdicts)
-	isForOthers := givenForOthers(g, verdicts)
-	found := make([][]*diag.Diagnostic, len(verdicts))
-	for i, v := range verdicts {
-		found[i] = slices.DeleteFunc(v.findings, isForOthers)
-		if v.err != nil && !slices.Contains(outcome.Errors, v.err) {
-			outcome.Errors = append(outcome.Errors, v.err)
+	leaveNestedToParents(results)
+	isForOthers := givenForOthers(g, results)
+	found := make([][]*diag.Diagnostic, len(results))
+	for i, r := range results {
+		found[i] = slices.DeleteFunc(r.findings, isForOthers)
+		if r.err != nil && !slices.Contains(outcome.Errors, r.err) {
+			outcome.Errors = append(outcome.Errors, r.err)
 		}
-		if v.checked {
+		if r.partition != "" {
 			outcome.Stacks++
 		}
 	}
-	outcome.Findings = diag.Distinct(append(Findings(g.Merge(found)), conflictsAmong(verdicts)...))
+	outcome.Findings = diag.Distinct(append(Findings(g.Merge(found)), conflictsAmong(results)...))
 	return outcome
 }
 
@@ -80,53 +81,146 @@ func nestedPaths(x *deploy.Expansion) (paths []string) {
 	return paths
 }
 
-// leaveNestedToParents drops what was found in each template that is also checked as another's nested stack, and
-// has no environment of its own: its parent is what deploys it, with other values than its defaults.
-func leaveNestedToParents(verdicts []*verdict) {
-	if !slices.ContainsFunc(verdicts, func(v *verdict) bool { return v.nested != nil }) {
+// leaveNestedToParents drops the findings of each template that has no environment and is also checked as a
+// nested stack. Its parent deploys it, and passes values that may differ from its defaults.
+func leaveNestedToParents(results []*result) {
+	if !slices.ContainsFunc(results, func(r *result) bool { return r.nested != nil }) {
 		return
 	}
-	pathOf := func(v *verdict) string { return source.Absolute(v.Source.Name) }
-	nestedIn := func(isParent func(*verdict) bool) map[string]bool {
+	pathOf := func(r *result) string { return source.Absolute(r.Source.Name) }
+	nestedIn := func(isParent func(*result) bool) map[string]bool {
 		paths := map[string]bool{}
-		for _, v := range verdicts {
-			for _, path := range v.nested {
-				paths[path] = paths[path] || path != pathOf(v) && isParent(v)
+		for _, r := range results {
+			for _, path := range r.nested {
+				paths[path] = paths[path] || path != pathOf(r) && isParent(r)
 			}
 		}
 		return paths
 	}
 	// Templates that only nest each other have no parent that deploys them.
-	isNested := nestedIn(func(*verdict) bool { return true })
-	hasParent := nestedIn(func(v *verdict) bool { return !isNested[pathOf(v)] || v.Environment != "" })
-	for _, v := range verdicts {
-		if v.Environment == "" && hasParent[pathOf(v)] {
-			v.findings = slices.DeleteFunc(v.findings, func(d *diag.Diagnostic) bool { return d.Code() != diag.ParameterUnknown })
-			v.claims = nil
+	isNested := nestedIn(func(*result) bool { return true })
+	hasParent := nestedIn(func(r *result) bool { return !isNested[pathOf(r)] || r.Environment != "" })
+	isAboutTemplate := func(d *diag.Diagnostic) bool { return d.Code() != diag.ParameterUnknown }
+	for _, r := range results {
+		if r.Environment == "" && hasParent[pathOf(r)] {
+			r.findings, r.claims = slices.DeleteFunc(r.findings, isAboutTemplate), nil
 		}
 	}
 }
 
-// givenForOthers returns a test for the complaint that a template lacks a parameter which was
-// given to all the templates, while another has it or might.
-func givenForOthers(g *deploy.Graph, verdicts []*verdict) func(*diag.Diagnostic) bool {
+// givenForOthers returns a test for the "unknown parameter" diagnostics that can be dropped:
+// the value was given to all the templates, and another template has the parameter or may have it.
+func givenForOthers(g *deploy.Graph, results []*result) func(*diag.Diagnostic) bool {
 	isShared := func(d *diag.Diagnostic) bool {
 		return d.Code() == diag.ParameterUnknown &&
 			(d.Span().File == nil || slices.Contains(g.Options.ParameterFiles, d.Span().FileName()))
 	}
-	templates, lacking := map[*deploy.Template]bool{}, map[string]map[*deploy.Template]bool{}
-	for _, v := range verdicts {
-		templates[v.Source] = true
-		for _, d := range v.findings {
-			if isShared(d) && lacking[d.Subject()] == nil {
-				lacking[d.Subject()] = map[*deploy.Template]bool{}
-			}
-			if isShared(d) {
-				lacking[d.Subject()][v.Source] = true
+	templates, lacking := map[*deploy.Template]bool{}, map[string][]*deploy.Template{}
+	for _, r := range results {
+		templates[r.Source] = true
+		for _, d := range r.findings {
+			if name := d.Subject(); isShared(d) && !slices.Contains(lacking[name], r.Source) {
+				lacking[name] = append(lacking[name], r.Source)
 			}
 		}
 	}
 	return func(d *diag.Diagnostic) bool {
 		return isShared(d) && len(lacking[d.Subject()]) < len(templates)+len(g.Errors)
 	}
+}
+
+// A namespace is where a name must be unique. The zero namespace is one that is not known.
+type namespace struct {
+	partition, account, region string
+	// These replace the parts that are not known, but are the same for all the instances of one stack set.
+	template    *deploy.Template
+	environment string
+}
+
+// namespaceOf returns where a claim's name must be unique. Files that are only listed together may be
+// alternatives, so they share nothing unless they are given an account and a region.
+func (r *result) namespaceOf(c *claim) (n namespace) {
+	account, region, isInstance := r.Settings.AccountID, r.Settings.Region, r.Instance != ""
+	known, withinSet := account != "" && region != "", c.extent != everywhere
+	switch c.scope {
+	case schema.ScopeGlobal:
+		n.partition, known = r.partition, known || isInstance || r.Environment != ""
+	case schema.ScopeAccount:
+		n.partition, n.account, known = r.partition, account, isInstance || account != ""
+		withinSet = withinSet || account == ""
+	default:
+		n.account, n.region = account, region
+	}
+	if !known || c.extent == inTemplate || c.extent == inStackSet && !isInstance {
+		return namespace{}
+	}
+	if withinSet {
+		n.template, n.environment = r.Source, r.Environment
+	}
+	return n
+}
+
+// nameBeside names a deployment by the parts in which it differs from another.
+func (r *result) nameBeside(other *result) string {
+	var parts []string
+	if r.Source != other.Source {
+		parts = append(parts, r.Source.Name)
+	}
+	if !r.InSameSet(other.Deployment) && r.Environment != "" {
+		parts = append(parts, "environment "+r.Environment)
+	}
+	if r.Instance != "" {
+		parts = append(parts, "instance "+r.Instance)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// conflictsAmong returns an error for each place in the source that takes a name which another deployment has.
+func conflictsAmong(results []*result) (found []*diag.Diagnostic) {
+	type name struct {
+		namespace
+		key string
+	}
+	type owner struct {
+		*claim
+		*result
+	}
+	owners, counts := map[name]owner{}, map[diag.Key]int{}
+	for _, r := range results {
+		for i := range r.claims {
+			c := &r.claims[i]
+			taken := name{r.namespaceOf(c), c.key}
+			switch first, isTaken := owners[taken]; {
+			case !isTaken:
+				owners[taken] = owner{c, r}
+			case r.Settings.StackName != "" && slices.Equal(r.Address(), first.Address()): // two versions of one stack
+			default:
+				d := conflictAcross(*c, r, *first.claim, first.result)
+				if counts[d.Key()]++; counts[d.Key()] == 1 {
+					found = append(found, d)
+				}
+			}
+		}
+	}
+	for i, d := range found {
+		if more := counts[d.Key()] - 1; more > 0 {
+			also := diag.Detail{Label: "also", Text: diag.Count(more, "more conflict") + " at this place"}
+			found[i] = d.WithDetails(slices.Insert(d.Details(), 0, also)...)
+		}
+	}
+	return found
+}
+
+func conflictAcross(c claim, in *result, earlier claim, earlierIn *result) *diag.Diagnostic {
+	c.id += " (" + in.nameBeside(earlierIn) + ")"
+	earlier.id += " (" + earlierIn.nameBeside(in) + ")"
+	switch {
+	case c.scope == schema.ScopeGlobal:
+		return conflict(c, earlier).Helpf("such a name must be unique across all accounts and regions; " +
+			"put ${AWS::AccountId} and ${AWS::Region} in it, or leave it out")
+	case c.scope == schema.ScopeAccount && in.Settings.Region != earlierIn.Settings.Region:
+		return conflict(c, earlier).Helpf("such a name holds in every region of an account; " +
+			"put ${AWS::Region} in it, or create the resource in one region with a Condition")
+	}
+	return conflict(c, earlier).Helpf("the two stacks are in one account and region")
 }

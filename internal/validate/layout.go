@@ -6,12 +6,11 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/schema/check"
 	"github.com/cfnx/cfnx/internal/tree"
 )
-
-const formatVersion = "2010-09-09"
 
 // checkLayout checks the sections, and the names and keys of their entries.
 func (s *stack) checkLayout() {
@@ -25,9 +24,9 @@ func (s *stack) checkLayout() {
 		s.checkMapping(at)
 	}
 	for at := range entries(s.Processed, "Conditions") {
-		if !tree.IsName(at.Key.Text(), "&_") {
-			d := diag.Warningf(diag.LogicalID, at.Key.Span(), "the name of condition %s is documented to have only letters and digits", diag.Quote(at.Key.Text()))
-			s.report(d.At(at))
+		if name := at.Key.Text(); !tree.IsName(name, "&_") {
+			s.report(errorAt(at, at.Key, diag.LogicalID,
+				"the name of condition %s is documented to have only letters and digits", diag.Quote(name)).AsWarning())
 		}
 	}
 	for _, r := range s.resources {
@@ -40,28 +39,30 @@ func (s *stack) checkLayout() {
 	}
 }
 
+// isSkipped reports whether a value is missing, null or unfinished. Other checks report those.
+func isSkipped(n *tree.Node) bool { return n.Kind() == tree.Null || lang.IsUnfinished(n) }
+
 func (s *stack) checkSections() {
-	sections := lang.SectionNames()
-	hasTypo := false
+	const formatVersion = "2010-09-09"
+	sections, hasTypo := lang.SectionNames(), false
 	for at := range members(tree.Root(s.Processed)) {
 		switch name, n := at.Key.Text(), at.Node; {
-		case name == "Globals" && !s.pending.serverless:
-			s.report(diag.Errorf(diag.KeyUnknown, at.Key.Span(), "Globals is a section only with the transform %s", sam.Transform).
-				AWS(diag.AWSInvalidSection, name).At(at))
-		case !slices.Contains(sections, name):
+		case name == "Globals" && !s.hasSAM:
+			d := errorAt(at, at.Key, diag.KeyUnknown, "Globals is a section only with the transform %s", sam.Transform)
+			s.report(d.AWS(diag.AWSInvalidSection, name))
+		case !lang.IsSection(name):
 			s.report(unknownKey(at, "a template", sections).AWS(diag.AWSInvalidSection, name))
 			hasTypo = hasTypo || diag.Closest(name, slices.Values(sections)) == "Resources"
-		case n.Kind() == tree.Null || lang.IsUnfinished(n):
+		case isSkipped(n):
 		case name == "AWSTemplateFormatVersion" && n.Text() != formatVersion:
-			s.report(diag.Errorf(diag.SectionInvalid, n.Span(), "%s must be %s, its only version", name, formatVersion).At(at))
+			s.errorf(at, n, diag.SectionInvalid, "%s must be %s, its only version", name, formatVersion)
 		case name == "Description":
 			s.checkDescription(at, diag.SectionInvalid, 1024, len(n.Text()), "byte")
 		case lang.SectionNamed(name).IsMap && name != "Parameters" && !n.IsData():
-			s.report(diag.Errorf(diag.SectionInvalid, at.Key.Span(), "%s must be a map, not %s", name, n.Describe()).At(at))
+			s.errorf(at, at.Key, diag.SectionInvalid, "%s must be a map, not %s", name, n.Describe())
 		}
 	}
-	resources := s.Template.Member("Resources")
-	if resources.Value.Len() == 0 && resources.Value.Kind() != tree.Failed && !hasTypo && !s.pending.names {
+	if resources := s.Template.Member("Resources"); resources.Value.Len() == 0 && !hasTypo && !s.mayLackNames {
 		at := s.Document.File.Span(0, 0)
 		if resources.Key != nil {
 			at = resources.Key.Span()
@@ -70,21 +71,18 @@ func (s *stack) checkSections() {
 	}
 }
 
-func (s *stack) checkDescription(at tree.Cursor, code diag.Code, most, length int, unit string) {
-	switch n := at.Node; {
-	case n.Kind() == tree.Null || lang.IsUnfinished(n):
-	case !n.IsScalar():
-		s.report(diag.Errorf(code, n.Span(), "Description must be a string, not %s", n.Describe()).At(at))
-	case length > most:
-		s.report(diag.Errorf(diag.Quota, at.Key.Span(), "the Description has %s, and the quota is %d", diag.Count(length, unit), most).At(at))
+func (s *stack) checkDescription(at tree.Cursor, code diag.Code, quota, size int, unit string) {
+	if !at.Node.IsScalar() && !isSkipped(at.Node) {
+		s.errorf(at, at.Node, code, "Description must be a string, not %s", at.Node.Describe())
+	} else if size > quota {
+		s.errorf(at, at.Key, diag.Quota, "the Description has %s, and the quota is %d", diag.Count(size, unit), quota)
 	}
 }
 
 // unknownKey returns the error for a member whose key is not among those that its owner may have.
 func unknownKey(at tree.Cursor, owner string, known []string) *diag.Diagnostic {
-	return diag.Errorf(diag.KeyUnknown, at.Key.Span(), "%s cannot have the key %s", owner, diag.Quote(at.Key.Text())).
-		Helpf("it may have %s", diag.List(known, "and")).
-		Suggesting(at.Key.Text(), known).At(at)
+	return errorAt(at, at.Key, diag.KeyUnknown, "%s cannot have the key %s", owner, diag.Quote(at.Key.Text())).
+		Helpf("it may have %s", diag.List(known, "and")).Suggesting(at.Key.Text(), known)
 }
 
 // checkKeys reports the keys of a map that are not known.
@@ -96,17 +94,16 @@ func checkKeys(report func(*diag.Diagnostic), at tree.Cursor, owner string, know
 	}
 }
 
-// lacks reports whether a map is without a key, other than by a typo that is reported as such.
+// lacks reports whether a map has no such key. A misspelt key counts as present, because it has its own error.
 func lacks(n *tree.Node, key string) bool {
 	return n.Get(key) == nil && !lang.IsUnfinished(n) && diag.Closest(key, n.Keys()) == ""
 }
 
-// checkID checks the key of an entry, whose kind is capitalised as in CloudFormation's message.
+// checkID checks the key of an entry. The kind is capitalised as in CloudFormation's message.
 func (s *stack) checkID(at tree.Cursor, kind string) {
-	id := at.Key.Text()
-	switch {
+	switch id := at.Key.Text(); {
 	case !tree.IsAlphanumeric(id):
-		d := diag.Errorf(diag.LogicalID, at.Key.Span(), "the logical id %s may have only letters and digits", diag.Quote(id)).At(at)
+		d := errorAt(at, at.Key, diag.LogicalID, "the logical id %s may have only letters and digits", diag.Quote(id))
 		if kind == "Resource" || kind == "Parameter" {
 			d = d.AWS(diag.AWSNameNotAlphanumeric, kind, id)
 		}
@@ -114,15 +111,55 @@ func (s *stack) checkID(at tree.Cursor, kind string) {
 			d = d.Helpf("write &{%s} in the key, which leaves the other characters out", at.Loop.Identifier)
 		}
 		s.report(d)
-	case len(id) > lang.MaxNameLength:
-		s.report(diag.Errorf(diag.LogicalID, at.Key.Span(), "this logical id has %d characters, and the quota is %d", len(id), lang.MaxNameLength).At(at))
+	case len(id) > maxName:
+		s.errorf(at, at.Key, diag.LogicalID, "this logical id has %d characters, and the quota is %d", len(id), maxName)
+	}
+}
+
+func (s *stack) checkMapping(mapping tree.Cursor) {
+	if !s.checkMappingLevel(mapping) {
+		return
+	}
+	for group := range members(mapping) {
+		if !s.checkMappingLevel(group) {
+			continue
+		}
+		if key := group.Key.Text(); !tree.IsName(key, ".-") {
+			d := errorAt(group, group.Key, diag.MappingInvalid,
+				"the mapping key %s may have only letters, digits, dots and hyphens", diag.Quote(key))
+			s.report(d.AWS(diag.AWSMappingTopKey, key))
+		}
+		for at := range members(group) {
+			s.checkMappingAttribute(at)
+		}
+	}
+}
+
+// checkMappingLevel checks that a level of a mapping is a map, and reports whether its members can be checked.
+func (s *stack) checkMappingLevel(at tree.Cursor) bool {
+	if key, n := at.Key.Text(), at.Node; !n.IsData() && !isSkipped(n) {
+		s.report(errorAt(at, at.Key, diag.MappingInvalid, "%s must be a map, not %s: a mapping has two levels of keys",
+			diag.Quote(key), n.Describe()).AWS(diag.AWSMappingNotMap, key))
+	}
+	return at.Node.IsData() && !isSkipped(at.Node)
+}
+
+func (s *stack) checkMappingAttribute(at tree.Cursor) {
+	if key := at.Key.Text(); !tree.IsAlphanumeric(key) || len(key) > maxName {
+		d := errorAt(at, at.Key, diag.MappingInvalid,
+			"the second-level mapping key %s must be 1 to %d letters and digits", diag.Quote(key), maxName)
+		s.report(d.AWS(diag.AWSMappingSecondKey, key))
+	}
+	if n := at.Node; n.Kind() == tree.Map && !lang.IsUnfinished(n) {
+		d := errorAt(at, n, diag.MappingInvalid, "a mapping holds strings and lists, and this is %s", n.Describe())
+		s.report(d.AWS(diag.AWSMappingValue))
 	}
 }
 
 func (s *stack) checkResource(r *resource) {
-	if p := s.Parameters.Lookup(r.id()); p != nil && !p.IsPseudo() {
-		s.report(diag.Errorf(diag.LogicalID, r.Key.Span(), "a resource and a parameter are both named %s", r.id()).
-			See(p.Declaration.Key.Span(), "the parameter").At(r.Cursor))
+	if p := s.Parameters.Lookup(r.id); p != nil && !p.IsPseudo() {
+		d := errorAt(r.Cursor, r.Key, diag.LogicalID, "a resource and a parameter are both named %s", r.id)
+		s.report(d.See(p.Declaration.Key.Span(), "the parameter"))
 	}
 	if lang.IsUnfinished(r.Node) {
 		return
@@ -131,7 +168,7 @@ func (s *stack) checkResource(r *resource) {
 	for at := range members(r.Cursor) {
 		switch name := at.Key.Text(); {
 		case name == "Description" || name == "Version": // undocumented, but accepted
-		case s.pending.serverless && (name == "Connectors" || name == "IgnoreGlobals"):
+		case s.hasSAM && (name == "Connectors" || name == "IgnoreGlobals"):
 		case !slices.Contains(attributes, name):
 			d := unknownKey(at, "a resource", attributes).AWS(diag.AWSInvalidAttribute, name)
 			if r.schema != nil && r.schema.Properties.Index(name) >= 0 {
@@ -141,39 +178,86 @@ func (s *stack) checkResource(r *resource) {
 		case name == "CreationPolicy":
 			s.checkPolicy(at, "AutoScalingCreationPolicy", "ResourceSignal", "StartFleet")
 		case name == "UpdatePolicy":
-			s.checkPolicy(at, "AutoScalingReplacingUpdate", "AutoScalingRollingUpdate", "AutoScalingScheduledAction", "AutoScalingInstanceRefresh",
-				"CodeDeployLambdaAliasUpdate", "EnableVersionUpgrade", "UseOnlineResharding", "StopBeforeUpdate", "StartAfterUpdate")
+			s.checkPolicy(at, "AutoScalingReplacingUpdate", "AutoScalingRollingUpdate", "AutoScalingScheduledAction",
+				"AutoScalingInstanceRefresh", "CodeDeployLambdaAliasUpdate", "EnableVersionUpgrade",
+				"UseOnlineResharding", "StopBeforeUpdate", "StartAfterUpdate")
 		}
 	}
-	s.checkType(r)
-}
-
-func (s *stack) checkType(r *resource) {
-	switch at, found := r.Step(tree.Key("Type")); {
+	switch at := get(r.Cursor, "Type"); {
 	case lacks(r.Node, "Type"):
-		s.report(diag.Errorf(diag.ResourceInvalid, r.Key.Span(), "resource %s has no Type", r.id()).At(r.Cursor).
-			AWS(diag.AWSTypeMissing, r.id()))
-	case !found || lang.IsUnfinished(at.Node):
+		d := errorAt(r.Cursor, r.Key, diag.ResourceInvalid, "resource %s has no Type", r.id)
+		s.report(d.AWS(diag.AWSTypeMissing, r.id))
+	case at.Node == nil || lang.IsUnfinished(at.Node):
 	case at.Node.Kind() != tree.String:
-		s.report(typeIsNoString(at))
-	case strings.HasPrefix(r.typeName, sam.TypePrefix) && !s.pending.serverless && s.pending.macro == "":
-		s.report(diag.Errorf(diag.TransformMissing, at.Node.Span(), "%s needs the %s transform, which the template does not declare", r.typeName, sam.Transform).At(at))
+		s.reportTypeNotString(at)
+	case strings.HasPrefix(r.typeName, sam.TypePrefix) && !s.hasSAM && s.macro == "":
+		s.errorf(at, at.Node, diag.TransformMissing, "%s needs the %s transform, which the template does not declare",
+			r.typeName, sam.Transform)
 	}
 }
 
-func typeIsNoString(at tree.Cursor) *diag.Diagnostic {
-	return diag.Errorf(diag.ResourceInvalid, at.Node.Span(), "the Type of a resource must be a plain string, not %s", at.Node.Describe()).At(at).
-		AWS(diag.AWSTypeNotString, at.Path[1].Key)
+func (s *stack) reportTypeNotString(at tree.Cursor) {
+	s.report(errorAt(at, at.Node, diag.ResourceInvalid, "the Type of a resource must be a plain string, not %s",
+		at.Node.Describe()).AWS(diag.AWSTypeNotString, at.Path[1].Key))
 }
 
-// checkPolicy checks a CreationPolicy or an UpdatePolicy. AWS adds to their keys, so only a near miss is reported.
+// checkPolicy checks a CreationPolicy or an UpdatePolicy. AWS adds new keys, so only a misspelt key is reported.
 func (s *stack) checkPolicy(at tree.Cursor, known ...string) {
 	if at.Node.IsScalar() || at.Node.Kind() == tree.List {
-		s.report(diag.Errorf(diag.ResourceInvalid, at.Node.Span(), "%s must be a map, not %s", at.Key.Text(), at.Node.Describe()).At(at))
+		s.errorf(at, at.Node, diag.ResourceInvalid, "%s must be a map, not %s", at.Key.Text(), at.Node.Describe())
 	}
 	for member := range members(at) {
 		if name := member.Key.Text(); !slices.Contains(known, name) && check.Misspelt(name, known) != "" {
 			s.report(unknownKey(member, at.Key.Text(), known))
 		}
+	}
+}
+
+func (s *stack) checkOutput(at tree.Cursor) {
+	if lang.IsUnfinished(at.Node) {
+		return
+	}
+	checkKeys(s.report, at, "an output", "Value", "Description", "Export", "Condition")
+	on, _ := s.solver.GuardOf(at.Node)
+	if lacks(at.Node, "Value") && on != logic.False {
+		d := errorAt(at, at.Key, diag.OutputInvalid, "output %s has no Value", at.Key.Text())
+		s.report(d.AWS(diag.AWSOutputValueMissing))
+	}
+	s.checkIsString(get(at, "Value"), "the Value of an output")
+	if description := get(at, "Description"); description.Node.IsFunction() {
+		s.checkIsString(description, "the Description of an output")
+	} else {
+		s.checkDescription(description, diag.OutputInvalid, 1024, len(description.Node.Text()), "byte")
+	}
+	if export := get(at, "Export"); on != logic.False && !isSkipped(export.Node) && !export.Node.IsFunction() {
+		s.checkExport(export)
+	}
+}
+
+func (s *stack) checkIsString(at tree.Cursor, what string) {
+	for _, outcome := range at.Node.Outcomes() {
+		if got := s.mismatch(lang.String, outcome); got != "" {
+			d := errorAt(at, outcome, diag.OutputInvalid, "%s must be a string, and this is %s", what, got)
+			if outcome.Kind() == tree.List || s.resultOf(outcome) == lang.List {
+				d = d.Helpf("make a string of it with Fn::Join")
+			}
+			s.report(d)
+		}
+	}
+}
+
+func (s *stack) checkExport(export tree.Cursor) {
+	checkKeys(s.report, export, "an Export", "Name")
+	if lacks(export.Node, "Name") {
+		s.errorf(export, export.Key, diag.OutputInvalid, "an Export must be a map with a Name")
+	}
+	at := get(export, "Name")
+	s.checkIsString(at, "the Name of an export")
+	if id := s.firstResourceIn(at.Node); id != "" {
+		s.errorf(at, at.Node, diag.OutputInvalid, "the Name of an export cannot depend on the resource %s", id)
+	} else if name := at.Node.AsText(); at.Node.IsFinal() && (!tree.IsName(name, ":-") || len(name) > maxName) {
+		d := errorAt(at, at.Node, diag.OutputInvalid,
+			"the export name %s must be 1 to %d letters, digits, colons and hyphens", diag.Quote(name), maxName)
+		s.report(d.AWS(diag.AWSExportName, at.Path[1].Key))
 	}
 }

@@ -14,65 +14,54 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// exportKind stands for the type of a claim that is an export's.
-const exportKind = "export"
-
-// A claim is a physical name or an export name that an entry takes. It holds on to no tree.
+// A claim is a physical name or an export name that an entry takes. It keeps no tree in memory.
 type claim struct {
-	// kind is the resource's type, and key all that must be equal for a conflict.
+	// kind is the resource's type, or "export". Two claims conflict if their keys are equal.
 	kind, key string
 	scope     schema.Scope
 	extent    extent
-	// name is the name as a message shows it, and owner the logical id of the entry.
-	name, owner string
-	span        source.Span
-	path        tree.Path
-	loop        *tree.Iteration
+	// name is the name as a message shows it, and id is the logical id of the entry.
+	name, id string
+	span     source.Span
+	at       tree.Cursor // without its nodes
 }
 
-// An extent is the range within which a name that is written alike is the same name.
+// An extent says how far two names with the same text are sure to have the same value.
 type extent uint8
 
 const (
-	// literal names are the same everywhere.
-	literal extent = iota
-	// inStackSet names depend on parameters that have no value, and that all instances share.
-	inStackSet
-	// inTemplate names depend on resources, or on pseudo parameters that have no value.
-	inTemplate
+	everywhere extent = iota // a literal name
+	inStackSet               // it depends on parameters that have no value, and that all instances share
+	inTemplate               // it depends on resources, or on pseudo parameters that have no value
 )
 
-// names are the claims of one stack.
-type names struct {
-	// sure are those of the entries that are known to be on.
-	sure []claim
-	// first is the first claim of a name under each undecided condition, where "" is no condition.
-	first map[conditionalName]claim
-	// earliest is the first claim of a name, whatever its condition.
-	earliest map[string]claim
+// claims are the claims of one stack.
+type claims struct {
+	// certain are those of the entries that are known to be on.
+	certain []claim
+	// first is the first claim of each key. firstUnder is the first under each undecided condition, or under "".
+	first      map[string]claim
+	firstUnder map[conditionalKey]claim
 }
 
-type conditionalName struct{ condition, key string }
+type conditionalKey struct{ condition, key string }
 
 func (s *stack) checkNames() {
-	s.names.first, s.names.earliest = map[conditionalName]claim{}, map[string]claim{}
+	s.claims = claims{first: map[string]claim{}, firstUnder: map[conditionalKey]claim{}}
 	for _, r := range s.resources {
-		if kind, naming := s.namingOf(r); len(naming.Properties) > 0 && r.on != logic.False {
-			if c, ok := s.claimOf(r.Cursor, "Properties", kind, naming); ok {
-				s.take(c, r.guard)
-			}
+		if kind, naming := namingOf(r); len(naming.Properties) > 0 && r.on != logic.False {
+			s.claimName(r.Cursor, "Properties", kind, naming, r.guard)
 		}
 	}
 	for at := range entries(s.Template, "Outputs") {
-		on, within := s.solver.GuardOf(at.Node)
-		if c, ok := s.claimOf(at, "Export", exportKind, schema.Naming{Properties: []string{"Name"}}); ok && on != logic.False {
-			s.take(c, within)
+		if on, within := s.solver.GuardOf(at.Node); on != logic.False {
+			s.claimName(at, "Export", "export", schema.Naming{Properties: []string{"Name"}}, within)
 		}
 	}
 }
 
-// namingOf returns the type whose names a resource shares, and which properties give its own.
-func (s *stack) namingOf(r *resource) (kind string, naming schema.Naming) {
+// namingOf returns the type whose namespace a resource shares, and the properties that give its name.
+func namingOf(r *resource) (kind string, naming schema.Naming) {
 	switch {
 	case r.typeName == sam.TypePrefix+"Function":
 		return "AWS::Lambda::Function", schema.Naming{Properties: []string{"FunctionName"}}
@@ -86,34 +75,31 @@ func (s *stack) namingOf(r *resource) (kind string, naming schema.Naming) {
 	return "", schema.Naming{}
 }
 
-// claimOf returns the name that an entry gives in one of its attributes, if it is sure to give one.
-func (s *stack) claimOf(entry tree.Cursor, attribute, kind string, naming schema.Naming) (claim, bool) {
-	holder := entry.Node.Get(attribute)
-	if lang.IsUnfinished(holder) || nestedValue(holder, naming.Properties[0]) == nil {
-		return claim{}, false
+// claimName claims the name that an entry gives in one of its attributes, if it is sure to give one.
+func (s *stack) claimName(entry tree.Cursor, attribute, kind string, naming schema.Naming, within *logic.Guard) {
+	properties := entry.Node.Get(attribute)
+	if lang.IsUnfinished(properties) || nestedValue(properties, naming.Properties[0]) == nil {
+		return
 	}
-	c := claim{kind: kind, key: kind, scope: naming.Scope, owner: entry.Key.Text()}
+	c := claim{kind: kind, key: kind, scope: naming.Scope, id: entry.Key.Text()}
 	var shown []string
 	for i, property := range slices.Concat(naming.Properties, naming.Qualifiers) {
-		value, isQualifier := nestedValue(holder, property), i >= len(naming.Properties)
-		text, ok := s.spellName(value, &c)
+		value, isQualifier := nestedValue(properties, property), i >= len(naming.Properties)
+		text, ok := s.namePart(value, &c)
 		if !ok && (!isQualifier || value != nil) {
-			return claim{}, false
+			return
 		}
 		if !isQualifier {
 			shown = append(shown, text)
 		}
-		if value.IsFinal() && strings.HasPrefix(kind, "AWS::IAM::") { // IAM does not tell names apart by case
+		if value.IsFinal() && schema.IsInService(kind, "IAM") { // IAM ignores the case of names
 			text = strings.ToLower(text)
 		}
 		c.key += "\x00" + text
 	}
-	at, _ := entry.Find(tree.PathOf(strings.Split(attribute+"."+naming.Properties[len(naming.Properties)-1], ".")...))
-	c.name = strings.Join(shown, "|")
-	c.span = at.Key.Span()
-	c.path = at.Path
-	c.loop = at.Loop
-	return c, true
+	at, _ := entry.Find(tree.PathOf(strings.Split(attribute+"."+naming.Properties[len(shown)-1], ".")...))
+	c.name, c.span, c.at = strings.Join(shown, "|"), at.Key.Span(), tree.Cursor{Path: at.Path, Loop: at.Loop}
+	s.addClaim(c, within)
 }
 
 func nestedValue(n *tree.Node, dotted string) *tree.Node {
@@ -123,22 +109,18 @@ func nestedValue(n *tree.Node, dotted string) *tree.Node {
 	return n
 }
 
-// spellName returns a part of a name as text, and narrows the claim's extent to fit it.
-// It fails for what is empty or may turn out to be absent, since CloudFormation then makes up a name.
-func (s *stack) spellName(n *tree.Node, c *claim) (text string, ok bool) {
-	if !n.IsFunction() || n.HasFailure() || n.HasMacro() {
-		if strings.Contains(n.Text(), tree.DynamicPrefix) {
-			c.extent = inTemplate
-		}
-		return n.AsText(), n.IsScalar() && n.Text() != ""
-	}
-	text = syntax.CompactJSON(n)
-	c.extent = max(c.extent, inStackSet)
-	for _, d := range logic.Dependencies(n, false) {
-		p := s.Parameters.Lookup(d.Name)
-		isShared := d.Kind == logic.OnName && p != nil && !p.IsPseudo() && !p.IsSSM && p.Value == nil
-		if !isShared && d.Kind != logic.OnMapping {
-			c.extent = inTemplate
+// namePart returns a part of a name as text, and narrows the claim's extent to fit it.
+// It fails for a value that is empty or may be absent, because CloudFormation then generates a name.
+func (s *stack) namePart(n *tree.Node, c *claim) (text string, ok bool) {
+	text, ok = n.AsText(), n.IsScalar() && n.Text() != ""
+	if n.IsFunction() && !n.HasFailure() && !n.HasMacro() {
+		text, ok, c.extent = syntax.CompactJSON(n), !logic.MayBeNoValue(n), max(c.extent, inStackSet)
+		for _, d := range logic.Dependencies(n, false) {
+			p := s.Parameters.Lookup(d.Name)
+			isShared := d.Kind == logic.OnName && p != nil && !p.IsPseudo() && !p.IsSSM && p.Value == nil
+			if !isShared && d.Kind != logic.OnMapping {
+				c.extent = inTemplate
+			}
 		}
 	}
 	if strings.Contains(text, tree.DynamicPrefix) {
@@ -150,59 +132,49 @@ func (s *stack) spellName(n *tree.Node, c *claim) (text string, ok bool) {
 	case n.RefName() != "":
 		text = "${" + n.RefName() + "}"
 	}
-	return text, !logic.MayBeNoValue(n)
+	return text, ok
 }
 
-// take records a claim, and reports an earlier one that holds whenever it does, or the other way round.
-// Entries under different undecided conditions may exclude each other.
-func (s *stack) take(c claim, within *logic.Guard) {
-	own := conditionalName{key: c.key}
-	earlier, taken := s.names.earliest[c.key]
+// addClaim records a claim, or reports its conflict with an earlier one. Two claims conflict if they have the same
+// condition, or if one has none. Different undecided conditions may exclude each other.
+func (s *stack) addClaim(c claim, within *logic.Guard) {
+	own := conditionalKey{key: c.key}
+	earlier, isTaken := s.claims.first[c.key]
 	if within != nil {
-		own.condition = within.Condition
-		if own.condition == "" {
-			return // nothing is known of its condition
+		if own.condition = within.Condition; own.condition == "" {
+			return // nothing is known about its condition
 		}
-		earlier, taken = s.names.first[own]
-		if !taken {
-			earlier, taken = s.names.first[conditionalName{key: c.key}]
+		if earlier, isTaken = s.claims.firstUnder[own]; !isTaken {
+			earlier, isTaken = s.claims.firstUnder[conditionalKey{key: c.key}]
 		}
 	}
-	if taken {
-		s.report(conflict(c, earlier, earlier.owner))
+	if isTaken {
+		s.report(conflict(c, earlier))
 		return
 	}
-	s.names.first[own] = c
+	s.claims.firstUnder[own] = c
 	if within == nil {
-		s.names.sure = append(s.names.sure, c)
+		s.claims.certain = append(s.claims.certain, c)
 	}
-	if _, seen := s.names.earliest[c.key]; !seen {
-		s.names.earliest[c.key] = c
+	if _, seen := s.claims.first[c.key]; !seen {
+		s.claims.first[c.key] = c
 	}
 }
 
-// conflict returns the error for a claim whose name an earlier one has, in the words of holder.
-func conflict(c, earlier claim, holder string) *diag.Diagnostic {
-	what := "the " + c.kind + " name"
-	d := diag.Errorf(diag.NameConflict, c.span, "%s takes %s %s, which %s has too", c.owner, what, diag.Quote(c.name), holder)
-	d = d.At(tree.Cursor{Path: c.path, Loop: c.loop})
-	if earlier.span.Start != c.span.Start || earlier.span.FileName() != c.span.FileName() {
-		d = d.See(earlier.span, "the other one")
-	} else if missing := differingIdentifier(c.loop, earlier.loop); missing != "" {
-		d = d.Helpf("make ${%s} a part of the name", missing)
-	}
-	if c.kind != exportKind && c.extent == literal {
+// conflict returns the error for a claim whose name an earlier claim has.
+func conflict(c, earlier claim) *diag.Diagnostic {
+	d := diag.Errorf(diag.NameConflict, c.span, "%s takes the %s name %s, which %s has too",
+		c.id, c.kind, diag.Quote(c.name), earlier.id).At(c.at)
+	if c.kind != "export" && c.extent == everywhere {
 		d = d.AWS(diag.AWSResourceExists, c.kind, c.name)
 	}
-	return d
-}
-
-// differingIdentifier returns an identifier that has other values in two iterations, or "".
-func differingIdentifier(a, b *tree.Iteration) string {
-	for ; a != nil; a = a.Outer {
-		if value, bound := b.Lookup(a.Identifier); bound && value != a.Value {
-			return a.Identifier
+	if earlier.span.Start != c.span.Start || earlier.span.FileName() != c.span.FileName() {
+		return d.See(earlier.span, "the other one")
+	}
+	for loop := c.at.Loop; loop != nil; loop = loop.Outer {
+		if value, bound := earlier.at.Loop.Lookup(loop.Identifier); bound && value != loop.Value {
+			return d.Helpf("make ${%s} a part of the name", loop.Identifier)
 		}
 	}
-	return ""
+	return d
 }

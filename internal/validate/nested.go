@@ -2,7 +2,6 @@ package validate
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/logic"
-	"github.com/cfnx/cfnx/internal/tree"
 )
 
 func (s *stack) checkNestedStacks() {
@@ -25,89 +23,90 @@ func (s *stack) checkNestedStacks() {
 }
 
 func (s *stack) checkChild(r *resource, edge *deploy.Edge) {
-	nested := checkStack(s.ctx, edge.Child, s.schemas)
-	s.err = cmp.Or(nested.err, s.err)
-	for _, d := range Findings(diag.Fold(nested.diagnostics())) {
+	child := checkStack(s.ctx, edge.Child, s.schemas)
+	s.err = cmp.Or(child.err, s.err)
+	for _, d := range Findings(diag.Fold(child.diagnostics())) {
 		if d.Code() == diag.ParameterUnknown {
 			continue // checkChildParameters reports it as an error
 		}
 		if d.Code() == diag.ValueNeeded {
 			d = d.AsWarning().Helpf("cfnx cannot tell what the parent passes, so what depends on it is not checked")
 		}
-		if len(d.Details()) < mostLinks {
-			d = d.Detail("in", "the nested stack "+r.id()+" ("+edge.Location.Node.Span().From(d.Span())+")")
+		if len(d.Details()) < maxDetails {
+			d = d.Detail("in", "the nested stack "+r.id+" ("+edge.Location.Node.Span().From(d.Span())+")")
 		}
 		s.diags.Add(d)
 	}
-	if nested.byID == nil || nested.pending.macro != "" {
+	if child.byID == nil || child.macro != "" {
 		return
 	}
-	s.checkChildParameters(r, edge.Arguments, nested, edge.Guard)
+	s.checkChildParameters(r, edge)
 	// If a condition chooses the template, it is not known which outputs there are.
-	if outputs := nested.Template.Get("Outputs"); !edge.Location.Path.HasKey("Fn::If") && !lang.IsUnfinished(outputs) {
-		r.child = &child{edge.Child, tree.NewIndex(outputs)}
+	if !edge.Location.Path.HasKey("Fn::If") && !lang.IsUnfinished(child.Template.Get("Outputs")) {
+		r.child = edge.Child
 	}
-	for _, c := range nested.names.sure {
-		c.owner = r.id() + "." + c.owner
-		if c.extent == literal {
-			s.take(c, edge.Guard)
+	for _, c := range child.claims.certain {
+		if c.extent == everywhere {
+			c.id = r.id + "." + c.id
+			s.addClaim(c, edge.Guard)
 		}
 	}
 }
 
-// A child is a nested stack whose outputs are known.
-type child struct {
-	*deploy.Expansion
-	outputs *tree.Index
-}
-
-func (s *stack) checkChildParameters(r *resource, arguments tree.Cursor, nested *stack, within *logic.Guard) {
-	declared, file := nested.Template.Get("Parameters"), nested.Document.File.Name
-	if arguments.Node != nil && !arguments.Node.IsData() || lang.IsUnfinished(arguments.Node) || lang.IsUnfinished(declared) {
+func (s *stack) checkChildParameters(r *resource, edge *deploy.Edge) {
+	child, given := edge.Child, edge.Arguments.Node
+	declared, file := child.Template.Get("Parameters"), child.Document.File.Name
+	if given != nil && !given.IsData() || lang.IsUnfinished(given) || lang.IsUnfinished(declared) {
 		return
 	}
 	passed, warned := map[string]bool{}, false
-	for at := range members(arguments) {
-		if s.solver.Choose(within, at.Node).IsNoValue() {
+	for at := range members(edge.Arguments) {
+		if s.solver.Choose(edge.Guard, at.Node).IsNoValue() {
 			continue
 		}
 		name := at.Key.Text()
 		passed[name] = true
-		if nested.Parameters.Lookup(name) == nil {
-			d := diag.Errorf(diag.NestedParameter, at.Key.Span(), "%s has no parameter %s", file, diag.Quote(name)).At(at).
-				AWS(diag.AWSParametersUnknown, name)
+		if child.Parameters.Lookup(name) == nil {
 			meant := s.diags.Suggest(name, declared.Keys())
 			passed[meant] = true
-			s.report(d.DidYouMean(meant, declared.Member(meant).Key.Span()))
-		} else if id := s.firstResourceIn(at.Node); nested.Transformed && id != "" && !warned {
+			s.report(errorAt(at, at.Key, diag.NestedParameter, "%s has no parameter %s", file, diag.Quote(name)).
+				AWS(diag.AWSParametersUnknown, name).DidYouMean(meant, declared.Member(meant).Key.Span()))
+		} else if id := s.firstResourceIn(at.Node); child.Transformed && id != "" && !warned {
 			warned = true
-			s.report(diag.Warningf(diag.NestedChangeSet, at.Node.Span(), "a change set that includes nested stacks fails here: %s has %s, and %s is not known until %s exists",
-				file, lang.LanguageExtensions, name, id).At(at).
-				Helpf("create the change set without nested stacks, or nest the output of cfnx expand --keep-parameters").
-				AWS(diag.AWSIntrinsicInChangeSet))
+			d := errorAt(at, at.Node, diag.NestedChangeSet, "a change set that includes nested stacks fails here: "+
+				"%s has %s, and %s is not known until %s exists", file, lang.LanguageExtensions, name, id)
+			s.report(d.AsWarning().AWS(diag.AWSIntrinsicInChangeSet).Helpf(
+				"create the change set without nested stacks, or nest the output of cfnx expand --keep-parameters"))
 		}
 	}
-	missing := map[string]bool{}
-	for _, p := range nested.Parameters.Declared {
+	var missing []string
+	for _, p := range child.Parameters.Declared {
 		if !passed[p.Name] && p.Attribute("Default") == nil {
-			missing[p.Name] = true
+			missing = append(missing, p.Name)
 		}
 	}
-	if names := slices.Sorted(maps.Keys(missing)); len(names) > 0 {
-		s.report(diag.Errorf(diag.NestedParameter, r.Key.Span(), "%s passes no value for %s, which %s needs", r.id(), diag.List(names, "and"), file).
-			At(r.Cursor).AWS(diag.AWSValuesMissing, strings.Join(names, ", ")))
+	if slices.Sort(missing); len(missing) > 0 {
+		s.report(errorAt(r.Cursor, r.Key, diag.NestedParameter, "%s passes no value for %s, which %s needs",
+			r.id, diag.List(missing, "and"), file).AWS(diag.AWSValuesMissing, strings.Join(missing, ", ")))
 	}
 }
 
-func (s *stack) checkChildOutput(at tree.Cursor, reference tree.Reference, target *resource, name string, within *logic.Guard) {
-	c := target.child
-	d := diag.Errorf(diag.NestedOutput, s.spanOf(at.Node, reference), "%s has no output %s", c.Document.File.Name, diag.Quote(name)).At(at)
-	switch output := c.outputs.Member(name); {
-	case output.Key == nil:
-		meant := s.diags.Suggest(name, tree.Names(c.outputs.Members()))
-		s.report(d.DidYouMean(meant, c.outputs.Member(meant).Key.Span()))
-	case c.Conditions.IsOn(output.Value) == logic.False && within == nil:
-		d = d.Rewordf("output %s of %s is switched off", name, c.Document.File.Name)
-		s.report(d.See(output.Value.Get("Condition").Span(), "its condition"))
+// checkChildOutput checks an attribute of a nested stack, and reports whether the schema check can be skipped.
+func (s *stack) checkChildOutput(u use, target *resource) (done bool) {
+	outputs, file := target.child.Template.Get("Outputs"), target.child.Document.File.Name
+	name, hasPrefix := strings.CutPrefix(u.Attribute, "Outputs.")
+	switch output := s.indexes.Member(outputs, name).Value; {
+	case hasPrefix && output == nil:
+		d := s.useError(u, diag.NestedOutput, "%s has no output %s", file, diag.Quote(name))
+		s.report(s.diags.SuggestKey(d, name, outputs))
+	case hasPrefix && u.within == nil && target.child.Conditions.IsOn(output) == logic.False:
+		d := s.useError(u, diag.NestedOutput, "output %s of %s is switched off", name, file)
+		s.report(d.See(output.Get("Condition").Span(), "its condition"))
+	case hasPrefix || output == nil:
+	case target.schema == nil || !slices.Contains(target.schema.AttributeNames(), name):
+		d := s.useError(u, diag.NestedOutput, "%s is an output of %s, and not an attribute", name, file)
+		s.report(d.Helpf("write %s.Outputs.%s", target.id, name))
+		return true
 	}
+	return false
 }

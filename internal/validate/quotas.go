@@ -2,65 +2,65 @@ package validate
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
 // CloudFormation's quotas on one template.
 const (
-	mostResources = 500
-	mostEntries   = 200 // of outputs, parameters and mappings, and of the attributes of a mapping
-	mostBytes     = 1_000_000
-	mostDynamic   = 60
+	maxResources = 500
+	maxEntries   = 200 // outputs, parameters and mappings, and the attributes of a mapping
+	maxBytes     = 1_000_000
+	maxDynamic   = 60
+	maxName      = lang.MaxNameLength
+	maxValue     = 4096 // the bytes of a parameter's value
 )
 
-// checkQuotas reports what is past a quota, and warns of what is within a tenth of one.
+// checkQuotas reports an amount that is over its quota, and warns of one that has reached 90% of it.
 func (s *stack) checkQuotas() {
-	s.checkCount("Resources", mostResources, diag.AWSTooManyResources)
-	s.checkCount("Outputs", mostEntries, diag.AWSTooManyOutputs)
-	s.checkCount("Parameters", mostEntries, "")
-	s.checkCount("Mappings", mostEntries, "")
+	root := tree.Root(s.Template)
+	resources := get(root, "Resources")
+	s.checkCount(resources, maxResources, "the template has %s resources", diag.AWSTooManyResources)
+	s.checkCount(get(root, "Outputs"), maxEntries, "the template has %s outputs", diag.AWSTooManyOutputs)
+	s.checkCount(get(root, "Parameters"), maxEntries, "the template has %s parameters", "")
+	s.checkCount(get(root, "Mappings"), maxEntries, "the template has %s mappings", "")
 	for mapping := range entries(s.Template, "Mappings") {
-		if d := quota(mapping.Key.Span(), len(mapping.Node.Members()), mostEntries, "this mapping has %s attributes"); d != nil {
-			s.report(d.At(mapping))
-		}
+		s.checkCount(mapping, maxEntries, "this mapping has %s attributes", "")
 	}
-	resources := section(s.Template, "Resources")
-	if d := quota(resources.Key.Span(), len(s.dynamic), mostDynamic, "the template has %s different dynamic references"); d != nil {
-		d = blameLoop(d, s.dynamicLoops, func(loop *tree.Iteration) (*tree.Iteration, int) { return loop, 1 }, "")
-		s.report(d.At(resources))
+	const format = "the template has %s different dynamic references"
+	if d := quotaProblem(resources.Key, len(s.dynamic), maxDynamic, format); d != nil {
+		shareOf := func(loop *tree.Iteration) (*tree.Iteration, int) { return loop, 1 }
+		s.report(withLargestLoop(d, s.dynamicLoops, shareOf, "").At(resources))
 	}
 	s.checkSize(resources)
 }
 
-// checkCount checks how many entries a section has. CloudFormation's message, if known, takes the count and the quota.
-func (s *stack) checkCount(name string, most int, aws diag.AWSText) {
-	at := section(s.Template, name)
-	entries := at.Node.Members()
-	d := quota(at.Key.Span(), len(entries), most, "the template has %s "+strings.ToLower(name))
-	if d == nil {
-		return
+// checkCount checks how many members a map has. CloudFormation's message, if known, takes the count and the quota.
+func (s *stack) checkCount(at tree.Cursor, quota int, format string, aws diag.AWSText) {
+	members := at.Node.Members()
+	if d := quotaProblem(at.Key, len(members), quota, format); d != nil {
+		if len(members) > quota && aws != "" {
+			d = d.AWS(aws, len(members), quota)
+		}
+		shareOf := func(m tree.Member) (*tree.Iteration, int) { return m.Key.Origin().Loop, 1 }
+		s.report(withLargestLoop(d, members, shareOf, "").At(at))
 	}
-	if len(entries) > most && aws != "" {
-		d = d.AWS(aws, len(entries), most)
-	}
-	d = blameLoop(d, entries, func(m tree.Member) (*tree.Iteration, int) { return m.Key.Origin().Loop, 1 }, "")
-	s.report(d.At(at))
 }
 
-// quota returns a diagnostic if amount is past or near most. The format has one %s, for the amount.
-func quota(at source.Span, amount, most int, format string) *diag.Diagnostic {
-	switch has := fmt.Sprintf(format, diag.Number(amount)); {
-	case amount > most:
-		return diag.Errorf(diag.Quota, at, "%s, and the quota is %s", has, diag.Number(most))
-	case amount*10 >= most*9:
-		return diag.Warningf(diag.Quota, at, "%s, which is %d%% of the quota of %s", has, amount*100/most, diag.Number(most))
+// quotaProblem returns a diagnostic if an amount is over or near its quota. The format has one %s, for the amount.
+func quotaProblem(key *tree.Node, amount, quota int, format string) *diag.Diagnostic {
+	percent := amount * 100 / quota
+	if percent < 90 {
+		return nil
 	}
-	return nil
+	has, allowed := fmt.Sprintf(format, diag.Number(amount)), diag.Number(quota)
+	if amount > quota {
+		return diag.Errorf(diag.Quota, key.Span(), "%s, and the quota is %s", has, allowed)
+	}
+	return diag.Warningf(diag.Quota, key.Span(), "%s, which is %d%% of the quota of %s", has, percent, allowed)
 }
 
 func (s *stack) checkSize(resources tree.Cursor) {
@@ -68,24 +68,21 @@ func (s *stack) checkSize(resources tree.Cursor) {
 	if s.Document.Downloaded {
 		size = 0
 	}
-	// Node.Size is more than the compact form but for escapes, so most templates need not be written out.
+	// Apart from escapes, Node.Size is larger than the compact form. So most templates need not be written out.
 	isProcessed := s.Transformed || s.Document.Root.HasMacro() || s.Document.Root.Get("Transform") != nil
-	if (isProcessed || s.Document.Downloaded) && s.Processed.Size() > mostBytes/2 {
+	if (isProcessed || s.Document.Downloaded) && s.Processed.Size() > maxBytes/2 {
 		if processed := compactSize(s.Processed); processed > size {
 			size, format = processed, "the processed template has %s bytes as compact JSON"
 		}
 	}
-	d := quota(resources.Key.Span(), size, mostBytes, format)
-	if d == nil {
-		return
+	if d := quotaProblem(resources.Key, size, maxBytes, format); d != nil {
+		if size > maxBytes {
+			d = d.AWS(diag.AWSTooLarge)
+		}
+		s.report(withLargestLoop(d, resources.Node.Members(), func(m tree.Member) (*tree.Iteration, int) {
+			return m.Key.Origin().Loop, len(m.Name()) + compactSize(m.Value)
+		}, " bytes"))
 	}
-	if size > mostBytes {
-		d = d.AWS(diag.AWSTooLarge)
-	}
-	d = blameLoop(d, resources.Node.Members(), func(m tree.Member) (*tree.Iteration, int) {
-		return m.Key.Origin().Loop, len(m.Name()) + compactSize(m.Value)
-	}, " bytes")
-	s.report(d)
 }
 
 type byteCounter int
@@ -101,16 +98,17 @@ func compactSize(n *tree.Node) int {
 	return int(size) - len("\n")
 }
 
-// blameLoop names the outermost loop that contributes most to a total. Of each part, weigh gives its iteration and its share.
-func blameLoop[Part any](d *diag.Diagnostic, parts []Part, weigh func(Part) (*tree.Iteration, int), unit string) *diag.Diagnostic {
+// withLargestLoop points to the outermost loop that adds most to a total.
+// For each part of the total, shareOf returns the iteration that made it and its amount.
+func withLargestLoop[Part any](
+	d *diag.Diagnostic, parts []Part, shareOf func(Part) (*tree.Iteration, int), unit string,
+) *diag.Diagnostic {
 	shares := map[*tree.Node]int{}
 	var largest *tree.Node
 	for _, part := range parts {
-		iteration, share := weigh(part)
-		if chain := iteration.Chain(); len(chain) > 0 {
-			loop := chain[0].Key
-			shares[loop] += share
-			if shares[loop] > shares[largest] {
+		if iteration, share := shareOf(part); iteration != nil {
+			loop := iteration.Chain()[0].Key
+			if shares[loop] += share; shares[loop] > shares[largest] {
 				largest = loop
 			}
 		}

@@ -2,151 +2,141 @@ package validate
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// This file holds the demands of services that their schemas do not state, and that templates often break.
-
+// checkServiceRules checks the rules of AWS services that their schemas do not state, and that templates often break.
 func (s *stack) checkServiceRules(r *resource) {
 	s.checkSnapshots(r)
-	properties, found := r.Step(tree.Key("Properties"))
-	if !found || r.schema == nil || r.schema.FreeForm || lang.IsUnfinished(properties.Node) {
+	properties := get(r.Cursor, "Properties")
+	if r.schema.FreeForm || lang.IsUnfinished(properties.Node) {
 		return
 	}
-	isEC2, isTable := strings.HasPrefix(r.typeName, "AWS::EC2::"), strings.HasPrefix(r.typeName, "AWS::DynamoDB::")
+	isEC2, isTable := schema.IsInService(r.typeName, "EC2"), schema.IsInService(r.typeName, "DynamoDB")
 	for _, member := range properties.Node.Members() {
-		switch at := properties.Into(member); member.Name() {
-		case "Tags":
+		switch at, name := properties.Into(member), member.Name(); {
+		case name == "Tags":
 			s.checkTags(at, r)
-		case "KeySchema":
-			if isTable {
-				s.checkKeyTypes(at)
+		case name == "KeySchema" && isTable:
+			s.checkKeyTypes(at)
+		case name == "AttributeDefinitions" && isTable:
+			s.checkKeyAttributes(at, properties.Node)
+		case name == "QueueName" && r.typeName == "AWS::SQS::Queue":
+			s.checkQueueName(at, properties.Node.Get("FifoQueue"))
+		case name == "Role" && r.typeName == "AWS::Lambda::Function":
+			if role := s.byID[at.Node.RefName()]; role != nil && role.typeName == "AWS::IAM::Role" {
+				d := errorAt(at, at.Node, diag.PropertyValue, "Role must be an ARN, and a Ref to a role gives its name")
+				s.report(d.Helpf("write !GetAtt %s.Arn", role.id))
 			}
-		case "AttributeDefinitions":
-			if isTable {
-				s.checkKeyAttributes(properties, at)
-			}
-		case "QueueName":
-			if r.typeName == "AWS::SQS::Queue" {
-				s.checkQueueName(at, properties.Node.Get("FifoQueue"))
-			}
-		case "Role":
-			if role := s.byID[at.Node.RefName()]; role != nil && role.typeName == "AWS::IAM::Role" && r.typeName == "AWS::Lambda::Function" {
-				s.report(diag.Errorf(diag.PropertyValue, at.Node.Span(), "Role must be an ARN, and a Ref to a role gives its name").Helpf("write !GetAtt %s.Arn", role.id()).At(at))
-			}
-		case "CidrBlock", "CidrIp", "DestinationCidrBlock":
-			if isEC2 {
-				s.checkAddressBlock(at)
-			}
-		case "SecurityGroupIngress", "SecurityGroupEgress":
+		case isEC2 && (name == "CidrBlock" || name == "CidrIp" || name == "DestinationCidrBlock"):
+			s.checkAddressBlock(at)
+		case name == "SecurityGroupIngress" || name == "SecurityGroupEgress":
 			for i := range at.Node.Items() {
-				if block, found := at.Item(i).Step(tree.Key("CidrIp")); found {
-					s.checkAddressBlock(block)
-				}
+				s.checkAddressBlock(get(at.Item(i), "CidrIp"))
 			}
 		}
 	}
 }
 
 func (s *stack) checkSnapshots(r *resource) {
-	if r.schema == nil || r.schema.MayHaveSnapshots() {
-		return
-	}
-	for _, name := range []string{"DeletionPolicy", "UpdateReplacePolicy"} {
-		if r.Node.Get(name).Text() != "Snapshot" {
+	for _, policy := range []string{"DeletionPolicy", "UpdateReplacePolicy"} {
+		if r.Node.Get(policy).Text() != "Snapshot" || r.schema.MayHaveSnapshots() {
 			continue
 		}
-		at, _ := r.Step(tree.Key(name))
-		d := diag.Errorf(diag.ResourceInvalid, at.Node.Span(), "%s has no snapshots", r.typeName).Helpf("use Retain").At(at)
-		if name == "UpdateReplacePolicy" {
-			d = d.AsWarning()
-			d = d.Rewordf("%s, so a replacement deletes the old resource", d.Message())
+		at := get(r.Cursor, policy)
+		d := errorAt(at, at.Node, diag.ResourceInvalid, "%s has no snapshots", r.typeName).Helpf("use Retain")
+		if policy == "DeletionPolicy" {
+			s.report(d.AWS(diag.AWSNoSnapshots, r.typeName))
 		} else {
-			d = d.AWS(diag.AWSNoSnapshots, r.typeName)
+			s.report(d.AsWarning().Rewordf("%s, so a replacement deletes the old resource", d.Message()))
 		}
-		s.report(d)
 	}
 }
 
-// isStrict reports whether a resource's service is known to refuse a repeated tag and a loosely written policy.
-// Others may put up with them.
-func (r *resource) isStrict() bool { return hasAnyPrefix(r.typeName, "AWS::IAM::", "AWS::S3::") }
+// strictness is the severity of a repeated tag or a malformed policy. Only IAM and S3 are known to refuse them.
+func (r *resource) strictness() diag.Severity {
+	if schema.IsInService(r.typeName, "IAM", "S3") {
+		return diag.Error
+	}
+	return diag.Warning
+}
 
 func (s *stack) checkTags(tags tree.Cursor, r *resource) {
-	const longestValue = 256
+	const maxLength = 256
 	seen := make(map[string]*tree.Node, len(tags.Node.Items()))
 	for i, tag := range tags.Node.Items() {
-		if value := tag.Get("Value"); value.IsFinal() && utf8.RuneCountInString(value.Text()) > longestValue {
-			s.report(diag.Errorf(diag.PropertyValue, value.Span(), "the value of a tag may have at most %d characters", longestValue).At(tags.Item(i)))
+		at, key, value := tags.Item(i), tag.Get("Key"), tag.Get("Value")
+		if value.IsFinal() && utf8.RuneCountInString(value.Text()) > maxLength {
+			s.errorf(at, value, diag.PropertyValue, "the value of a tag may have at most %d characters", maxLength)
 		}
-		key := tag.Get("Key")
-		if key.IsScalar() && (key.Text() == "" || strings.HasPrefix(key.Text(), "aws:")) {
-			s.report(diag.Errorf(diag.PropertyValue, key.Span(), "the key of a tag cannot be empty or start with aws:").At(tags.Item(i)))
-		} else if first := seen[key.Text()]; first != nil {
-			d := diag.Errorf(diag.PropertyValue, key.Span(), "there is already a tag with the key %s", diag.Quote(key.Text())).See(first.Span(), "the first one")
-			if !r.isStrict() {
-				d = d.AsWarning()
-			}
-			s.report(d.At(tags.Item(i)))
-		} else if key.IsScalar() {
-			seen[key.Text()] = key
+		switch name := key.Text(); {
+		case !key.IsScalar():
+		case name == "" || strings.HasPrefix(name, "aws:"):
+			s.errorf(at, key, diag.PropertyValue, "the key of a tag cannot be empty or start with aws:")
+		case seen[name] != nil:
+			d := errorAt(at, key, diag.PropertyValue, "there is already a tag with the key %s", diag.Quote(name))
+			s.report(d.See(seen[name].Span(), "the first one").WithSeverity(r.strictness()))
+		default:
+			seen[name] = key
 		}
 	}
 }
 
 func (s *stack) checkAddressBlock(at tree.Cursor) {
-	if at.Node.IsFinal() && at.Node.Text() != "" && !isAddressBlock(at.Node.Text()) {
-		s.report(diag.Errorf(diag.PropertyValue, at.Node.Span(), "%s is %s, which is not an address block like 10.0.0.0/16", at.Key.Text(), diag.Quote(at.Node.Text())).At(at))
+	if text := at.Node.Text(); at.Node.IsFinal() && text != "" && !isAddressBlock(text) {
+		s.errorf(at, at.Node, diag.PropertyValue, "%s is %s, which is not an address block like 10.0.0.0/16",
+			at.Key.Text(), diag.Quote(text))
 	}
 }
 
-// isAddressBlock reports whether text is in CIDR notation. It lets leading zeros pass, which netip does not.
+// isAddressBlock reports whether text is in CIDR notation. Unlike netip, it accepts leading zeros.
 func isAddressBlock(text string) bool {
 	parts := strings.Split(text, ".")
-	for i, part := range parts {
-		for len(part) > 1 && part[0] == '0' && part[1] != '/' {
-			part = part[1:]
+	for i := range parts {
+		for len(parts[i]) > 1 && parts[i][0] == '0' && parts[i][1] != '/' {
+			parts[i] = parts[i][1:]
 		}
-		parts[i] = part
 	}
 	_, err := netip.ParsePrefix(strings.Join(parts, "."))
 	return err == nil
 }
 
 func (s *stack) checkQueueName(at tree.Cursor, fifo *tree.Node) {
-	const longestName = 80
-	text := at.Node.AsText()
-	stem, namedFIFO := strings.CutSuffix(text, ".fifo")
-	switch isFIFO := strings.EqualFold(fifo.AsText(), "true"); {
-	case !at.Node.IsFinal() || text == "":
-	case !tree.IsName(stem, "-_") || len(text) > longestName:
-		s.report(diag.Errorf(diag.PropertyValue, at.Node.Span(), "the queue name %s must be 1 to %d letters, digits, hyphens and underscores", diag.Quote(text), longestName).At(at))
-	case isFIFO != namedFIFO && (fifo == nil || fifo.IsFinal()):
-		s.report(diag.Errorf(diag.PropertyValue, at.Node.Span(), "a queue's name must end in .fifo if FifoQueue is true, and only then").At(at))
+	const maxLength = 80
+	name := at.Node.AsText()
+	switch stem, hasSuffix := strings.CutSuffix(name, ".fifo"); {
+	case !at.Node.IsFinal() || name == "":
+	case !tree.IsName(stem, "-_") || len(name) > maxLength:
+		s.errorf(at, at.Node, diag.PropertyValue,
+			"the queue name %s must be 1 to %d letters, digits, hyphens and underscores", diag.Quote(name), maxLength)
+	case (fifo == nil || fifo.IsFinal()) && hasSuffix != strings.EqualFold(fifo.AsText(), "true"):
+		s.errorf(at, at.Node, diag.PropertyValue,
+			"a queue's name must end in .fifo if FifoQueue is true, and only then")
 	}
 }
 
 func (s *stack) checkKeyTypes(keys tree.Cursor) {
-	wanted := []string{"HASH", "RANGE"}
-	for i, key := range keys.Node.Items() {
-		if !key.IsData() || i == len(wanted) {
+	for i, wanted := range []string{"HASH", "RANGE"} {
+		if !keys.Node.Item(i).IsData() {
 			return
 		}
-		if kind := key.Get("KeyType"); kind.IsFinal() && kind.Text() != wanted[i] {
-			s.report(diag.Errorf(diag.PropertyValue, kind.Span(), "a table's first key must be HASH, and its second RANGE").At(keys.Item(i)))
+		if kind := keys.Node.Item(i).Get("KeyType"); kind.IsFinal() && kind.Text() != wanted {
+			s.errorf(keys.Item(i), kind, diag.PropertyValue, "a table's first key must be HASH, and its second RANGE")
 		}
 	}
 }
 
 // checkKeyAttributes checks that a DynamoDB table defines exactly the attributes that its keys use.
-func (s *stack) checkKeyAttributes(properties, definitions tree.Cursor) {
-	keySchemas := []*tree.Node{properties.Node.Get("KeySchema")}
-	for _, indexes := range properties.Node.Members() {
+func (s *stack) checkKeyAttributes(definitions tree.Cursor, properties *tree.Node) {
+	keySchemas := []*tree.Node{properties.Get("KeySchema")}
+	for _, indexes := range properties.Members() {
 		if !strings.HasSuffix(indexes.Name(), "Indexes") {
 			continue
 		}
@@ -162,7 +152,7 @@ func (s *stack) checkKeyAttributes(properties, definitions tree.Cursor) {
 		return
 	}
 	report := func(name *tree.Node, format string) {
-		s.report(diag.Errorf(diag.PropertyValue, name.Span(), format, diag.Quote(name.Text())).At(definitions))
+		s.errorf(definitions, name, diag.PropertyValue, format, diag.Quote(name.Text()))
 	}
 	isUsed, isDefined, complete := map[string]bool{}, map[string]bool{}, true
 	for _, name := range defined {
@@ -192,11 +182,43 @@ func attributeNames(lists ...*tree.Node) (names []*tree.Node) {
 			return nil
 		}
 		for _, item := range list.Items() {
-			names = append(names, item.Get("AttributeName"))
 			if !item.Get("AttributeName").IsFinal() {
 				return nil
 			}
+			names = append(names, item.Get("AttributeName"))
 		}
 	}
 	return names
+}
+
+// isPolicyDocument reports whether a map within a resource is sure to be read as an IAM policy.
+func isPolicyDocument(at tree.Cursor, r *resource) bool {
+	return slices.Contains([]string{"PolicyDocument", "AssumeRolePolicyDocument", "KeyPolicy"}, at.Key.Text()) &&
+		r != nil && at.Node.IsData() && len(at.Path) > 3 && at.Path[2].Key == "Properties" &&
+		schema.IsInService(r.typeName, "IAM", "KMS", "S3", "SNS", "SQS")
+}
+
+// checkPolicyDocument checks the grammar of an IAM policy, but not its actions or principals.
+func (s *stack) checkPolicyDocument(document tree.Cursor, r *resource) {
+	report := func(d *diag.Diagnostic) { s.report(d.WithSeverity(r.strictness())) }
+	oneOf := func(in tree.Cursor, key string, allowed ...string) {
+		if value := in.Node.Get(key); value.IsFinal() && !slices.Contains(allowed, value.Text()) {
+			d := errorAt(in, value, diag.PropertyValue, "the %s of a policy must be %s", key, diag.List(allowed, "or"))
+			report(d.Suggesting(value.Text(), allowed))
+		}
+	}
+	checkStatement := func(at tree.Cursor) {
+		if at.Node.IsData() {
+			oneOf(at, "Effect", "Allow", "Deny")
+			checkKeys(report, at, "a statement", "Sid", "Effect", "Principal", "NotPrincipal", "Action", "NotAction",
+				"Resource", "NotResource", "Condition")
+		}
+	}
+	oneOf(document, "Version", "2012-10-17", "2008-10-17")
+	checkKeys(report, document, "a policy", "Version", "Id", "Statement")
+	statements := get(document, "Statement")
+	checkStatement(statements)
+	for i := range statements.Node.Items() {
+		checkStatement(statements.Item(i))
+	}
 }

@@ -1,15 +1,27 @@
 package validate
 
 import (
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/limit"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/schema"
+	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
+
+// dependsOn is the Function of a reference that is an entry of DependsOn.
+const dependsOn = "DependsOn"
+
+// A use is a reference, with the node that makes it and the undecided conditions around that node.
+type use struct {
+	tree.Reference
+	at     tree.Cursor
+	within *logic.Guard
+}
 
 // checkUses checks what a deployment may really evaluate, and records the dependencies among resources.
 func (s *stack) checkUses() {
@@ -25,13 +37,13 @@ func (s *stack) checkUses() {
 	}
 }
 
-// walkUses walks a part of the resource user, or of an output if that is nil.
+// walkUses walks a part of the resource user, or of an output if user is nil.
 func (s *stack) walkUses(start tree.Cursor, user *resource, within *logic.Guard) {
 	start.Walk(func(at tree.Cursor) bool {
 		switch n := at.Node; {
 		case n.IsScalar():
-			if user != nil && isDependency(at.Path) {
-				s.use(at, tree.Reference{Name: n.AsText(), Function: dependsOn}, user, within)
+			if isDependency(at.Path) {
+				s.checkUse(use{tree.Reference{Name: n.AsText(), Function: dependsOn}, at, within}, user)
 			}
 			if strings.Contains(n.Text(), "{") {
 				s.checkDynamicReferences(at, user)
@@ -41,102 +53,179 @@ func (s *stack) walkUses(start tree.Cursor, user *resource, within *logic.Guard)
 			return false
 		case isPolicyDocument(at, user):
 			s.checkPolicyDocument(at, user)
+		case s.solver.EachBranch(at, within, func(branch tree.Cursor, g *logic.Guard) { s.walkUses(branch, user, g) }):
+			return false
 		case n.IsFunction():
-			if s.solver.EachBranch(at, within, func(branch tree.Cursor, within *logic.Guard) { s.walkUses(branch, user, within) }) {
-				return false
-			}
 			s.checkArguments(at)
 			for reference := range n.References() {
-				s.use(at, reference, user, within)
+				s.checkUse(use{reference, at, within}, user)
 			}
 		}
 		return true
 	})
 }
 
-func (s *stack) use(at tree.Cursor, reference tree.Reference, user *resource, within *logic.Guard) {
-	target := s.byID[reference.Name]
-	if target == nil {
-		if p := s.Parameters.Lookup(reference.Name); reference.Function == "Fn::Sub" && p != nil && p.IsList && p.Value == nil {
-			s.reportListInSub(at, reference, "parameter "+p.Name)
-		}
+func (s *stack) checkUse(u use, user *resource) {
+	target, p := s.byID[u.Name], s.Parameters.Lookup(u.Name)
+	if target == nil && u.Function == "Fn::Sub" && p != nil && p.IsList && p.Value == nil {
+		s.reportListInSub(u, "parameter "+p.Name)
+	}
+	if target == nil || p != nil { // a name that is both a resource and a parameter is ambiguous
 		return
 	}
-	if s.Parameters.Lookup(reference.Name) != nil { // which of the two is meant, nobody knows
-		return
-	}
-	if reference.Attribute != "" {
-		s.checkAttribute(at, reference, target, within)
+	if u.Attribute != "" {
+		s.checkAttribute(u, target)
 	}
 	if target.on != logic.True {
-		s.checkSwitchedOn(at, reference, target, within)
+		s.checkSwitchedOn(u, target)
 	}
-	// A dotted name on a SAM resource may stand for another resource that SAM makes of it.
-	isOwn := !s.isServerless(target) || reference.Attribute == "" || reference.Attribute == "Arn"
-	if user != nil && target.on != logic.False && isOwn && s.holdsUp(user, at.Path) {
-		user.links = append(user.links, link{to: target, node: at.Node, reference: reference, within: within})
+	// A dotted name on a SAM resource may mean another resource that SAM generates from it.
+	isOwn := !s.isServerless(target) || u.Attribute == "" || u.Attribute == "Arn"
+	if user != nil && target.on != logic.False && isOwn && user.waitsFor(u.at.Path) {
+		user.links = append(user.links, link{user, target, u.at.Node, u.Reference, u.within})
 	}
 }
 
-func (s *stack) checkAttribute(at tree.Cursor, reference tree.Reference, target *resource, within *logic.Guard) {
-	name := reference.Attribute
-	_, argument := at.Node.Function()
-	if argument.Len() > 2 { // which is a fault of its own
+func (s *stack) checkAttribute(u use, target *resource) {
+	_, argument := u.at.Node.Function()
+	if argument.Len() > 2 { // checkWrittenFunction reports this
 		return
 	}
-	if output, isOutput := strings.CutPrefix(name, "Outputs."); isOutput && target.child != nil {
-		s.checkChildOutput(at, reference, target, output, within)
-	} else if target.child != nil && target.child.outputs.Get(name) != nil && !target.hasAttribute(name) {
-		s.report(diag.Errorf(diag.NestedOutput, s.spanOf(at.Node, reference), "%s is an output of %s, and not an attribute", name, target.child.Document.File.Name).
-			Helpf("write %s.Outputs.%s", target.id(), name).At(at))
+	if target.child != nil && s.checkChildOutput(u, target) || target.schema == nil {
 		return
 	}
-	if target.schema == nil {
-		return
-	}
-	attribute, known := target.schema.Attribute(name)
-	switch {
+	switch attribute, known := target.schema.Attribute(u.Attribute); {
+	case !known && u.Function == "Fn::GetAtt" && argument.Len() == 2:
+		s.checker.UnknownAttribute(u.at, argument.Item(1).Span(), target.schema, u.Attribute)
 	case !known:
-		span := s.spanOf(at.Node, reference)
-		if reference.Function == "Fn::GetAtt" && argument.Len() == 2 {
-			span = argument.Items()[1].Span()
-		}
-		s.checker.UnknownAttribute(at, span, target.schema, name)
-	case reference.Function == "Fn::Sub" && attribute.Kinds == schema.List:
-		s.reportListInSub(at, reference, target.id()+"."+name)
+		s.checker.UnknownAttribute(u.at, s.spanOf(u.at.Node, u.Reference), target.schema, u.Attribute)
+	case u.Function == "Fn::Sub" && attribute.Kinds == schema.List:
+		s.reportListInSub(u, target.id+"."+u.Attribute)
 	}
 }
 
-func (r *resource) hasAttribute(name string) bool {
-	return r.schema != nil && slices.Contains(r.schema.AttributeNames(), name)
-}
-
-func (s *stack) reportListInSub(at tree.Cursor, reference tree.Reference, what string) {
-	s.report(diag.Errorf(diag.FunctionArgument, s.spanOf(at.Node, reference), "%s is a list, and Fn::Sub inserts only strings", what).
-		Helpf("pass an Fn::Join of it in the variable map").At(at))
+func (s *stack) reportListInSub(u use, what string) {
+	d := s.useError(u, diag.FunctionArgument, "%s is a list, and Fn::Sub inserts only strings", what)
+	s.report(d.Helpf("pass an Fn::Join of it in the variable map"))
 }
 
 // checkSwitchedOn reports a use of a resource that is sure not to exist where the use is evaluated.
-func (s *stack) checkSwitchedOn(at tree.Cursor, reference tree.Reference, target *resource, within *logic.Guard) {
-	condition := target.Node.Get("Condition")
-	reason := "is false"
+func (s *stack) checkSwitchedOn(u use, target *resource) {
+	condition, reason := target.Node.Get("Condition"), "is false"
 	switch {
-	case target.on == logic.False && s.solver.Possible(within):
-	case within != nil && s.solver.Given(within, condition.Text()) == logic.False:
+	case target.on == logic.False && s.solver.Possible(u.within):
+	case u.within != nil && s.solver.Given(u.within, condition.Text()) == logic.False:
 		reason = "is false wherever this is used"
 	default:
 		return
 	}
-	d := diag.Errorf(diag.ReferenceSwitchedOff, s.spanOf(at.Node, reference), "resource %s is switched off: its condition %s %s", target.id(), condition.Text(), reason).
-		See(condition.Span(), "the condition of %s", target.id()).At(at).
+	d := s.useError(u, diag.ReferenceSwitchedOff, "resource %s is switched off: its condition %s %s",
+		target.id, condition.Text(), reason).
 		Helpf("put the same condition on this entry, or wrap the reference in an Fn::If")
-	if reference.Function == dependsOn {
-		d = d.Helpf("put the same condition on this resource, or refer to %s in its Metadata, within an Fn::If", target.id())
+	if u.Function == dependsOn {
+		d = d.Helpf("put the same condition on this resource, or refer to %s in its Metadata, within an Fn::If", u.Name)
 	}
-	d = withUnresolved(d, target.id(), at.Path[0].Key)
-	if within != nil && target.on == logic.False {
-		note := "this is an error if " + diag.List(within.Terms(), "and") + ", which the inputs do not decide"
-		d = d.AsWarning().WithDetails(diag.Detail{Label: "note", Text: note}, d.Details()[0])
+	if u.within != nil && target.on == logic.False {
+		terms := diag.List(u.within.Terms(), "and")
+		d = d.AsWarning().Detail("note", "this is an error if "+terms+", which the inputs do not decide")
 	}
-	s.report(d)
+	s.report(withUnresolved(d, target.id, u.at.Path[0].Key).See(condition.Span(), "the condition of %s", target.id))
+}
+
+// checkArguments checks a function that is left for the deployment to evaluate.
+func (s *stack) checkArguments(at tree.Cursor) {
+	name, argument := at.Node.Function()
+	check := func(kind lang.Kind, role string, n *tree.Node) {
+		if got := s.mismatch(kind, n); got != "" {
+			s.errorf(at, n, diag.FunctionArgument, "the %s of %s must be %s, and this is %s", role, name, kind, got)
+		}
+	}
+	for want, value := range lang.Arguments(at.Node) {
+		check(want.Kind, want.Role, value)
+		for _, item := range value.Items() {
+			check(want.Items, "items", item)
+		}
+	}
+	switch name {
+	case "Fn::ImportValue":
+		if id := s.firstResourceIn(argument); id != "" {
+			s.errorf(at, argument, diag.FunctionArgument, "the name in %s cannot depend on the resource %s", name, id)
+		}
+	case "Fn::Cidr":
+		if items := argument.Items(); len(items) == 2 || len(items) == 3 {
+			s.checkCidr(at, items)
+		} else if !argument.IsFunction() {
+			s.errorf(at, at.Node, diag.FunctionLayout, "Fn::Cidr takes a list of %s", lang.Named(name).Takes)
+		}
+	case "Fn::Sub":
+		for _, variable := range argument.Item(1).Members() {
+			check(lang.String, "variable "+variable.Name(), variable.Value)
+		}
+	}
+}
+
+// mismatch describes a node that is sure not to give the wanted kind. For any other node, it returns "".
+func (s *stack) mismatch(want lang.Kind, n *tree.Node) string {
+	if want == lang.Any || isSkipped(n) {
+		return ""
+	}
+	switch got := s.resultOf(n); {
+	case got != lang.Any && got != want:
+		return n.Describe() + " that gives " + got.String()
+	case n.IsData(), n.IsScalar() && want == lang.List, n.Kind() == tree.List && want == lang.String:
+		return n.Describe()
+	}
+	return ""
+}
+
+func (s *stack) checkCidr(at tree.Cursor, arguments []*tree.Node) {
+	for i, n := range arguments {
+		switch number, _ := strconv.Atoi(n.Text()); {
+		case s.mismatch(lang.String, n) == "" && !n.IsFinal(): // the value is not known yet
+		case i == 0 && !isAddressBlock(n.Text()):
+			s.errorf(at, n, diag.FunctionArgument, "the address block of Fn::Cidr must be like 10.0.0.0/16")
+		case i == 1 && (number < 1 || number > 256):
+			s.errorf(at, n, diag.FunctionArgument, "the count of Fn::Cidr must be from 1 to 256")
+		case i == 2 && (number < 1 || number > 128):
+			s.errorf(at, n, diag.FunctionArgument, "the number of bits of Fn::Cidr must be from 1 to 128")
+		}
+	}
+}
+
+// useError returns an error that underlines a reference.
+func (s *stack) useError(u use, code diag.Code, format string, args ...any) *diag.Diagnostic {
+	return diag.Errorf(code, s.spanOf(u.at.Node, u.Reference), format, args...).At(u.at)
+}
+
+// spanOf returns where a node makes a reference.
+func (s *stack) spanOf(n *tree.Node, reference tree.Reference) source.Span {
+	switch _, argument := n.Function(); {
+	case argument == nil:
+		return n.Span()
+	case reference.Function == "Fn::Sub" && reference.Attribute != "":
+		return s.narrow(n.Span(), "${"+reference.Name+"."+reference.Attribute+"}")
+	case reference.Function == "Fn::Sub":
+		return s.narrow(n.Span(), "${"+reference.Name+"}")
+	default:
+		return argument.OneOrMany()[0].Span()
+	}
+}
+
+// narrow is Span.Narrow with a limit on the text that one stack searches.
+// Without the limit, thousands of errors in one huge string would take quadratic time.
+func (s *stack) narrow(span source.Span, text string) source.Span {
+	if s.searched += len(span.Text()); s.searched > limit.Text {
+		return span
+	}
+	return span.Narrow(text)
+}
+
+// firstResourceIn returns the first resource that an expression refers to, or "".
+func (s *stack) firstResourceIn(n *tree.Node) string {
+	for reference := range n.AllReferences() {
+		if s.byID[reference.Name] != nil {
+			return reference.Name
+		}
+	}
+	return ""
 }

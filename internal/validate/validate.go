@@ -1,25 +1,28 @@
-// Package validate finds what would stop a deployment: it expands a template, and then makes the
-// checks that CloudFormation makes on the result. What cannot be decided offline is no failure.
+// Package validate finds what would stop a deployment. It expands a template, and then makes the checks that
+// CloudFormation makes on the result. Anything that cannot be decided offline passes.
 package validate
 
 import (
+	"cmp"
 	"context"
+	"iter"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/meaning"
+	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/schema/check"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// Check checks an expansion and its nested stacks. It returns all that the expansion and the checks find, with a
-// diagnostic for each loop iteration; Findings picks out what answers "will this deploy?".
+// Check checks an expansion and its nested stacks. It returns the diagnostics of the expansion and of the checks,
+// with one for each loop iteration. Findings selects those that matter to a deployment.
 // Schemas are those of --schemas, or nil for the embedded ones. The error is a schema that could not be read.
 func Check(ctx context.Context, x *deploy.Expansion, schemas *schema.Set) ([]*diag.Diagnostic, error) {
 	s := checkStack(ctx, x, schemas)
@@ -31,7 +34,7 @@ func Check(ctx context.Context, x *deploy.Expansion, schemas *schema.Set) ([]*di
 func Findings(diagnostics []*diag.Diagnostic) (findings []*diag.Diagnostic) {
 	for _, d := range diagnostics {
 		switch {
-		case d.Code() == diag.NullProperty: // a null that is still there after the transform has an error of its own
+		case d.Code() == diag.NullProperty: // a null that is still there after the transform has its own error
 		case d.IsBlocking():
 			findings = append(findings, d.AsError())
 		case d.Severity() != diag.Note || d.Code().Has(diag.AboutDeployment):
@@ -46,60 +49,64 @@ type stack struct {
 	*deploy.Expansion
 	ctx     context.Context
 	schemas *schema.Set
-	diags   *diag.Collector
-	// err is a schema that could not be read.
-	err error
-
+	diags   diag.Collector
+	err     error // a schema that could not be read
 	checker check.Checker
 	solver  *logic.Solver
-	// faulted holds the places of the expansion's errors, and warnings its other diagnostics.
-	faulted  map[source.Span]bool
+	indexes tree.Indexes
+
+	// hasError marks where the expansion has errors, and warnings holds its other diagnostics.
+	hasError map[source.Span]bool
 	warnings map[source.Span]*diag.Diagnostic
-	// refused holds the first error of the schemas at each place.
-	refused map[source.Span]diag.Key
-	// revisions hold what a later check has to add to a problem that has been reported.
-	revisions map[diag.Key]func(*diag.Diagnostic) *diag.Diagnostic
-	mappings  *tree.Index
-	pending   pending
+	// schemaErrors holds the first error of the schema check at each span.
+	schemaErrors map[source.Span]diag.Key
+	// edits hold the changes that a later check makes to a diagnostic that is already reported.
+	edits map[diag.Key]func(*diag.Diagnostic) *diag.Diagnostic
+
+	// macro is an entry of Transform that has not run, and that may change anything.
+	macro  string
+	hasSAM bool
+	// These are set if entries may be missing, because a loop has failed or a macro has not run.
+	// Names are those of resources and parameters.
+	mayLackNames, mayLackConditions, mayLackMappings bool
 
 	resources []*resource
 	byID      map[string]*resource
-	names     names
-	// dynamic holds the distinct dynamic references, and dynamicLoops the iteration that first has each.
+	claims    claims
+	// dynamic holds the distinct dynamic references, and dynamicLoops the first iteration that has each.
 	dynamic      map[string]bool
 	dynamicLoops []*tree.Iteration
-	// searched counts the bytes that narrow has looked through.
-	searched int
+	searched     int // the bytes that narrow has searched
 }
 
-// A resource is an entry of Resources, folded as far as the inputs allow.
+// A resource is an entry of Resources, evaluated as far as the inputs allow.
 type resource struct {
 	tree.Cursor
-	index    int
-	typeName string
-	// schema is nil if the type is not known.
-	schema *schema.Type
-	// on is the truth of its condition, and guard that condition if it is undecided.
+	index        int
+	id, typeName string
+	schema       *schema.Type // nil if the type is not known
+	// on is the value of its condition. If that is undecided, guard is the condition.
 	on    logic.Truth
 	guard *logic.Guard
 	links []link
-	// child is the nested stack that the resource stands for, if that could be read.
-	child *child
+	// child is the nested stack that the resource deploys, if its outputs are known.
+	child *deploy.Expansion
 }
 
-func (r *resource) id() string { return r.Key.Text() }
-
 func checkStack(ctx context.Context, x *deploy.Expansion, schemas *schema.Set) *stack {
-	s := &stack{Expansion: x, ctx: ctx, schemas: schemas, diags: &diag.Collector{}}
-	s.takeExpansionDiagnostics()
+	s := &stack{Expansion: x, ctx: ctx, schemas: schemas}
+	s.addExpansionDiagnostics()
 	if s.Template.Kind() != tree.Map || ctx.Err() != nil {
 		return s
 	}
-	s.refused, s.revisions = map[source.Span]diag.Key{}, map[diag.Key]func(*diag.Diagnostic) *diag.Diagnostic{}
+	s.schemaErrors, s.dynamic = map[source.Span]diag.Key{}, map[string]bool{}
+	s.edits = map[diag.Key]func(*diag.Diagnostic) *diag.Diagnostic{}
 	s.solver = s.Conditions.Solver(new(meaning.Comparer).Key)
 	s.checker = check.Checker{Schemas: schemas, Report: s.reportProperty, ResultOf: s.resultOf, Logic: s.solver}
-	s.pending = pendingIn(s.Result)
-	s.mappings = tree.NewIndex(s.Template.Get("Mappings"))
+	s.macro, s.hasSAM = s.PendingMacro(), slices.Contains(s.Pending, sam.Transform)
+	mayLack := func(section string) bool { return s.macro != "" || lang.IsUnfinished(s.Template.Get(section)) }
+	s.mayLackNames = mayLack("Resources") || mayLack("Parameters")
+	s.mayLackConditions, s.mayLackMappings = mayLack("Conditions"), mayLack("Mappings")
 	s.listResources()
 
 	s.checkLayout()
@@ -114,26 +121,26 @@ func checkStack(ctx context.Context, x *deploy.Expansion, schemas *schema.Set) *
 	return s
 }
 
-// diagnostics returns what has been reported, with its revisions.
+// diagnostics returns what has been reported, with the edits applied.
 func (s *stack) diagnostics() []*diag.Diagnostic {
 	all := slices.Clone(s.diags.All())
 	for i, d := range all {
-		if revise := s.revisions[d.Key()]; revise != nil {
-			all[i] = revise(d)
+		if edit := s.edits[d.Key()]; edit != nil {
+			all[i] = edit(d)
 		}
 	}
 	return all
 }
 
-func (s *stack) takeExpansionDiagnostics() {
-	s.faulted, s.warnings = map[source.Span]bool{}, map[source.Span]*diag.Diagnostic{}
-	resources := sync.OnceValue(func() *tree.Index { return tree.NewIndex(s.Template.Get("Resources")) })
+func (s *stack) addExpansionDiagnostics() {
+	s.hasError, s.warnings = map[source.Span]bool{}, map[source.Span]*diag.Diagnostic{}
 	for _, d := range s.Unfolded {
 		switch path := d.ExpandedPath(); {
 		case d.StopsDeployment():
-			s.faulted[d.Span()] = true
-		case d.Code() == diag.PolicyInvalid && len(path) == 3 && resources().Get(path[1].Key).Get(path[2].Key).IsFunction():
-			d = d.AsNote() // a doubt about a branch that may never be taken
+			s.hasError[d.Span()] = true
+		case d.Code() == diag.PolicyInvalid && len(path) == 3 &&
+			s.entry("Resources", path[1].Key).Get(path[2].Key).IsFunction():
+			d = d.AsNote() // the invalid value is in a branch that may never be taken
 		default:
 			s.warnings[d.Span()] = d
 		}
@@ -141,21 +148,36 @@ func (s *stack) takeExpansionDiagnostics() {
 	}
 }
 
-// report adds a diagnostic, unless the engine has one at that place or a macro may yet put it right.
+// report adds a diagnostic, unless the expansion has an error at the same span.
+// While a macro has not run, no error is certain, and an unknown name may be one that the macro handles.
 func (s *stack) report(d *diag.Diagnostic) {
-	if d = s.pending.adjust(d); d != nil && !s.faulted[d.Span()] {
+	switch {
+	case s.hasError[d.Span()]:
+	case s.macro == "" || d.Code() == diag.RuleFailed:
 		s.diags.Add(d)
+	case d.Severity() == diag.Error && !d.Code().Has(diag.UnknownName):
+		s.diags.Add(d.AsWarning().Detail("note", "this is an error unless "+s.macro+", which did not run, changes it"))
 	}
 }
 
+// errorAt returns an error that underlines n, and whose path in the expanded template is that of the cursor.
+func errorAt(at tree.Cursor, n *tree.Node, code diag.Code, format string, args ...any) *diag.Diagnostic {
+	return diag.Errorf(code, n.Span(), format, args...).At(at)
+}
+
+// errorf reports the error that errorAt returns.
+func (s *stack) errorf(at tree.Cursor, n *tree.Node, code diag.Code, format string, args ...any) {
+	s.report(errorAt(at, n, code, format, args...))
+}
+
 func (s *stack) reportProperty(d *diag.Diagnostic) {
-	// The items of a list parameter come from its declaration, but it is their use that the schema refuses.
+	// The items of a list parameter point to its declaration, but the schema refuses their use.
 	if path := d.ExpandedPath(); len(path) > 0 && s.Document.Root.Get("Parameters").Span().Covers(d.Span()) {
-		holder, _ := tree.Root(s.Template).Find(path[:len(path)-1])
-		d = d.See(d.Span(), "the parameter").WithSpan(holder.Node.Span())
+		parent, _ := tree.Root(s.Template).Find(path[:len(path)-1])
+		d = d.See(d.Span(), "the parameter").WithSpan(parent.Node.Span())
 	}
-	if _, known := s.refused[d.Span()]; d.Severity() == diag.Error && !known {
-		s.refused[d.Span()] = d.Key()
+	if _, known := s.schemaErrors[d.Span()]; d.Severity() == diag.Error && !known {
+		s.schemaErrors[d.Span()] = d.Key()
 	}
 	s.report(d)
 }
@@ -163,42 +185,39 @@ func (s *stack) reportProperty(d *diag.Diagnostic) {
 func (s *stack) listResources() {
 	s.byID = make(map[string]*resource, s.Template.Get("Resources").Len())
 	for at := range entries(s.Template, "Resources") {
-		r := &resource{Cursor: at, index: len(s.resources), typeName: at.Node.Get("Type").Text()}
+		r := &resource{Cursor: at, index: len(s.resources), id: at.Key.Text(), typeName: at.Node.Get("Type").Text()}
 		r.on, r.guard = s.solver.GuardOf(at.Node)
-		var err error
-		if r.schema, err = s.schemas.Lookup(r.typeName); err != nil {
-			s.err = err
-		}
-		s.resources = append(s.resources, r)
-		s.byID[r.id()] = r
+		t, err := s.schemas.Lookup(r.typeName)
+		r.schema, s.err = t, cmp.Or(err, s.err)
+		s.resources, s.byID[r.id] = append(s.resources, r), r
 	}
 }
 
 func (s *stack) checkProperties() {
-	// CloudFormation does not look into a resource that it will not create, though it wants a type that it knows.
-	// The values of such a resource may well be placeholders, but a misspelt name is wrong with any inputs.
-	dormant := check.Checker{Schemas: s.schemas, Logic: logic.Conditions{}.Solver(nil), Report: func(d *diag.Diagnostic) {
+	// For a resource that it will not create, CloudFormation checks only the type.
+	// The values of such a resource may be placeholders, but a misspelt name is wrong with any inputs.
+	namesOnly := s.checker
+	namesOnly.Logic = logic.Conditions{}.Solver(nil)
+	namesOnly.Report = func(d *diag.Diagnostic) {
 		if d.Code() == diag.PropertyUnknown && d.Severity() == diag.Error {
-			d = d.AsWarning()
-			d = d.Rewordf("%s, which will fail once the resource is switched on", d.Message())
-			s.report(d)
+			s.report(d.AsWarning().Rewordf("%s, which will fail once the resource is switched on", d.Message()))
 		}
-	}}
+	}
 	for _, r := range s.resources {
 		checker := &s.checker
 		if r.on == logic.False && r.schema != nil {
-			checker = &dormant
+			checker = &namesOnly
 		}
-		_, _ = checker.Resource(r.Cursor) // listResources has the error
+		_ = checker.Resource(r.Cursor) // listResources has recorded the error
 		if s.isServerless(r) {
 			s.checkServerless(r)
-		} else if r.on != logic.False {
+		} else if r.on != logic.False && r.schema != nil {
 			s.checkServiceRules(r)
 		}
 	}
 }
 
-// resultOf tells what a function gives. For a Ref or an Fn::GetAtt, that depends on what it names.
+// resultOf returns the kind of a function's result. For a Ref or an Fn::GetAtt, that depends on what it names.
 func (s *stack) resultOf(function *tree.Node) lang.Kind {
 	if result := lang.FunctionOf(function).Result; result != lang.Any {
 		return result
@@ -221,4 +240,34 @@ func (s *stack) resultOf(function *tree.Node) lang.Kind {
 		}
 	}
 	return lang.Any
+}
+
+// entry returns an entry of a section, or nil.
+func (s *stack) entry(section, name string) *tree.Node {
+	return s.indexes.Member(s.Template.Get(section), name).Value
+}
+
+// get returns the cursor at a member of a map. If the member is missing, the cursor has no node.
+func get(at tree.Cursor, key string) tree.Cursor {
+	if member, found := at.Step(tree.Key(key)); found {
+		return member
+	}
+	return tree.Cursor{}
+}
+
+// entries yields the members of a section.
+func entries(template *tree.Node, section string) iter.Seq[tree.Cursor] {
+	return members(get(tree.Root(template), section))
+}
+
+// members yields the members of a map, each with its own path. It skips loops and macro calls.
+func members(at tree.Cursor) iter.Seq[tree.Cursor] {
+	at.Path = slices.Clip(at.Path)
+	return func(yield func(tree.Cursor) bool) {
+		for _, member := range at.Node.Members() {
+			if !strings.HasPrefix(member.Name(), "Fn::") && !yield(at.Into(member)) {
+				return
+			}
+		}
+	}
 }

@@ -76,18 +76,22 @@ func repeat(n int, format string) string {
 
 func TestQuotasAtTheirEdges(t *testing.T) {
 	const one = "Resources:\n  A: {Type: AWS::SNS::Topic}\n"
+	const custom = "Resources:\n  A:\n    Type: Custom::A\n    Properties:\n      ServiceToken: x\n"
 	for name, quota := range map[string]struct {
 		head, entry string
-		most        int
+		max         int
 	}{
 		"resources":  {"Resources:\n", "  R%[1]d: {Type: AWS::SNS::Topic}\n", 500},
 		"outputs":    {one + "Outputs:\n", "  O%[1]d: {Value: x}\n", 200},
 		"parameters": {one + "Parameters:\n", "  P%[1]d: {Type: String}\n", 200},
 		"mappings":   {one + "Mappings:\n", "  M%[1]d: {a: {b: c}}\n", 200},
 		"attributes": {one + "Mappings:\n  M:\n", "    k%[1]d: {b: c}\n", 200},
-		"dynamic":    {"Resources:\n  A:\n    Type: Custom::A\n    Properties:\n      ServiceToken: x\n", "      P%[1]d: '{{resolve:ssm:p%[1]d}}'\n", 60},
+		"dynamic":    {custom, "      P%[1]d: '{{resolve:ssm:p%[1]d}}'\n", 60},
 	} {
-		for count, want := range map[int]string{quota.most*9/10 - 1: "", quota.most * 9 / 10: "warning quota", quota.most: "warning quota", quota.most + 1: "error quota"} {
+		for count, want := range map[int]string{
+			quota.max*9/10 - 1: "", quota.max * 9 / 10: "warning quota",
+			quota.max: "warning quota", quota.max + 1: "error quota",
+		} {
 			got := ""
 			for _, d := range findings(t, quota.head+repeat(count, quota.entry)) {
 				got += fmt.Sprint(d.Severity(), " ", d.Code())
@@ -100,9 +104,11 @@ func TestQuotasAtTheirEdges(t *testing.T) {
 }
 
 func TestSizeIsThatOfTheProcessedTemplate(t *testing.T) {
-	found := findings(t, "Transform: AWS::LanguageExtensions\nResources:\n  Fn::ForEach::Big:\n    - N\n    - ["+repeat(100, "%[1]d,")+"]\n"+
+	found := findings(t, "Transform: AWS::LanguageExtensions\nResources:\n"+
+		"  Fn::ForEach::Big:\n    - N\n    - ["+repeat(100, "%[1]d,")+"]\n"+
 		"    - T${N}: {Type: AWS::SNS::Topic, Metadata: {Note: "+strings.Repeat("x", 10_000)+"}}\n")
-	if len(found) != 1 || found[0].AWSMessage() != "Template may not exceed 1000000 bytes in size." || !strings.Contains(found[0].Text(false), "Fn::ForEach::Big makes the most") {
+	if len(found) != 1 || found[0].AWSMessage() != "Template may not exceed 1000000 bytes in size." ||
+		!strings.Contains(found[0].Text(false), "Fn::ForEach::Big makes the most") {
 		t.Errorf("got %v", found)
 	}
 }
@@ -128,7 +134,7 @@ func TestCyclesAgreeWithPeeling(t *testing.T) {
 			}
 		}
 		if found := findings(t, text); (len(found) > 0) != (len(waits) > 0) {
-			r.Fatalf("%d resources wait for ever, and the findings are %v", len(waits), found)
+			r.Fatalf("%d resources wait forever, and the findings are %v", len(waits), found)
 		}
 	})
 }

@@ -26,11 +26,16 @@ func read(t testing.TB, text string) *tree.Node {
 	return root
 }
 
+func resultOf(function *tree.Node) lang.Kind { return lang.FunctionOf(function).Result }
+
 func run(t testing.TB, c Checker, resource *tree.Node) (found []*diag.Diagnostic) {
 	t.Helper()
 	c.Logic = logic.Conditions{}.Solver(nil)
+	if c.ResultOf == nil {
+		c.ResultOf = resultOf
+	}
 	c.Report = func(d *diag.Diagnostic) { found = append(found, d) }
-	if _, err := c.Resource(tree.Root(resource)); err != nil {
+	if err := c.Resource(tree.Root(resource)); err != nil {
 		t.Fatal(err)
 	}
 	return found
@@ -39,13 +44,13 @@ func run(t testing.TB, c Checker, resource *tree.Node) (found []*diag.Diagnostic
 func summary(found []*diag.Diagnostic) string {
 	var lines []string
 	for _, d := range found {
-		line := fmt.Sprint(d.Severity(), " ", d.Code(), " ", strings.TrimPrefix(d.ExpandedPath().String(), "Properties."))
-		lines = append(lines, strings.TrimSpace(line))
+		path := strings.TrimPrefix(d.ExpandedPath().String(), "Properties.")
+		lines = append(lines, strings.TrimSpace(fmt.Sprint(d.Severity(), " ", d.Code(), " ", path)))
 	}
 	return strings.Join(lines, "; ")
 }
 
-// Each line of cases.txt is a resource's type, its properties and the faults expected.
+// Each line of cases.txt is a resource's type, its properties and the expected problems.
 func TestCases(t *testing.T) {
 	data, err := os.ReadFile("testdata/cases.txt")
 	if err != nil {
@@ -67,20 +72,34 @@ func TestCases(t *testing.T) {
 
 func TestWording(t *testing.T) {
 	for _, c := range []struct{ resource, underlined, message, help, aws string }{
-		{"AWS::SQS::Queue\nProperties: {QueueNmae: a}", "QueueNmae", `AWS::SQS::Queue has no property "QueueNmae"`, `did you mean "QueueName"?`, ""},
-		{"AWS::SQS::Queue\nProperties: {DelaySeconds: !If [C, 901, 0]}", "901", "DelaySeconds is 901, but must be from 0 to 900", "", ""},
-		{"AWS::SQS::Queue\nProperties: {Tags: [{Value: a}]}", "{Value: a}", "Tags[0] lacks the required property Key", "", "Required property [Key] not found"},
-		{"AWS::SQS::Queue\nProperties: {FifoQueue: maybe}", "maybe", `FifoQueue must be true or false, but is "maybe"`, "", ""},
+		{
+			"AWS::SQS::Queue\nProperties: {QueueNmae: a}", "QueueNmae",
+			`AWS::SQS::Queue has no property "QueueNmae"`, `did you mean "QueueName"?`, "",
+		},
+		{
+			"AWS::SQS::Queue\nProperties: {DelaySeconds: !If [C, 901, 0]}", "901",
+			"DelaySeconds is 901, but must be from 0 to 900", "", "",
+		},
+		{
+			"AWS::SQS::Queue\nProperties: {Tags: [{Value: a}]}", "{Value: a}",
+			"Tags[0] lacks the required property Key", "", "Required property [Key] not found",
+		},
+		{
+			"AWS::SQS::Queue\nProperties: {FifoQueue: maybe}", "maybe",
+			`FifoQueue must be true or false, but is "maybe"`, "", "",
+		},
 		{
 			"Custom::A\nProperties: {ServiceToken: !If [C, a, !Ref AWS::NoValue]}", "!If [C, a, !Ref AWS::NoValue]",
-			"Custom::A lacks the required property ServiceToken in one branch of an Fn::If", "AWS::NoValue removes the property", "Required property [ServiceToken] not found",
+			"Custom::A lacks the required property ServiceToken in one branch of an Fn::If",
+			"AWS::NoValue removes the property", "Required property [ServiceToken] not found",
 		},
 	} {
 		found := run(t, Checker{}, read(t, "Type: "+c.resource))
 		if len(found) != 1 {
 			t.Fatalf("%s: %s", c.resource, summary(found))
 		}
-		if d := found[0]; d.Severity() != diag.Error || d.Span().Text() != c.underlined || d.Message() != c.message || d.Help() != c.help || d.AWSMessage() != c.aws {
+		if d := found[0]; d.Severity() != diag.Error || d.Span().Text() != c.underlined ||
+			d.Message() != c.message || d.Help() != c.help || d.AWSMessage() != c.aws {
 			t.Errorf("%s: %q is underlined in %+v", c.resource, d.Span().Text(), *d)
 		}
 	}
@@ -89,7 +108,8 @@ func TestWording(t *testing.T) {
 func TestFailedValuesPass(t *testing.T) {
 	resource := read(t, "Type: AWS::IAM::Role")
 	failed := tree.NewFailed(tree.Origin{})
-	for _, properties := range []*tree.Node{failed, read(t, "Path: /").With("AssumeRolePolicyDocument", failed).With("Tags", failed)} {
+	partly := read(t, "Path: /").With("AssumeRolePolicyDocument", failed).With("Tags", failed)
+	for _, properties := range []*tree.Node{failed, partly} {
 		if got := summary(run(t, Checker{}, resource.With("Properties", properties))); got != "" {
 			t.Error(got)
 		}
@@ -106,7 +126,8 @@ func TestResultOf(t *testing.T) {
 
 func TestGivenSchemasMakeUnknownsErrors(t *testing.T) {
 	dir := t.TempDir()
-	widget := `{"typeName": "Acme::Shop::Widget", "additionalProperties": false, "properties": {"Size": {"enum": ["v1"]}}}`
+	widget := `{"typeName": "Acme::Shop::Widget", "additionalProperties": false,
+		"properties": {"Size": {"enum": ["v1"]}}}`
 	if err := os.WriteFile(filepath.Join(dir, "widget.json"), []byte(widget), 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -115,8 +136,9 @@ func TestGivenSchemasMakeUnknownsErrors(t *testing.T) {
 		t.Fatal(err)
 	}
 	for resource, want := range map[string]string{
-		"Type: Acme::Shop::Widget\nProperties: {Size: v2, Novelty: 1}": "error property-enum Size; error property-unknown Novelty",
-		"Type: Acme::Depot::Lorry":                                     "error resource-type-unknown Type",
+		"Type: Acme::Shop::Widget\nProperties: {Size: v2, Novelty: 1}": "error property-enum Size; " +
+			"error property-unknown Novelty",
+		"Type: Acme::Depot::Lorry": "error resource-type-unknown Type",
 	} {
 		if got := summary(run(t, Checker{Schemas: set}, read(t, resource))); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -125,26 +147,29 @@ func TestGivenSchemasMakeUnknownsErrors(t *testing.T) {
 }
 
 func taggedRole(t testing.TB, tags int) *tree.Node {
-	return read(t, "Type: AWS::IAM::Role\nProperties:\n  AssumeRolePolicyDocument: {}\n  RoleName: orders-worker\n  Tags:\n"+
+	return read(t, "Type: AWS::IAM::Role\nProperties:\n  AssumeRolePolicyDocument: {}\n"+
+		"  RoleName: orders-worker\n  Tags:\n"+
 		strings.Repeat("  - {Key: cost-centre, Value: !If [C, platform, !Ref Team]}\n", tags))
 }
 
 func TestNoAllocationPerNode(t *testing.T) {
-	c := Checker{Logic: logic.Conditions{}.Solver(nil), Report: func(d *diag.Diagnostic) { t.Error(d) }}
+	c := Checker{Logic: logic.Conditions{}.Solver(nil), ResultOf: resultOf}
+	c.Report = func(d *diag.Diagnostic) { t.Error(d) }
 	role := tree.Root(taggedRole(t, 50))
-	if n := testing.AllocsPerRun(5, func() { _, _ = c.Resource(role) }); n > 2 {
+	if n := testing.AllocsPerRun(5, func() { _ = c.Resource(role) }); n > 2 {
 		t.Errorf("%v allocations for one resource", n)
 	}
 }
 
 // Each resource has about 100 nodes, of which 22 meet a pattern.
 func Benchmark500Resources(b *testing.B) {
-	c := Checker{Logic: logic.Conditions{}.Solver(nil), Report: func(d *diag.Diagnostic) { b.Fatal(d) }}
+	c := Checker{Logic: logic.Conditions{}.Solver(nil), ResultOf: resultOf}
+	c.Report = func(d *diag.Diagnostic) { b.Fatal(d) }
 	role := tree.Root(taggedRole(b, 10))
 	b.ReportAllocs()
 	for b.Loop() {
 		for range 500 {
-			_, _ = c.Resource(role)
+			_ = c.Resource(role)
 		}
 	}
 }

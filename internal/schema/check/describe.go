@@ -1,22 +1,25 @@
 package check
 
 import (
-	"slices"
+	"cmp"
 	"strconv"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/schema"
-	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
 const leaveOutHelp = "to leave a property out, give it a Ref to " + tree.NoValue
 
-// subject names a value for a message: by its key and the list positions after
-// that, or by the resource's type for the Properties themselves.
+// errorf reports an error that underlines n, and whose path in the expanded template is that of the cursor.
+func (c *Checker) errorf(at tree.Cursor, n *tree.Node, code diag.Code, format string, args ...any) {
+	c.Report(diag.Errorf(code, n.Span(), format, args...).At(at))
+}
+
+// subject names a value for a message, by its key and any list positions. Properties itself is named by its type.
 func (c *Checker) subject(at tree.Cursor) string {
 	if c.isProperties(at) {
-		return c.typeName
+		return c.resourceType.Name
 	}
 	path := c.propertyPath(at)
 	last := len(path) - 1
@@ -28,48 +31,38 @@ func (c *Checker) subject(at tree.Cursor) string {
 
 func (c *Checker) isProperties(at tree.Cursor) bool { return len(c.propertyPath(at)) == 0 }
 
-// propertyPath returns the way from Properties, without the steps through Fn::If.
+// propertyPath returns the path from Properties, without the steps through Fn::If.
 func (c *Checker) propertyPath(at tree.Cursor) tree.Path {
 	return at.Path[min(c.depth+1, len(at.Path)):].WithoutBranches()
 }
 
-// heading returns what to underline for a fault in a whole list or map.
-func heading(at tree.Cursor) source.Span {
-	if at.Key != nil {
-		return at.Key.Span()
-	}
-	return at.Node.Span()
-}
+// heading returns what to underline for a problem with a whole list or map.
+func heading(at tree.Cursor) *tree.Node { return cmp.Or(at.Key, at.Node) }
 
 func (c *Checker) wrongType(at tree.Cursor, s *schema.Shape, found string) {
+	kinds := s.Kinds
+	if kinds&schema.Number != 0 {
+		kinds &^= schema.Integer
+	}
 	var wanted []string
 	for i, name := range [...]string{"a string", "an integer", "a number", "true or false", "a list", "a map"} {
-		if s.Kinds&(1<<i) != 0 {
+		if kinds&(1<<i) != 0 {
 			wanted = append(wanted, name)
 		}
-	}
-	if s.Kinds&numbers == numbers {
-		wanted = slices.DeleteFunc(wanted, func(name string) bool { return name == "an integer" })
 	}
 	subject := c.subject(at)
 	if c.isProperties(at) {
 		subject = "Properties"
 	}
-	d := diag.Errorf(diag.PropertyType, at.Node.Span(), "%s must be %s, but is %s", subject, diag.List(wanted, "or"), found)
+	d := diag.Errorf(diag.PropertyType, at.Node.Span(), "%s must be %s, but is %s",
+		subject, diag.List(wanted, "or"), found)
 	switch {
 	case s.Kinds == schema.String && at.Node.IsData():
-		d = d.Helpf("%s", "if it is meant as JSON text, wrap it in Fn::ToJsonString")
+		d = d.Helpf("if it is meant as JSON text, wrap it in Fn::ToJsonString")
 	case at.Node.IsScalar() && at.Node.Text() == "":
-		d = d.Helpf("%s", leaveOutHelp)
+		d = d.Helpf(leaveOutHelp)
 	}
 	c.Report(d.At(at))
-}
-
-func describeScalar(n *tree.Node) string {
-	if n.Kind() == tree.String {
-		return diag.Quote(n.Text())
-	}
-	return n.Text()
 }
 
 func describeBounds(b schema.Bounds) string {

@@ -12,9 +12,9 @@ import (
 
 func (c *Checker) object(at tree.Cursor, s *schema.Shape) {
 	var (
-		count    tally
-		misspelt []string // properties that are missing only through a typo
-		hasNewer bool     // whether a key is one that the rules may not know of
+		count    sizeRange
+		misspelt []string // properties that are missing only because of a typo
+		hasNewer bool     // whether a key may be newer than the rules
 	)
 	for _, member := range at.Node.Members() {
 		p := c.presence(member.Value)
@@ -22,8 +22,9 @@ func (c *Checker) object(at tree.Cursor, s *schema.Shape) {
 		switch i := s.Index(member.Name()); {
 		case p == absent:
 		case i >= 0 && s.Properties[i].ReadOnly:
-			c.Report(diag.Warningf(diag.PropertyReadOnly, member.Key.Span(), "%s is a read-only property of %s", member.Name(), c.typeName).
-				Helpf("CloudFormation sets it; remove it, and read it with Fn::GetAtt").At(at.Into(member)))
+			d := diag.Warningf(diag.PropertyReadOnly, member.Key.Span(), "%s is a read-only property of %s",
+				member.Name(), c.resourceType.Name).At(at.Into(member))
+			c.Report(d.Helpf("CloudFormation sets it; remove it, and read it with Fn::GetAtt"))
 		case i >= 0:
 			hasNewer = hasNewer || s.Properties[i].Recent
 			c.optional = !s.Properties[i].Required
@@ -35,8 +36,9 @@ func (c *Checker) object(at tree.Cursor, s *schema.Shape) {
 			}
 		default:
 			if s.KeyPattern != "" && pattern.Rejects(s.KeyPattern, member.Name()) {
-				c.Report(diag.Errorf(diag.PropertyPattern, member.Key.Span(), "the key %s of %s does not match the pattern %s",
-					diag.Quote(member.Name()), c.subject(at), s.KeyPattern).At(at.Into(member)))
+				const format = "the key %s of %s does not match the pattern %s"
+				c.errorf(at.Into(member), member.Key, diag.PropertyPattern, format,
+					diag.Quote(member.Name()), c.subject(at), s.KeyPattern)
 			}
 			c.optional = false
 			c.value(at.Into(member), s.Values)
@@ -61,7 +63,8 @@ func (c *Checker) required(at tree.Cursor, name string) {
 	if p&absent == 0 {
 		return
 	}
-	d := diag.Errorf(diag.PropertyRequired, heading(at), "%s lacks the required property %s", c.subject(at), name)
+	d := diag.Errorf(diag.PropertyRequired, heading(at).Span(), "%s lacks the required property %s",
+		c.subject(at), name)
 	if member.Value != nil {
 		d = d.WithSpan(member.Value.Span()).Helpf("%s removes the property", tree.NoValue)
 	}
@@ -76,36 +79,31 @@ func (c *Checker) required(at tree.Cursor, name string) {
 }
 
 func (c *Checker) rule(at tree.Cursor, rule schema.Rule) {
-	lacks := func(name string) bool { return c.presence(at.Node.Get(name)) == absent }
+	isGiven := func(name string) bool { return c.presence(at.Node.Get(name)) != absent }
 	if rule.Kind == schema.AtLeastOne {
-		if !slices.ContainsFunc(rule.Names, func(name string) bool { return !lacks(name) }) {
-			c.Report(diag.Errorf(diag.PropertyRequired, heading(at), "%s needs %s", c.subject(at), diag.List(rule.Names, "or")).At(at))
+		if !slices.ContainsFunc(rule.Names, isGiven) {
+			c.errorf(at, heading(at), diag.PropertyRequired, "%s needs %s", c.subject(at), diag.List(rule.Names, "or"))
 		}
 		return
 	}
 	first, second := at.Node.Member(rule.Names[0]), at.Node.Member(rule.Names[1])
 	switch {
 	case !c.inEffect(first.Value):
-	case rule.Kind == schema.Needs && lacks(rule.Names[1]):
-		c.Report(diag.Errorf(diag.PropertyRequired, first.Key.Span(), "%s needs %s beside it", rule.Names[0], rule.Names[1]).At(at.Into(first)))
+	case rule.Kind == schema.Needs && !isGiven(rule.Names[1]):
+		c.errorf(at.Into(first), first.Key, diag.PropertyRequired, "%s needs %s beside it", first.Name(), rule.Names[1])
 	case rule.Kind == schema.Excludes && c.inEffect(second.Value):
 		if members := at.Node.Members(); slices.Index(members, second) < slices.Index(members, first) {
 			first, second = second, first
 		}
-		c.Report(diag.Errorf(diag.PropertyConflict, second.Key.Span(), "%s cannot be given together with %s", second.Name(), first.Name()).
-			At(at.Into(second)))
+		c.errorf(at.Into(second), second.Key, diag.PropertyConflict, "%s cannot be given together with %s",
+			second.Name(), first.Name())
 	}
 }
 
-// inEffect reports whether a property is sure to count as given. Services often take
-// an empty or false value as not given.
+// inEffect reports whether a property is sure to count as given. AWS services often ignore an empty or false value.
 func (c *Checker) inEffect(n *tree.Node) bool {
-	switch {
-	case c.presence(n) != present:
-		return false
-	case isIf(n):
-		all := true
-		c.branches(n, func(_ int, branch *tree.Node) { all = all && c.inEffect(branch) })
+	all := c.presence(n) == present
+	if !all || c.branches(n, func(_ int, branch *tree.Node) { all = all && c.inEffect(branch) }) {
 		return all
 	}
 	return n.Kind() == tree.Map || n.Len() > 0 || n.Text() != "" && !strings.EqualFold(n.Text(), "false")

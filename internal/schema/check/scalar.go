@@ -3,11 +3,11 @@ package check
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/schema/pattern"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -18,16 +18,16 @@ const (
 	scalars = schema.String | numbers | schema.Boolean
 )
 
-// scalar goes by a value's text alone, as CloudFormation turns every scalar into a
-// string and then into the type that the schema asks for.
+// scalar checks only a value's text, because CloudFormation converts every scalar to a string,
+// and then to the type that the schema asks for.
 func (c *Checker) scalar(at tree.Cursor, s *schema.Shape) {
 	text := at.Node.AsText()
 	if strings.Contains(text, tree.DynamicPrefix) {
 		return
 	}
 	if s.Kinds&numbers != 0 {
-		if value, ok := parseNumber(text); ok && (s.Kinds&schema.Number != 0 || value == math.Trunc(value)) {
-			c.number(at, s, value)
+		if n, ok := params.ParseNumber(text); ok && (s.Kinds&schema.Number != 0 || n == math.Trunc(n)) {
+			c.number(at, s, n)
 			return
 		}
 	}
@@ -36,42 +36,23 @@ func (c *Checker) scalar(at tree.Cursor, s *schema.Shape) {
 	case at.Node.Kind() == tree.String && c.takesText(at, s):
 	case s.Kinds.Allows(schema.String):
 		c.text(at, s, text)
+	case at.Node.Kind() == tree.String:
+		c.wrongType(at, s, diag.Quote(text))
 	default:
-		c.wrongType(at, s, describeScalar(at.Node))
+		c.wrongType(at, s, at.Node.Text())
 	}
 }
 
-func parseNumber(text string) (float64, bool) {
-	// ParseFloat alone would take "inf" and hexadecimal too.
-	if text == "" || strings.Trim(text, "0123456789+-.eE") != "" {
-		return 0, false
-	}
-	value, err := strconv.ParseFloat(text, 64)
-	return value, err == nil
-}
-
-// takesText reports whether a string can stand for the object that s describes:
-// as JSON text, or as a local path that `aws cloudformation package` replaces.
+// takesText reports whether a string can replace the object that s describes, as JSON text or as a local path.
 func (c *Checker) takesText(at tree.Cursor, s *schema.Shape) bool {
-	if s.Kinds&schema.Object == 0 {
-		return false
-	}
-	if s.Kinds&schema.String != 0 || len(s.Properties) == 0 && s.Values == nil {
-		return true
-	}
-	switch c.typeName + " " + c.subject(at) {
-	case "AWS::ApiGateway::RestApi BodyS3Location", "AWS::ApiGatewayV2::Api BodyS3Location", "AWS::CodeCommit::Repository S3",
-		"AWS::ElasticBeanstalk::ApplicationVersion SourceBundle", "AWS::Lambda::Function Code",
-		"AWS::Lambda::LayerVersion Content", "AWS::StepFunctions::StateMachine DefinitionS3Location":
-		return true
-	}
-	return false
+	takesJSON := s.Kinds&schema.String != 0 || len(s.Properties) == 0 && s.Values == nil
+	return s.Kinds&schema.Object != 0 && (takesJSON || c.resourceType.TakesLocalPath(c.subject(at)))
 }
 
 func (c *Checker) number(at tree.Cursor, s *schema.Shape, value float64) {
 	if !s.Range.Contains(value) {
-		c.Report(diag.Errorf(diag.PropertyRange, at.Node.Span(), "%s is %s, but must be %s",
-			c.subject(at), formatNumber(value), describeBounds(s.Range)).At(at))
+		c.errorf(at, at.Node, diag.PropertyRange, "%s is %s, but must be %s",
+			c.subject(at), formatNumber(value), describeBounds(s.Range))
 	} else if len(s.Enum) > 0 && !slices.Contains(s.Enum, at.Node.Text()) {
 		c.enum(at, s, formatNumber(value))
 	}
@@ -96,7 +77,7 @@ func (c *Checker) text(at tree.Cursor, s *schema.Shape, text string) {
 	default:
 		return
 	}
-	// Many embedded limits come from the service's API, which may never see an empty value.
+	// Many embedded limits come from the API of an AWS service, which may never see an empty value.
 	if text == "" && c.optional && c.Schemas == nil {
 		d = d.AsWarning().Helpf(leaveOutHelp)
 	}
@@ -104,26 +85,20 @@ func (c *Checker) text(at tree.Cursor, s *schema.Shape, text string) {
 }
 
 func (c *Checker) enum(at tree.Cursor, s *schema.Shape, text string) {
-	isAllowed := func(value string) bool {
-		return slices.Contains(s.Enum, value) || c.ignoresCase(s) && spelling(value, s.Enum) != ""
+	ignoresCase := s.IgnoreCase || c.resourceType.IgnoresCase()
+	isUnknown := func(value string) bool {
+		return !slices.Contains(s.Enum, value) && (!ignoresCase || findFold(value, s.Enum) == "")
 	}
-	if isAllowed(text) {
+	if !isUnknown(text) {
 		return
 	}
-	if c.typeName == "AWS::AutoScaling::AutoScalingGroup" && c.subject(at) == "HealthCheckType" &&
-		!slices.ContainsFunc(strings.Split(text, ","), func(value string) bool { return !isAllowed(value) }) {
-		return // it takes several, between commas
+	if !c.resourceType.TakesSeveralValues(c.subject(at)) || slices.ContainsFunc(strings.Split(text, ","), isUnknown) {
+		c.unknownValue(at, s, text, s.Enum)
 	}
-	c.unknownValue(at, s, text, s.Enum)
 }
 
-func (c *Checker) ignoresCase(s *schema.Shape) bool {
-	// The CDK writes a classic load balancer's protocols in small letters.
-	return s.IgnoreCase || c.typeName == "AWS::ElasticLoadBalancing::LoadBalancer"
-}
-
-// spelling returns the allowed value that is text but for case, or "".
-func spelling(text string, allowed []string) string {
+// findFold returns the allowed value that equals text if case is ignored, or "".
+func findFold(text string, allowed []string) string {
 	if i := slices.IndexFunc(allowed, func(value string) bool { return strings.EqualFold(value, text) }); i >= 0 {
 		return allowed[i]
 	}
@@ -131,7 +106,7 @@ func spelling(text string, allowed []string) string {
 }
 
 // alternatives returns the words of a pattern that only lists some, as ^(none|all)$ does, or nil.
-// Such a pattern ages as an enum does.
+// AWS may add words to such a pattern, as it does to an enum.
 func alternatives(expression string) []string {
 	listed := strings.Trim(expression, "^$()")
 	if strings.ContainsFunc(listed, func(r rune) bool { return isPunctuation(r) && !strings.ContainsRune("|_-", r) }) {

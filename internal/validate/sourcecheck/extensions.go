@@ -8,16 +8,17 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// ReportMissingTransform reports what a template uses of the transform, which it does not declare.
-// The new functions are errors. The plain engine has widened before, so computed arguments are warnings.
+// ReportMissingTransform reports a template that needs the transform and does not declare it. A function of the
+// transform is an error. A computed argument is a warning, because CloudFormation itself accepts more over time.
 func ReportMissingTransform(template *tree.Node, advice string, diags *diag.Collector) {
 	found := lang.UsesOfTransform(template)
 	if len(found) == 0 {
 		return
 	}
-	gravest := slices.IndexFunc(found, func(x lang.Use) bool { return !x.OnlyByPlace })
-	x := found[max(gravest, 0)]
-	d := diag.Errorf(diag.TransformMissing, x.At.Span(), "%s needs the AWS::LanguageExtensions transform, which the template does not declare", x.What)
+	firstError := slices.IndexFunc(found, func(x lang.Use) bool { return !x.OnlyByPlace })
+	x := found[max(firstError, 0)]
+	d := diag.Errorf(diag.TransformMissing, x.At.Span(),
+		"%s needs the AWS::LanguageExtensions transform, which the template does not declare", x.What)
 	switch {
 	case x.OnlyByPlace:
 		d = d.AsWarning()
@@ -26,17 +27,15 @@ func ReportMissingTransform(template *tree.Node, advice string, diags *diag.Coll
 	case len(x.Path) == 2 && x.Path[0].Key == "Resources":
 		d = d.AWS(diag.AWSResourceMalformed, x.Key.Text())
 	}
-	if others := len(found) - 1; others > 0 {
-		verb := "so do "
-		if others == 1 {
-			verb = "so does "
-		}
-		d = d.Detail("note", verb+diag.Count(others, "other place"))
+	if others := len(found) - 1; others == 1 {
+		d = d.Detail("note", "so does 1 other place")
+	} else if others > 1 {
+		d = d.Detail("note", "so do "+diag.Count(others, "other place"))
 	}
 	diags.Add(d.At(x.Cursor).Helpf("%s", advice))
 }
 
-// reportMisplacedExtensions reports the new functions in the sections that the transform leaves alone.
+// reportMisplacedExtensions reports the transform's functions in the sections that it does not process.
 func reportMisplacedExtensions(template *tree.Node, diags *diag.Collector) {
 	others := tree.Rewrite(template, func(section tree.Step, entries *tree.Node) *tree.Node {
 		if lang.SectionNamed(section.Key).Folded {
@@ -46,13 +45,13 @@ func reportMisplacedExtensions(template *tree.Node, diags *diag.Collector) {
 	})
 	for _, x := range lang.UsesOfTransform(others) {
 		section := x.Path[0].Key
-		d := diag.Errorf(diag.FunctionMisplaced, x.At.Span(), "%s works only within Conditions, Resources and Outputs", x.What)
+		d := diag.Errorf(diag.FunctionMisplaced, x.At.Span(),
+			"%s works only within Conditions, Resources and Outputs", x.What)
 		switch {
 		case x.OnlyByPlace:
 			continue
 		case !tree.IsLoop(x.Key.Text()):
-			d = d.AsWarning()
-			d = d.Rewordf("%s, so it stays as it is in %s", d.Message(), section)
+			d = d.AsWarning().Rewordf("%s, so it stays as it is in %s", d.Message(), section)
 		case section == "Mappings":
 			d = d.AWS(diag.AWSParseError)
 		case section == "Parameters" && len(x.Path) == 2:

@@ -10,12 +10,13 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// firstPlaceholder returns the first placeholder in text that names a loop identifier and starts with one of the signs.
+// firstPlaceholder returns the first placeholder that names a loop identifier and starts with one of the signs.
 func (i inspector) firstPlaceholder(text, signs string) string {
-	for text != "" {
+	for text != "" && len(i.identifiers) > 0 {
 		var placeholder string
 		_, placeholder, text = lang.CutPlaceholder(text)
-		if placeholder != "" && strings.IndexByte(signs, placeholder[0]) >= 0 && slices.Contains(i.identifiers, lang.PlaceholderName(placeholder)) {
+		if strings.IndexAny(placeholder, signs) == 0 &&
+			slices.Contains(i.identifiers, lang.PlaceholderName(placeholder)) {
 			return placeholder
 		}
 	}
@@ -31,15 +32,14 @@ func (i inspector) placeholders(n *tree.Node, where, advice string) {
 	}
 	if placeholder[0] == '&' {
 		advice = "&{} works only in the loop's own keys; " + strippedNameAdvice
+	} else if i.around&inReference != 0 {
+		advice = fmt.Sprintf("compute the name, as in Ref: !Sub %[1]q or !GetAtt [!Sub %[1]q, Arn]", n.Text())
 	}
 	if i.around&inReference != 0 {
-		if placeholder[0] == '$' {
-			advice = fmt.Sprintf("compute the name, as in Ref: !Sub %[1]q or !GetAtt [!Sub %[1]q, Arn]", n.Text())
-		}
 		i.leftInName(n, placeholder, advice)
-		return
+	} else {
+		i.leftInText(n, placeholder, where, advice)
 	}
-	i.report(diag.Warningf(diag.PlaceholderLeft, n.Span().Narrow(placeholder), "%s stays as it is in %s", placeholder, where).Helpf("%s", advice))
 }
 
 func (i inspector) subText(text *tree.Node) {
@@ -48,8 +48,8 @@ func (i inspector) subText(text *tree.Node) {
 	case i.around&inName != 0:
 		i.leftInName(text, placeholder, strippedNameAdvice)
 	default:
-		i.report(diag.Warningf(diag.PlaceholderLeft, text.Span().Narrow(placeholder), "%s stays as it is in an Fn::Sub", placeholder).
-			Helpf("&{} works only in the loop's own keys; write $%s, or look the stripped name up in Mappings", placeholder[1:]))
+		i.leftInText(text, placeholder, "an Fn::Sub", "&{} works only in the loop's own keys; "+
+			"write $"+placeholder[1:]+", or look the stripped name up in Mappings")
 	}
 }
 
@@ -57,14 +57,20 @@ func (i inspector) subText(text *tree.Node) {
 func (i inspector) attributesOfIdentifiers(function *tree.Node) {
 	for reference := range function.References() {
 		if name := reference.Name; reference.Attribute != "" && slices.Contains(i.identifiers, name) {
-			i.report(diag.Warningf(diag.PlaceholderLeft, function.Span(), "the identifier %s stays as it is in %[1]s.%s", name, reference.Attribute).
-				Helpf("write !GetAtt [!Ref %s, %s]", name, reference.Attribute))
+			d := diag.Warningf(diag.PlaceholderLeft, function.Span(),
+				"the identifier %s stays as it is in %[1]s.%s", name, reference.Attribute)
+			i.report(d.Helpf("write !GetAtt [!Ref %s, %s]", name, reference.Attribute))
 		}
 	}
 }
 
+func (i inspector) leftInText(n *tree.Node, placeholder, where, advice string) {
+	i.report(diag.Warningf(diag.PlaceholderLeft, n.Span().Narrow(placeholder),
+		"%s stays as it is in %s", placeholder, where).Helpf("%s", advice))
+}
+
 func (i inspector) leftInName(n *tree.Node, placeholder, advice string) {
-	i.reportBug(diag.Warningf(diag.PlaceholderInName, n.Span().Narrow(placeholder), "cfnx fills in %s here, but CloudFormation leaves it, so the name refers to nothing", placeholder).
-		Helpf("%s", advice).Blocking(true).
-		AWS(diag.AWSUnresolved, n.Text(), i.section))
+	d := diag.Warningf(diag.PlaceholderInName, n.Span().Narrow(placeholder),
+		"cfnx fills in %s here, but CloudFormation leaves it, so the name refers to nothing", placeholder)
+	i.reportBug(d.Helpf("%s", advice).Blocking(true).AWS(diag.AWSUnresolved, n.Text(), i.section))
 }

@@ -1,5 +1,5 @@
 // Package sourcecheck holds the checks on a template as it is written, before AWS::LanguageExtensions runs.
-// Every command makes them, since they tell where CloudFormation's result differs from what the author meant.
+// Every command makes them, because they show where CloudFormation's result differs from what the author meant.
 package sourcecheck
 
 import (
@@ -15,12 +15,12 @@ import (
 
 // Check reports the bugs and surprises of the transform that show in how a template is written. It reads a
 // loop's body once, and places each finding in the first entry of the expanded template that the body makes.
-// If the output is deployed without the transform, the bugs do not matter, and withBugs leaves them out.
+// If the output is deployed without the transform, the bugs do not matter: set withBugs to false.
 func Check(written, expanded *tree.Node, withBugs bool, diags *diag.Collector) {
 	reportMisplacedExtensions(written, diags)
 	c := &check{written: written, withBugs: withBugs, diags: diags}
 	c.entries = sync.OnceValue(func() map[source.Span]tree.Path { return origin.FirstEntries(expanded) })
-	c.mentioned = sync.OnceValue(func() map[string]bool { return namesUsedIn(written) })
+	c.undeclared = sync.OnceValue(func() map[string]bool { return undeclaredNames(written) })
 	for _, section := range written.Members() {
 		if lang.SectionNamed(section.Name()).Folded {
 			inspector{check: c, section: section.Name()}.sectionEntries(section.Value)
@@ -29,15 +29,15 @@ func Check(written, expanded *tree.Node, withBugs bool, diags *diag.Collector) {
 }
 
 type check struct {
-	written   *tree.Node
-	withBugs  bool
-	diags     *diag.Collector
-	entries   func() map[source.Span]tree.Path
-	mentioned func() map[string]bool
+	written    *tree.Node
+	withBugs   bool
+	diags      *diag.Collector
+	entries    func() map[source.Span]tree.Path
+	undeclared func() map[string]bool
 }
 
-// namesUsedIn returns the names that a template refers to or depends on, but does not declare.
-func namesUsedIn(template *tree.Node) map[string]bool {
+// undeclaredNames returns the names that a template refers to or depends on, but does not declare.
+func undeclaredNames(template *tree.Node) map[string]bool {
 	names := map[string]bool{}
 	tree.Root(template).Walk(func(c tree.Cursor) bool {
 		for reference := range c.Node.References() {
@@ -61,7 +61,7 @@ type inspector struct {
 	entryKey    *tree.Node
 	identifiers []string
 	around      surroundings
-	// path leads from the entry, as far as the expansion is sure to keep the way.
+	// path leads from the entry, as far as the expansion is sure to keep the same path.
 	path tree.Path
 }
 
@@ -70,7 +70,7 @@ type surroundings uint8
 const (
 	inProperties surroundings = 1 << iota
 	inJSONString
-	// inName is within what computes a name, and inReference too if that is for Ref or Fn::GetAtt.
+	// inName is within an expression that computes a name. For a Ref or an Fn::GetAtt, inReference is set too.
 	inName
 	inReference
 	inListBranch
@@ -121,7 +121,8 @@ func (i inspector) loop(member tree.Member) (inspector, *tree.Node) {
 func (i inspector) reportMisspeltLoop(member tree.Member) bool {
 	meant := lang.MisspeltLoop(member)
 	if meant != "" {
-		i.report(diag.Errorf(diag.FunctionUnknown, member.Key.Span(), "%s is not how a loop is spelled", member.Name()).Helpf("write %s", meant))
+		d := diag.Errorf(diag.FunctionUnknown, member.Key.Span(), "%s is not how a loop is spelled", member.Name())
+		i.report(d.Helpf("write %s", meant))
 	}
 	return meant != ""
 }
@@ -149,17 +150,17 @@ func (i inspector) sectionEntries(section *tree.Node) {
 func (i inspector) entry(entry tree.Member) {
 	attributes := entry.Value.Members()
 	if len(i.identifiers) > 0 && len(attributes) > 0 && attributes[0].Name() == "Condition" {
-		d := diag.Warningf(diag.ConditionKeyFirst, attributes[0].Key.Span(), "in a loop, CloudFormation takes an entry whose first key is Condition for a function").
-			Helpf("put another attribute first, such as %s", attributes[len(attributes)-1].Name()).
-			AWS(diag.AWSConditionLayout)
+		d := diag.Warningf(diag.ConditionKeyFirst, attributes[0].Key.Span(),
+			"in a loop, CloudFormation takes an entry whose first key is Condition for a function").
+			Helpf("put another attribute first, such as %s", attributes[len(attributes)-1].Name())
 		if i.section == "Resources" {
 			d = d.Helpf("put Type first").Blocking(true)
 		}
-		i.into(tree.Key("Condition")).reportBug(d)
+		i.into(tree.Key("Condition")).reportBug(d.AWS(diag.AWSConditionLayout))
 	}
 	for _, attribute := range attributes {
 		switch name := attribute.Name(); {
-		case name == "Condition" && !attribute.Value.IsFunction(): // an undefined name is an error of its own
+		case name == "Condition" && !attribute.Value.IsFunction(): // an undefined name has its own error
 		case name == "Condition" || name == "DependsOn":
 			i.into(tree.Key(name)).within(inName).value(attribute.Value)
 		case name == "Properties" && attribute.Value.Kind() != tree.Null:
@@ -174,17 +175,17 @@ func (i inspector) entry(entry tree.Member) {
 }
 
 // stageName warns if the template uses the logical id that SAM gives a stage whose name is a function.
-// Once the name is folded, the id holds the name.
+// After the transform evaluates the name, the id includes it.
 func (i inspector) stageName(api tree.Member) {
 	stage, id := api.Value.Get("Properties").Get("StageName"), api.Name()+"Stage"
 	if !stage.IsFunction() {
 		return
 	}
-	d := diag.Notef(diag.StageIDChanges, stage.Span(), "the transform folds StageName, so SAM calls the stage %s<name>Stage and not %s", api.Name(), id).
+	d := diag.Notef(diag.StageIDChanges, stage.Span(),
+		"the transform folds StageName, so SAM calls the stage %s<name>Stage and not %s", api.Name(), id).
 		Helpf("refer to the stage as !Ref %s.Stage, or by its new logical id", api.Name())
-	if i.mentioned()[id] {
-		d = d.AsWarning()
-		d = d.AWS(diag.AWSUnresolved, id, "Resources")
+	if i.undeclared()[id] {
+		d = d.AsWarning().AWS(diag.AWSUnresolved, id, "Resources")
 	}
 	i.reportBug(d)
 }
@@ -192,12 +193,11 @@ func (i inspector) stageName(api tree.Member) {
 func (i inspector) value(n *tree.Node) {
 	switch n.Kind() {
 	case tree.String:
-		if len(i.identifiers) > 0 {
-			i.placeholders(n, "a plain string", "write !Sub before it")
-		}
+		i.placeholders(n, "a plain string", "write !Sub before it")
 	case tree.Null:
 		if i.around&(inProperties|inJSONString) == inProperties {
-			i.reportBug(diag.Warningf(diag.NullProperty, n.Span(), "the transform used to delete a null, but is thought to keep it now, and CloudFormation refuses null values").
+			i.reportBug(diag.Warningf(diag.NullProperty, n.Span(), "the transform used to delete a null, "+
+				"but is thought to keep it now, and CloudFormation refuses null values").
 				Helpf("remove it, or write !Ref AWS::NoValue"))
 		}
 	case tree.List:
@@ -226,7 +226,7 @@ func (i inspector) function(n *tree.Node, name string, argument *tree.Node) {
 	switch name {
 	case tree.MacroKey:
 	case "Ref", "Fn::GetAtt":
-		i.around &^= inProperties // as among any arguments
+		i.around &^= inProperties // a null argument has its own error
 		i.within(inName | inReference).value(argument)
 	case "Fn::If":
 		if _, then, otherwise := n.If(); then != nil {
@@ -236,25 +236,23 @@ func (i inspector) function(n *tree.Node, name string, argument *tree.Node) {
 	case "Fn::Sub":
 		text, variables := tree.SubArguments(argument)
 		i.subText(text)
-		i.around &^= inProperties // as among any arguments
+		i.around &^= inProperties // a null argument has its own error
 		for _, variable := range variables.Members() {
 			i.value(variable.Value)
 		}
 	case "Fn::ToJsonString":
 		if i.around&inListBranch != 0 {
-			i.reportBug(diag.Warningf(diag.JSONInListBranch, n.Members()[0].Key.Span(), "in 2023 CloudFormation left Fn::ToJsonString unexpanded within an Fn::If that is an item of a list").
+			i.reportBug(diag.Warningf(diag.JSONInListBranch, n.Members()[0].Key.Span(),
+				"in 2023 CloudFormation left Fn::ToJsonString unexpanded within an Fn::If that is an item of a list").
 				Helpf("if it still does, move the Fn::If inside the Fn::ToJsonString, or out of the list").
 				AWS(diag.AWSUnsupportedFunction, "Fn::ToJsonString"))
 		}
 		i.around &^= inListBranch
 		i.within(inJSONString).value(argument)
 	default:
-		i.around &^= inProperties // a null among arguments is an error of its own
-		for _, item := range argument.Items() {
+		i.around &^= inProperties // a null argument has its own error
+		for _, item := range argument.OneOrMany() {
 			i.value(item)
-		}
-		if argument.Kind() != tree.List {
-			i.value(argument)
 		}
 	}
 }
@@ -286,8 +284,9 @@ func (i inspector) member(member tree.Member, inBody bool) {
 		if !member.Value.IsFunction() {
 			return
 		}
-	case len(i.identifiers) > 0 && !inBody:
-		i.placeholders(member.Key, "a key below the loop's own", "to compute this key, make it the key of an inner loop")
+	case !inBody:
+		const advice = "to compute this key, make it the key of an inner loop"
+		i.placeholders(member.Key, "a key below the loop's own", advice)
 	}
 	i.value(member.Value)
 }
@@ -295,7 +294,8 @@ func (i inspector) member(member tree.Member, inBody bool) {
 func (i inspector) conditionKey(member tree.Member, position int) {
 	switch span := member.Key.Span(); {
 	case i.around&inJSONString != 0:
-		d := diag.Warningf(diag.ConditionKeyInJSON, span, "within Fn::ToJsonString CloudFormation takes the key Condition for a function, and refuses it").
+		d := diag.Warningf(diag.ConditionKeyInJSON, span,
+			"within Fn::ToJsonString CloudFormation takes the key Condition for a function, and refuses it").
 			Helpf("write this JSON as an Fn::Sub, or give the map itself if the property takes JSON").
 			AWS(diag.AWSConditionLayout)
 		if member.Value.IsScalar() {
@@ -304,10 +304,12 @@ func (i inspector) conditionKey(member tree.Member, position int) {
 		i.reportBug(d.Blocking(true))
 	case position > 0:
 	case i.around&inContainerDependency != 0:
-		i.reportBug(diag.Warningf(diag.ContainerDependency, span, "the transform crashes on a container dependency whose first key is Condition").
+		i.reportBug(diag.Warningf(diag.ContainerDependency, span,
+			"the transform crashes on a container dependency whose first key is Condition").
 			Helpf("put ContainerName first").AWS(diag.AWSNullFragment).Blocking(true))
 	default:
-		i.reportBug(diag.Warningf(diag.ConditionKeyFirst, span, "CloudFormation may take a map whose first key is Condition for a function").
+		i.reportBug(diag.Warningf(diag.ConditionKeyFirst, span,
+			"CloudFormation may take a map whose first key is Condition for a function").
 			Helpf("put another key first").AWS(diag.AWSConditionLayout))
 	}
 }
