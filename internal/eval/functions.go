@@ -2,11 +2,14 @@ package eval
 
 import (
 	"cmp"
+	"encoding/base64"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -91,4 +94,162 @@ func (e *Evaluator) remainingCall(n *tree.Node, arguments ...*tree.Node) *tree.N
 		return n
 	}
 	return e.remaining(n, tree.NewList(slices.Clone(arguments), e.origin(written)))
+}
+
+// isOpen reports whether an evaluated argument leaves its function to be evaluated later, or not at all.
+func isOpen(n *tree.Node) bool {
+	return n.HasFailure() || n.IsFunction() && !n.IsNoValue() || awaitsMacro(n)
+}
+
+// awaitsMacro reports whether a map has a call that did not run, which may turn the map into anything.
+func awaitsMacro(n *tree.Node) bool { return n.HasMacro() && n.Get(tree.MacroKey) != nil }
+
+// typedArguments evaluates the arguments of a function whose row in the table gives the kind of each.
+// Unless all are known and of the right kind, it returns no values, but what stands for the function.
+func (e *Evaluator) typedArguments(n *tree.Node) (values []*tree.Node, left *tree.Node) {
+	f, written := lang.FunctionOf(n), n.Members()[0].Value.Items()
+	if len(written) != len(f.Arguments) {
+		return nil, e.malformedCall(n)
+	}
+	values = make([]*tree.Node, len(written))
+	for i, argument := range written {
+		values[i] = e.Argument(argument)
+	}
+	if f.Name == "Fn::Split" && values[0].IsScalar() && values[0].Text() == "" {
+		return nil, e.malformed(n, written[0], "cannot split at an empty delimiter")
+	}
+	if slices.ContainsFunc(values, isOpen) {
+		return nil, e.remainingCall(n, values...)
+	}
+	for i, want := range f.Arguments {
+		if want.Kind == lang.String && !values[i].IsScalar() || want.Kind == lang.List && values[i].Kind() != tree.List {
+			return nil, e.wrongArgument(e.remainingCall(n, values...), written[i], values[i], want.Role, want.Kind.String())
+		}
+	}
+	return values, nil
+}
+
+func (e *Evaluator) join(n *tree.Node) *tree.Node {
+	values, left := e.typedArguments(n)
+	if values == nil {
+		return left
+	}
+	delimiter, list := values[0], values[1]
+	if !e.Search(n, list.Len()) {
+		return e.Failed(n)
+	}
+	pieces := make([]string, list.Len())
+	for i, item := range list.Items() {
+		if !item.IsScalar() && !item.IsFunction() && !awaitsMacro(item) {
+			return e.wrongArgument(e.remainingCall(n, values...), item, item, "items", "strings")
+		}
+		pieces[i] = item.AsText()
+	}
+	switch {
+	case list.HasFunction():
+		return e.remainingCall(n, values...)
+	case !e.spend(n, list.Len()/16, list.Size()+list.Len()*len(delimiter.Text())):
+		return e.Failed(n)
+	}
+	return tree.NewString(strings.Join(pieces, delimiter.AsText()), e.origin(n))
+}
+
+func (e *Evaluator) split(n *tree.Node) *tree.Node {
+	values, left := e.typedArguments(n)
+	if values == nil {
+		return left
+	}
+	delimiter, text := values[0], values[1]
+	if !e.spend(n, strings.Count(text.AsText(), delimiter.AsText())+1, len(text.Text())) {
+		return e.Failed(n)
+	}
+	var items []*tree.Node
+	for piece := range strings.SplitSeq(text.AsText(), delimiter.AsText()) {
+		items = append(items, tree.NewString(piece, e.origin(n)))
+	}
+	return tree.NewList(items, e.origin(n))
+}
+
+func (e *Evaluator) selectItem(n, argument *tree.Node) *tree.Node {
+	written := argument.Items()
+	if len(written) != 2 {
+		return e.malformedCall(n)
+	}
+	index, list := e.Argument(written[0]), written[1]
+	if e.Transform || list.Kind() != tree.List {
+		list = e.Argument(list)
+	} else { // the plain engine counts an item that is AWS::NoValue
+		list = tree.Rewrite(list, func(_ tree.Step, item *tree.Node) *tree.Node { return e.Argument(item) })
+	}
+	position, err := strconv.Atoi(index.Text())
+	left := func() *tree.Node { return e.remainingCall(n, index, list) }
+	switch {
+	case !isOpen(index) && err != nil:
+		return e.wrongArgument(left(), written[0], index, "index", "a whole number")
+	case isOpen(index) || isOpen(list):
+		return left()
+	case list.Kind() != tree.List:
+		return e.wrongArgument(left(), written[1], list, "second argument", "a list")
+	case position < 0 || position >= list.Len():
+		d := diag.Errorf(diag.SelectOutOfRange, n.Span(), "Fn::Select has no item at index %d: the list has %s", position, diag.Count(list.Len(), "item")).
+			AWS(diag.AWSSelectRange, position)
+		if position == list.Len() && position > 0 {
+			d = d.Helpf("indexes start at 0")
+		}
+		return e.fault(d.Blocking(true), left())
+	case e.Transform && list.HasFunction() && slices.ContainsFunc(list.Items()[:position+1], logic.MayBeNoValue):
+		return left()
+	case list.Items()[position].IsScalar():
+		return list.Items()[position].At(e.origin(n))
+	}
+	return list.Items()[position]
+}
+
+func (e *Evaluator) length(n, written *tree.Node) *tree.Node {
+	obstacle := func(list *tree.Node) *tree.Node {
+		if isOpen(list) {
+			return list
+		}
+		return logic.FirstRemovable(list)
+	}
+	list := e.Require(written, Need{What: "the list in Fn::Length", aws: diag.AWSLengthUnresolved, Obstacle: obstacle, Use: AsCount})
+	switch {
+	case list.HasFailure() || obstacle(list) != nil:
+		return e.remaining(n, list)
+	case list.Kind() != tree.List:
+		return e.wrongArgument(e.remaining(n, list), written, list, "argument", "a list")
+	}
+	e.warnOfBlankList(written, list, "its length is 1")
+	return tree.NewNumber(strconv.Itoa(list.Len()), e.origin(n))
+}
+
+func (e *Evaluator) base64(n, written *tree.Node) *tree.Node {
+	text := e.Argument(written)
+	switch left := e.remaining(n, text); {
+	case isOpen(text):
+		return left
+	case !text.IsScalar():
+		return e.wrongArgument(left, written, text, "argument", "a string")
+	// Encoding would hide a dynamic reference from CloudFormation, and a script from whoever keeps the output.
+	case strings.Contains(text.Text(), tree.DynamicPrefix) || e.Rewriter != nil && !e.inArguments:
+		return left
+	case !e.spend(n, 0, base64.StdEncoding.EncodedLen(len(text.Text()))):
+		return e.Failed(n)
+	}
+	return tree.NewString(base64.StdEncoding.EncodeToString([]byte(text.AsText())), e.origin(n))
+}
+
+// malformedCall reports a function whose argument is not the list that it takes.
+func (e *Evaluator) malformedCall(n *tree.Node) *tree.Node {
+	want := lang.FunctionOf(n).Takes
+	switch argument := n.Members()[0].Value; {
+	case argument.HasFailure():
+		return e.Failed(n)
+	case argument.HasMacro():
+		return n
+	case argument.Kind() == tree.List:
+		return e.malformed(n, n, "takes %s, and this one has %s", want, diag.Count(argument.Len(), "argument"))
+	default:
+		return e.malformed(n, n, "takes a list of %s, not %s", want, argument.Describe())
+	}
 }
