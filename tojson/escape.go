@@ -1,6 +1,7 @@
 package tojson
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/syntax"
@@ -8,7 +9,7 @@ import (
 	"github.com/cfnx/cfnx/macros"
 )
 
-// Escapable are the characters that an expression escapes at deployment, the backslash first.
+// Escapable are the characters that an expression can escape at deployment. The backslash must come first.
 // JSON escapes the other control characters too, but no one passes those as a parameter.
 const Escapable = "\\\"\n\r\t"
 
@@ -17,7 +18,8 @@ func escapeText(text string) string {
 	return string(quoted[1 : len(quoted)-1])
 }
 
-// EscapesByParts reports whether Encode escapes each part of a function on its own, rather than its result.
+// EscapesByParts reports whether [Encode] escapes each argument of a function, as it does for an Fn::Sub,
+// instead of the function's result.
 func EscapesByParts(function *macros.Value) bool {
 	name, argument := (*tree.Node)(function).Function()
 	arguments := argument.Items()
@@ -27,7 +29,7 @@ func EscapesByParts(function *macros.Value) bool {
 }
 
 // escape returns an expression for the string that n yields, as it stands between JSON's quotes.
-// Literal parts are escaped now, so that only what is still open is escaped at deployment.
+// Literal parts are escaped now, so that only the unknown parts are escaped at deployment.
 func (w *writer) escape(n *tree.Node) *tree.Node {
 	name, argument := n.Function()
 	arguments := argument.Items()
@@ -46,6 +48,7 @@ func (w *writer) escape(n *tree.Node) *tree.Node {
 		return tree.NewCall(name, n.Origin(), arguments[0], w.escapeItems(arguments[1]))
 	}
 	text, variables := tree.SubArguments(argument)
+	text = cmp.Or(text.Item(0), text) // the text may be alone in a list
 	return w.escapeSub(text.Text(), w.escapeEach(variables), n.Origin())
 }
 
@@ -96,7 +99,8 @@ func (w *writer) escapeItems(list *tree.Node) *tree.Node {
 	case name == "Ref":
 		marker = ","
 	case name == "Fn::Split" && argument.Len() == 2:
-		if delimiter := argument.Items()[0].Text(); len(delimiter) == 1 && !strings.ContainsAny(delimiter, Escapable+"nrt") {
+		delimiter := argument.Item(0).Text()
+		if len(delimiter) == 1 && !strings.ContainsAny(delimiter, Escapable+"nrt") {
 			marker = delimiter
 		}
 	}

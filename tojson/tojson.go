@@ -1,7 +1,8 @@
-// Package tojson implements Fn::ToJsonString. To evaluate a whole template, use package transform.
+// Package tojson implements Fn::ToJsonString, of CloudFormation's AWS::LanguageExtensions transform.
+// It does not evaluate functions or expand loops. To evaluate a whole template, use package transform.
 //
-// A value that is wholly known becomes a string. One that still holds functions becomes an Fn::Sub
-// that yields the same text when the stack is deployed.
+// A value with no functions becomes a string. A value with functions becomes an expression, usually an Fn::Sub,
+// that gives the JSON text when the stack is deployed.
 package tojson
 
 import (
@@ -28,16 +29,17 @@ const (
 	Strings
 )
 
-// An Evaluator knows what the functions that are left in a value will yield.
+// An Evaluator tells [Encode] what the functions in a value, such as {"Ref": "Name"}, will give at deployment.
 type Evaluator interface {
-	// Shape is asked of every function but Fn::If.
+	// Shape returns the JSON type of a function's result. For an Fn::If, it is asked about the branches instead.
 	Shape(function *macros.Value) Shape
-	// MustEscape reports whether the function may yield the character, and it has to be escaped if so.
+	// MustEscape reports whether the result may hold a character of [Escapable] that has to be escaped at deployment.
 	MustEscape(function *macros.Value, character rune) bool
 }
 
-// Encode returns an expression for the compact JSON of a value. With a nil Evaluator, a function gives a list
-// if it always does, as Fn::Split does, and otherwise a string that needs no escaping.
+// Encode returns an expression for the compact JSON of any value. A nil value is null. A member or an item that is
+// a Ref to AWS::NoValue is left out. The Evaluator may be nil. Then a function that always gives a list, such as
+// Fn::Split, is a list of strings, and any other function is a string that needs no escaping.
 func Encode(value *macros.Value, e Evaluator) *macros.Value {
 	n := (*tree.Node)(value)
 	if !n.HasFunction() {
@@ -83,7 +85,8 @@ func (w *writer) expression() *tree.Node {
 	if len(w.parts) == 2 && w.parts[0].Text == "" && len(w.pending) == 0 {
 		return w.members.Members()[0].Value
 	}
-	return tree.NewSub(tree.JoinSubParts(append(w.parts, tree.SubPart{Text: string(w.pending)})), w.members.Members(), w.at)
+	text := tree.JoinSubParts(append(w.parts, tree.SubPart{Text: string(w.pending)}))
+	return tree.NewSub(text, w.members.Members(), w.at)
 }
 
 // nested returns the expression for what write adds to a fresh writer.
@@ -98,6 +101,8 @@ func (w *writer) value(n *tree.Node, label string) {
 	switch condition, then, otherwise := n.If(); {
 	case !n.HasFunction():
 		w.pending = syntax.AppendJSON(w.pending, n)
+	case n.IsNoValue(): // only at the top, where there is no entry to leave out
+		w.text("null")
 	case n.Kind() == tree.List:
 		entries := make([]tree.Member, n.Len())
 		for i, item := range n.Items() {
@@ -123,8 +128,8 @@ func (w *writer) value(n *tree.Node, label string) {
 }
 
 func (w *writer) isText(n *tree.Node) bool {
-	return !slices.ContainsFunc(n.Outcomes(), func(outcome *tree.Node) bool {
-		return outcome.Kind() != tree.String && (!outcome.IsFunction() || outcome.IsNoValue() || w.shape(outcome) != Text)
+	return !slices.ContainsFunc(n.Outcomes(), func(v *tree.Node) bool {
+		return v.Kind() != tree.String && (!v.IsFunction() || v.IsNoValue() || w.shape(v) != Text)
 	})
 }
 
@@ -136,14 +141,14 @@ func isOptional(entry tree.Member) bool {
 func (w *writer) entries(open string, entries []tree.Member, closing, label string) {
 	w.text(open)
 	defer w.text(closing)
-	// An entry that may vanish carries the comma that sets it off from the first one that cannot.
+	// An optional entry brings its own comma, on the side that faces the first entry that is always there.
 	firstFixed := slices.IndexFunc(entries, func(entry tree.Member) bool { return !isOptional(entry) })
 	if firstFixed < 0 {
 		items := make([]*tree.Node, len(entries))
 		for i, entry := range entries {
 			items[i] = w.optional(entry, "", "", tree.NewRef(tree.NoValue, w.at), label)
 		}
-		w.insert(tree.NewCall("Fn::Join", w.at, tree.NewString(",", w.at), tree.NewList(items, w.at)), nil, label)
+		w.insert(w.join(",", tree.NewList(items, w.at)), nil, label)
 		return
 	}
 	for i, entry := range entries {
@@ -152,7 +157,8 @@ func (w *writer) entries(open string, entries []tree.Member, closing, label stri
 			before, after = "", ","
 		}
 		if isOptional(entry) {
-			w.insert(w.optional(entry, before, after, tree.NewString("", w.at), label), entry.Value, cmp.Or(entry.Key.Text(), label))
+			expression := w.optional(entry, before, after, tree.NewString("", w.at), label)
+			w.insert(expression, entry.Value, cmp.Or(entry.Key.Text(), label))
 		} else {
 			w.text(before)
 			w.entry(entry, label)
@@ -168,7 +174,7 @@ func (w *writer) entry(entry tree.Member, label string) {
 	w.value(entry.Value, label)
 }
 
-// optional returns an expression for an entry between before and after, which is absent where the entry vanishes.
+// optional returns an expression for an entry between before and after. It gives absent if the entry has no value.
 func (w *writer) optional(entry tree.Member, before, after string, absent *tree.Node, label string) *tree.Node {
 	if entry.Value.IsNoValue() {
 		return absent
@@ -196,8 +202,8 @@ type variables struct {
 
 // name returns the variable that holds expression, and adds it if it is new.
 func (v *variables) name(expression, subject *tree.Node, label string) string {
-	spelling := syntax.ExactJSON(expression)
-	if name, ok := v.byExpression[spelling]; ok {
+	text := syntax.ExactJSON(expression)
+	if name, ok := v.byExpression[text]; ok {
 		return name
 	}
 	if v.byExpression == nil {
@@ -209,13 +215,13 @@ func (v *variables) name(expression, subject *tree.Node, label string) string {
 		v.clashes[base]++
 		name = base + strconv.Itoa(v.clashes[base]+1)
 	}
-	v.byExpression[spelling] = name
+	v.byExpression[text] = name
 	v.members.Set(tree.Member{Key: tree.NewString(name, expression.Origin()), Value: expression})
 	return name
 }
 
-// subjectName names the first thing that an expression refers to, or returns "". A choice or a lookup
-// has no one subject, and a pseudo parameter within a longer text, such as the partition of an ARN, is not one.
+// subjectName names the first thing that an expression refers to, or returns "". An Fn::If or a lookup has no
+// single subject. A pseudo parameter within a longer text, such as the partition of an ARN, does not count.
 func subjectName(subject *tree.Node) (name string) {
 	if function, _ := subject.Function(); function == "Fn::If" || function == "Fn::FindInMap" {
 		return ""
