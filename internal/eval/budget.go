@@ -6,7 +6,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// What a step of a trace, an iteration or a generated key, and a diagnostic cost in memory, counted in nodes.
+// The memory that a trace step, a loop iteration or generated key, and a diagnostic take, counted in nodes.
 const (
 	traceCost     = 1
 	iterationCost = 2
@@ -30,21 +30,21 @@ func (e *Evaluator) spend(at *tree.Node, nodes, text int) bool {
 	case e.text > limit.Text:
 		e.exhaustText(at)
 	}
-	return e.goesOn()
+	return e.mayContinue()
 }
 
-// Search counts values that are about to be looked at, and reports whether they may be. A loop can
+// Search counts values that are about to be read, and reports whether they may be. A loop can
 // repeat a search that generates nothing, which spend alone would let run for hours.
 func (e *Evaluator) Search(at *tree.Node, steps int) bool {
 	e.steps += steps
 	if e.steps > limit.Steps {
 		e.exhaust(at, "the expansion takes more than the limit of %d steps", limit.Steps)
 	}
-	return e.goesOn()
+	return e.mayContinue()
 }
 
-// goesOn reports whether the evaluation is within its limits, and is still wanted.
-func (e *Evaluator) goesOn() bool {
+// mayContinue reports whether the evaluation is within its limits and has not been cancelled.
+func (e *Evaluator) mayContinue() bool {
 	const checksBetweenPolls = 256
 	if !e.exhausted && e.checks%checksBetweenPolls == 0 && e.ctx.Err() != nil {
 		e.exhausted = true
@@ -53,7 +53,7 @@ func (e *Evaluator) goesOn() bool {
 	return !e.exhausted
 }
 
-// Bounded checks a new list or map, which is cheap to make but may stand for a great deal of shared text.
+// Bounded checks the size and depth of a new list or map. It is cheap to make, but may repeat a lot of shared text.
 func (e *Evaluator) Bounded(n *tree.Node) *tree.Node {
 	switch {
 	case n.Size() > limit.Text+e.template.Size():

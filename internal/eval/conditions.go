@@ -15,7 +15,7 @@ import (
 
 // conditions is the Conditions section. Each is evaluated when it is first needed, and only once.
 type conditions struct {
-	members []tree.Member
+	section *tree.Node // with its loops expanded
 	byName  map[string]*condition
 	// open are the names of the conditions that are being evaluated, outermost first.
 	open []string
@@ -42,23 +42,23 @@ func (e *Evaluator) declareConditions() {
 	}
 	section := e.template.Get("Conditions")
 	e.conditions = &conditions{byName: map[string]*condition{}, incomplete: section.Kind() == tree.Failed}
-	for _, member := range section.Members() { // first, since the collection of a loop may depend on one
+	for _, member := range section.Members() { // before the loops, whose collections may use them
 		e.conditions.declare(member)
 	}
-	defer e.restore(e.place)
-	e.place = place{path: tree.PathOf("Conditions")}
-	e.conditions.members = e.expandLoops(section, "Conditions")
-	e.conditions.incomplete = e.conditions.incomplete || len(e.conditions.byName) < len(e.conditions.members)
+	defer e.restore(e.position)
+	e.position = position{path: tree.PathOf("Conditions")}
+	e.conditions.section = e.expandLoops(section, "Conditions")
+	e.conditions.incomplete = e.conditions.incomplete || len(e.conditions.byName) < e.conditions.section.Len()
 }
 
 // Conditions returns the conditions as far as they have been evaluated.
 func (e *Evaluator) Conditions() logic.Conditions {
 	e.declareConditions()
-	all := logic.Conditions{ByName: make(map[string]logic.Condition, len(e.conditions.byName)), Parameters: e.Parameters}
+	byName := make(map[string]logic.Condition, len(e.conditions.byName))
 	for name, c := range e.conditions.byName {
-		all.ByName[name] = logic.Condition{Truth: c.truth, Definition: cmp.Or(c.folded, c.Value)}
+		byName[name] = logic.Condition{Truth: c.truth, Definition: cmp.Or(c.folded, c.Value)}
 	}
-	return all
+	return logic.Conditions{ByName: byName, Parameters: e.Parameters}
 }
 
 // definition returns a member of the Conditions section as it appears in the output.
@@ -68,17 +68,16 @@ func (e *Evaluator) definition(member tree.Member) *tree.Node {
 		return member.Value
 	}
 	e.truth(c, c.Key)
-	e.explainCondition(member.Name())
+	e.explainCondition(c)
 	return c.folded
 }
 
-// decide returns the truth of a condition that is used at the given node. An undefined name is an
-// error.
+// decide returns the truth of a condition that is used at the given node. An undefined name is an error.
 func (e *Evaluator) decide(name string, use *tree.Node, isInIf bool) logic.Truth {
 	e.declareConditions()
 	if c := e.conditions.byName[name]; c != nil {
 		truth := e.truth(c, use)
-		e.explainCondition(name)
+		e.explainCondition(c)
 		return truth
 	}
 	if e.conditions.incomplete {
@@ -91,11 +90,12 @@ func (e *Evaluator) decide(name string, use *tree.Node, isInIf bool) logic.Truth
 	}
 	switch _, placeholder, _ := lang.CutPlaceholder(name); {
 	case placeholder != "" && isInIf:
-		d = d.Helpf("Fn::If cannot name a condition for each item; use Fn::FindInMap with a default, or a Condition attribute with !Sub")
+		d = d.Helpf("Fn::If cannot name a condition for each item; " +
+			"use Fn::FindInMap with a default, or a Condition attribute with !Sub")
 	case placeholder != "":
 		d = d.Helpf("a plain string keeps its placeholder; write !Sub %s", name)
 	default:
-		if meant := e.diags.Suggest(name, tree.Names(e.conditions.members)); e.conditions.byName[meant] != nil {
+		if meant := e.diags.Suggest(name, e.conditions.section.Keys()); e.conditions.byName[meant] != nil {
 			d = d.DidYouMean(meant, e.conditions.byName[meant].Key.Span())
 		}
 	}
@@ -110,16 +110,21 @@ func (e *Evaluator) truth(c *condition, use *tree.Node) logic.Truth {
 	if c.truth != logic.Undecided || e.assumed == nil || c.folded.HasFailure() {
 		return c.truth
 	}
-	return e.assumedTruth(c)
+	for a := e.assumed; a != nil; a = a.outer {
+		if a.Condition == c.Name() {
+			return a.Truth
+		}
+	}
+	return e.retest(c).truth
 }
 
-// define evaluates a condition in its own place, under no assumption.
+// define evaluates a condition at its own path, with no assumptions.
 func (e *Evaluator) define(c *condition, use *tree.Node) {
 	open := e.conditions.open
 	if at := slices.Index(open, c.Name()); at >= 0 {
 		chain := strings.Join(append(slices.Clone(open[at:]), c.Name()), " -> ")
-		e.Report(diag.Errorf(diag.ConditionCycle, use.Span(), "condition %s depends on itself: %s", c.Name(), chain))
-		c.folded = e.Failed(c.Value)
+		d := diag.Errorf(diag.ConditionCycle, use.Span(), "condition %s depends on itself: %s", c.Name(), chain)
+		c.folded = e.Fail(d, c.Value)
 		return
 	}
 	if len(open) >= limit.Depth {
@@ -127,12 +132,12 @@ func (e *Evaluator) define(c *condition, use *tree.Node) {
 		c.folded = e.Failed(c.Value)
 		return
 	}
-	outside, assumed := e.place, e.assumed
-	e.place, e.assumed = place{path: tree.PathOf("Conditions", c.Name()), loop: c.Key.Origin().Loop}, nil
+	outside, assumed := e.position, e.assumed
+	e.position, e.assumed = position{path: tree.PathOf("Conditions", c.Name()), loop: c.Key.Origin().Loop}, nil
 	e.conditions.open = append(e.conditions.open, c.Name())
 	e.begin(DefinitionStep, c.Key, c.Value)
 	folded, truth := e.Test(c.Value)
-	if c.folded == nil { // or else it is part of a cycle
+	if c.folded == nil { // it is already set if the condition is part of a cycle
 		c.folded, c.truth = folded, truth
 	}
 	// A NoEcho value may decide a condition, though it is never written into one.
@@ -140,10 +145,10 @@ func (e *Evaluator) define(c *condition, use *tree.Node) {
 		e.Assume(&Assumption{secrets: true}, func() { _, c.truth = e.Test(c.Value) })
 	}
 	e.endTest(c.folded, c.truth)
-	e.place, e.assumed, e.conditions.open = outside, assumed, open
+	e.position, e.assumed, e.conditions.open = outside, assumed, open
 }
 
-// choose evaluates an Fn::If, whose branches are evaluated by evaluate.
+// choose evaluates an Fn::If, and uses evaluate for its branches.
 func (e *Evaluator) choose(n *tree.Node, evaluate func(*tree.Node) *tree.Node) *tree.Node {
 	written := n.Members()[0].Value.Items()
 	switch {
@@ -152,10 +157,10 @@ func (e *Evaluator) choose(n *tree.Node, evaluate func(*tree.Node) *tree.Node) *
 	case written[0].HasMacro():
 		return n
 	case !written[0].IsScalar():
-		e.Report(diag.Errorf(diag.FunctionLayout, written[0].Span(), "the condition of Fn::If must be a plain name, not %s", written[0].Describe()).
+		const format = "the condition of Fn::If must be a plain name, not %s"
+		return e.Fail(diag.Errorf(diag.FunctionLayout, written[0].Span(), format, written[0].Describe()).
 			Helpf("use Fn::FindInMap with a default, or compute the Condition attribute of the resource").
-			AWS(diag.AWSIfLayout))
-		return e.Failed(n)
+			AWS(diag.AWSIfLayout), n)
 	}
 	name := written[0].AsText()
 	truth := e.decide(name, written[0], true)
@@ -167,30 +172,26 @@ func (e *Evaluator) choose(n *tree.Node, evaluate func(*tree.Node) *tree.Node) *
 	case c == nil && !e.conditions.incomplete || c != nil && c.folded.HasFailure():
 		return e.Failed(n)
 	}
-	branch := func(written *tree.Node) *tree.Node { return e.Maybe(func() *tree.Node { return evaluate(written) }) }
-	return e.remainingCall(n, written[0], branch(written[1]), branch(written[2]))
+	return e.remainingCall(n, written[0], e.Maybe(evaluate, written[1]), e.Maybe(evaluate, written[2]))
 }
 
-// Maybe evaluates something that a deployment may never get to.
-func (e *Evaluator) Maybe(evaluate func() *tree.Node) *tree.Node {
-	defer e.restore(e.place)
+// Maybe evaluates an expression that a deployment may never reach.
+func (e *Evaluator) Maybe(evaluate func(*tree.Node) *tree.Node, n *tree.Node) *tree.Node {
+	defer e.restore(e.position)
 	e.reach = max(e.reach, MaybeReached)
-	return evaluate()
+	return evaluate(n)
 }
 
-// An Assumption settles, for a while, something that the evaluator otherwise treats as unknown:
-// a parameter's value, a condition's truth, or all the NoEcho values. A nil *assumption settles nothing.
+// An Assumption makes the evaluator treat one unknown thing as known: a parameter's value, a condition's truth,
+// or all the NoEcho values. A nil *Assumption assumes nothing.
 type Assumption struct {
-	outer *Assumption
-
 	Parameter *params.Parameter
 	Value     *tree.Node
-
 	Condition string
 	Truth     logic.Truth
+	secrets   bool
 
-	secrets bool
-
+	outer *Assumption
 	// retested holds the conditions that have been evaluated again under this assumption.
 	retested map[*condition]*condition
 }
@@ -215,34 +216,20 @@ func (a *Assumption) revealsSecrets() bool {
 	return a != nil && (a.secrets || a.outer.revealsSecrets())
 }
 
-// assumedTruth returns the truth, under the assumptions, of a condition that is otherwise undecided.
-func (e *Evaluator) assumedTruth(c *condition) logic.Truth {
-	for a := e.assumed; a != nil; a = a.outer {
-		if a.Condition == c.Name() {
-			return a.Truth
-		}
-	}
-	return e.retest(c).truth
-}
-
-// assumedDefinition returns what is left of an undecided condition under the assumptions.
-func (e *Evaluator) assumedDefinition(c *condition) *tree.Node {
-	if e.assumed == nil {
-		return c.folded
-	}
-	return e.retest(c).folded
-}
-
+// retest returns what is left of an undecided condition under the assumptions.
 func (e *Evaluator) retest(c *condition) *condition {
 	a := e.assumed
+	if a == nil {
+		return c
+	}
 	if a.retested[c] == nil {
 		if a.retested == nil {
 			a.retested = map[*condition]*condition{}
 		}
 		again := &condition{}
 		a.retested[c] = again
-		defer e.restore(e.place)
-		e.place = place{path: tree.PathOf("Conditions", c.Name()), loop: c.Key.Origin().Loop, reach: e.reach}
+		defer e.restore(e.position)
+		e.position = position{path: tree.PathOf("Conditions", c.Name()), loop: c.Key.Origin().Loop, reach: e.reach}
 		again.folded, again.truth = e.Test(c.folded)
 	}
 	return a.retested[c]

@@ -5,13 +5,12 @@
 //   - known: it has no function left in it;
 //   - unknown: what is left of the expression, from which the reason can be read (see unknown.go);
 //   - no value: a Ref to AWS::NoValue, which the list or map around it drops;
-//   - failed: a tree.Failed, after the fault has been reported. What depends on it fails silently.
+//   - failed: a tree.Failed, after the error has been reported. What depends on it fails silently.
 package eval
 
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/params"
@@ -31,8 +30,8 @@ const (
 // Options configure an Evaluator.
 type Options struct {
 	Policy Policy
-	// Transform says that the evaluation stands for AWS::LanguageExtensions rather than for the
-	// plain engine. That decides whose messages and quirks apply.
+	// Transform is true to act as AWS::LanguageExtensions, and false to act as CloudFormation itself.
+	// The two differ in their messages and in some special cases.
 	Transform     bool
 	RevealSecrets bool
 	// IsListAttribute reports whether Fn::GetAtt gives a list. It may be nil.
@@ -53,26 +52,20 @@ type Evaluator struct {
 	outline
 	conditions *conditions
 
-	// Where the evaluator is, what it takes as settled there, and how much it has done.
-	place
+	position
 	assumed *Assumption
 	budget
 
-	findings
-}
-
-// findings are what an evaluation has come across so far.
-type findings struct {
-	// tolerated counts the faults that were let pass because they may never be reached.
+	// tolerated counts the errors that became warnings because a deployment may never reach them.
 	tolerated int
-	// read lists the parameters whose values were asked for, and isRead holds the same.
+	// read lists the parameters whose values were asked for. isRead holds the same as a set.
 	read              []*params.Parameter
 	isRead            map[*params.Parameter]bool
 	notedRetainExcept bool
 }
 
-// A place is where in the template the evaluator is.
-type place struct {
+// A position is where in the template the evaluator is.
+type position struct {
 	path  tree.Path
 	loop  *tree.Iteration
 	reach Reach
@@ -94,11 +87,11 @@ const (
 )
 
 // New returns an Evaluator for a template. Once ctx ends, everything that it evaluates fails at once.
-func New(ctx context.Context, template *tree.Node, inputs *params.Set, options Options, diags *diag.Collector) *Evaluator {
+func New(ctx context.Context, template *tree.Node, in *params.Set, options Options, diags *diag.Collector) *Evaluator {
 	e := &Evaluator{
-		Options: options, Parameters: inputs, ctx: ctx, diags: diags,
-		outline: outline{template: template, mappings: template.Get("Mappings")},
-		place:   place{path: make(tree.Path, 0, 16)},
+		Options: options, Parameters: in, ctx: ctx, diags: diags, isRead: map[*params.Parameter]bool{},
+		outline:  outline{template: template, mappings: template.Get("Mappings")},
+		position: position{path: make(tree.Path, 0, 16)},
 	}
 	if e.Rewriter != nil {
 		e.Rewriter.Attach(e)
@@ -106,17 +99,17 @@ func New(ctx context.Context, template *tree.Node, inputs *params.Set, options O
 	return e
 }
 
-// restore goes back to a place: defer e.restore(e.place).
-func (e *Evaluator) restore(p place) { e.place = p }
+// restore goes back to a position: defer e.restore(e.position).
+func (e *Evaluator) restore(p position) { e.position = p }
 
 func (e *Evaluator) origin(n *tree.Node) tree.Origin {
 	return tree.Origin{Span: n.Span(), Loop: e.loop}
 }
 
-// Failed returns the placeholder for an expression whose fault has been reported.
+// Failed returns the placeholder for an expression whose error has been reported.
 func (e *Evaluator) Failed(n *tree.Node) *tree.Node { return tree.NewFailed(e.origin(n)) }
 
-// Value evaluates any node. What holds no function is returned as it is, and so is shared.
+// Value evaluates any node. A node with no function is returned as it is, so trees share it.
 func (e *Evaluator) Value(n *tree.Node) *tree.Node {
 	switch {
 	case !n.HasFunction():
@@ -158,12 +151,13 @@ func (e *Evaluator) list(n *tree.Node) *tree.Node {
 	}))
 }
 
-// object evaluates the members of n, each in its own place. It drops those that give nil or no value.
-func (e *Evaluator) object(n *tree.Node, members []tree.Member, evaluate func(tree.Member) *tree.Node) *tree.Node {
-	outside := e.place
-	result := make([]tree.Member, 0, len(members))
+// object evaluates the members of map n, taking them from expanded, in which its loops are expanded.
+// It drops the members that give nil or no value.
+func (e *Evaluator) object(n, expanded *tree.Node, evaluate func(tree.Member) *tree.Node) *tree.Node {
+	outside := e.position
+	result := make([]tree.Member, 0, expanded.Len())
 	e.begin(ContainerStep, nil, n)
-	for _, member := range members {
+	for _, member := range expanded.Members() {
 		if e.exhausted {
 			break
 		}
@@ -171,11 +165,11 @@ func (e *Evaluator) object(n *tree.Node, members []tree.Member, evaluate func(tr
 			e.loop = loop
 		}
 		e.enter(tree.Key(member.Name()))
-		if !tree.IsLoop(member.Name()) { // one that is still here has failed
+		if !tree.IsLoop(member.Name()) { // a loop that is still here has failed
 			e.begin(EntryStep, member.Key, member.Value)
 			member.Value = e.end(evaluate(member))
 		}
-		e.place = outside
+		e.position = outside
 		if member.Value != nil && !member.Value.IsNoValue() {
 			result = append(result, member)
 		}
@@ -201,13 +195,12 @@ func (e *Evaluator) Argument(n *tree.Node) *tree.Node {
 // An outline answers questions about the template as it is written. It builds each index when that is first needed.
 type outline struct {
 	template, mappings *tree.Node
-	// resources are the section's members after their loops are expanded, before they are evaluated.
-	resources []tree.Member
+	// resources is the Resources section after its loops are expanded, before it is evaluated.
+	resources *tree.Node
 
-	indexes       tree.Indexes
-	resourceIndex *tree.Index
-	tested        map[string]bool
-	held          map[rune]bool
+	indexes      tree.Indexes
+	testedLists  map[string]bool
+	mappingBytes *[256]bool
 }
 
 // writtenResource returns the key of a resource that no loop makes, or nil.
@@ -216,42 +209,117 @@ func (o *outline) writtenResource(id string) *tree.Node {
 }
 
 // typeOf returns the type of a resource, or "".
-func (o *outline) typeOf(resource string) string {
-	if o.resources == nil {
-		return ""
-	}
-	if o.resourceIndex == nil {
-		o.resourceIndex = tree.NewIndex(tree.NewMap(o.resources, tree.Origin{}))
-	}
-	return o.resourceIndex.Get(resource).Get("Type").Text()
+func (o *outline) typeOf(id string) string {
+	return o.indexes.Member(o.resources, id).Value.Get("Type").Text()
 }
 
-// testsItemsOf reports whether a condition looks at the items of a list parameter, as one that tells a blank list does.
+// testsItemsOf reports whether a condition reads the items of a list parameter, as a test for a blank list does.
 func (o *outline) testsItemsOf(parameter string) bool {
-	if o.tested == nil {
-		o.tested = map[string]bool{}
+	if o.testedLists == nil {
+		o.testedLists = map[string]bool{}
 		tree.Root(o.template.Get("Conditions")).Walk(func(c tree.Cursor) bool {
-			if name, argument := c.Node.Function(); (name == "Fn::Join" || name == "Fn::Select") && len(argument.Items()) == 2 {
-				o.tested[argument.Items()[1].RefName()] = true
+			if name, args := c.Node.Function(); (name == "Fn::Join" || name == "Fn::Select") && args.Len() == 2 {
+				o.testedLists[args.Item(1).RefName()] = true
 			}
 			return true
 		})
 	}
-	return o.tested[parameter]
+	return o.testedLists[parameter]
 }
 
-// mappingsHold reports whether any value of any mapping has a character.
+// mappingsHold reports whether any value of any mapping has an ASCII character.
 func (o *outline) mappingsHold(character rune) bool {
-	if o.held == nil {
-		o.held = map[rune]bool{}
-	}
-	if _, known := o.held[character]; !known {
-		found := false
+	if o.mappingBytes == nil {
+		o.mappingBytes = new([256]bool)
 		tree.Root(o.mappings).Walk(func(c tree.Cursor) bool {
-			found = found || strings.ContainsRune(c.Node.Text(), character)
-			return !found
+			for _, b := range []byte(c.Node.Text()) {
+				o.mappingBytes[b] = true
+			}
+			return true
 		})
-		o.held[character] = found
 	}
-	return o.held[character]
+	return o.mappingBytes[byte(character)]
 }
+
+// Report adds a diagnostic at the evaluator's position.
+func (e *Evaluator) Report(d *diag.Diagnostic) {
+	if e.exhausted {
+		return
+	}
+	if e.assumed.revealsSecrets() && d.Code() != diag.LimitExceeded { // the message may quote a secret
+		if d.Severity() != diag.Error {
+			return
+		}
+		d = diag.Errorf(d.Code(), d.Span(), "this fails with the value of a NoEcho parameter").
+			Helpf("--reveal-secrets shows why")
+	}
+	if !e.Transform && d.AWSText().IsFromTransform() {
+		d = d.AWS("")
+	}
+	d = d.At(e.cursor())
+	e.diags.Add(d)
+	e.traceFault(d)
+	e.nodes += reportCost
+}
+
+// Fail reports an error, and returns the placeholder for expression n.
+func (e *Evaluator) Fail(d *diag.Diagnostic, n *tree.Node) *tree.Node {
+	e.Report(d)
+	return e.Failed(n)
+}
+
+// reportBug warns of something that only CloudFormation's own transform gets wrong.
+func (e *Evaluator) reportBug(d *diag.Diagnostic) {
+	if e.Transform && e.Rewriter == nil {
+		e.Report(d)
+	}
+}
+
+// malformed reports an error in how a function is written. It is an error even where no deployment reaches it.
+func (e *Evaluator) malformed(n, at *tree.Node, format string, args ...any) *tree.Node {
+	name := n.Members()[0].Name()
+	d := diag.Errorf(diag.FunctionLayout, at.Span(), name+" "+format, args...)
+	return e.Fail(d.AWS(diag.AWSFunctionLayout, name), n)
+}
+
+// fault reports an error that depends on values, so it counts only where a deployment reaches it.
+// It returns left, the unfolded function, if a deployment may not reach it, and otherwise Failed.
+// In an entry that is switched off, it warns only of blocking errors, on which the transform is known to fail.
+func (e *Evaluator) fault(d *diag.Diagnostic, left *tree.Node) *tree.Node {
+	failsAnyway := d.IsBlocking()
+	d = d.Blocking(false)
+	switch e.reach {
+	case Reached:
+		e.Report(d)
+	case MaybeReached:
+		const note = "this is an error if the condition around it, which the inputs do not decide, leads here"
+		e.Report(d.AsWarning().Detail("note", note))
+		e.tolerated++
+		return left
+	case Unreached:
+		if failsAnyway {
+			d = d.AsWarning().Blocking(d.Code() == diag.SelectOutOfRange).
+				Rewordf("%s; the transform fails on this even though the entry is switched off", d.Message())
+			e.reportBug(d.Helpf("wrap it in an Fn::If on the entry's own condition"))
+		} else if e.Trace != nil {
+			e.traceFault(d.AsNote().At(e.cursor()))
+		}
+	}
+	return e.Failed(left)
+}
+
+// wrongArgument reports an argument whose value is of the wrong kind.
+func (e *Evaluator) wrongArgument(left, written, value *tree.Node, role, want string) *tree.Node {
+	name, found := left.Members()[0].Name(), value.Describe()
+	if role == "index" && value.IsScalar() { // the value is wrong, not its kind
+		found = diag.Quote(value.Text())
+	}
+	const format = "the %s of %s must be %s, and this is %s"
+	d := diag.Errorf(diag.FunctionArgument, written.Span(), format, role, name, want, found)
+	if p := e.Parameters.Lookup(written.RefName()); p != nil && !p.IsPseudo() {
+		d = d.Helpf("parameter %s is a %s", p.Name, p.Type)
+	}
+	return e.fault(d.AWS(diag.AWSFunctionLayout, name), left)
+}
+
+func (e *Evaluator) cursor() tree.Cursor { return tree.Cursor{Path: e.path, Loop: e.loop} }

@@ -55,15 +55,17 @@ func (e *Evaluator) apply(n *tree.Node) *tree.Node {
 	}
 	if lang.Named(name).Name == "" {
 		if meant := functionMeant(name); meant != "" {
-			e.Report(diag.Warningf(diag.FunctionUnknown, functionKey(n).Span(), "%s is not a function that cfnx knows", name).Helpf("did you mean %s?", meant).Blocking(true))
+			key := n.Members()[0].Key
+			e.Report(diag.Warningf(diag.FunctionUnknown, key.Span(), "%s is not a function that cfnx knows", name).
+				Helpf("did you mean %s?", meant).Blocking(true))
 		}
 	}
-	// The rest are the plain engine's to evaluate, at deployment.
+	// CloudFormation itself evaluates the other functions, at deployment.
 	return e.remaining(n, e.Argument(argument))
 }
 
-// functionMeant returns the function that an unknown name is a misspelling of, or "". It compares what
-// follows Fn::, which all share, and which a tag such as !Fn::Sub doubles.
+// functionMeant returns the function that an unknown name misspells, or "". It ignores the prefix Fn::,
+// because all names share it, and a tag such as !Fn::Sub doubles it.
 func functionMeant(name string) string {
 	bare := func(name string) string { return strings.Trim(strings.ReplaceAll(name, "Fn::", ""), ":") }
 	words, names := []string{"Condition"}, map[string]string{"Condition": "Condition"}
@@ -72,8 +74,6 @@ func functionMeant(name string) string {
 	}
 	return cmp.Or(names[bare(name)], names[diag.Closest(bare(name), slices.Values(words))])
 }
-
-func functionKey(n *tree.Node) *tree.Node { return n.Members()[0].Key }
 
 // remaining returns function n with its evaluated argument, for when it cannot be folded away.
 func (e *Evaluator) remaining(n, argument *tree.Node) *tree.Node {
@@ -96,8 +96,8 @@ func (e *Evaluator) remainingCall(n *tree.Node, arguments ...*tree.Node) *tree.N
 	return e.remaining(n, tree.NewList(slices.Clone(arguments), e.origin(written)))
 }
 
-// isOpen reports whether an evaluated argument leaves its function to be evaluated later, or not at all.
-func isOpen(n *tree.Node) bool {
+// isUnresolved reports whether an evaluated argument has failed or is not known, so that its function cannot be folded.
+func isUnresolved(n *tree.Node) bool {
 	return n.HasFailure() || n.IsFunction() && !n.IsNoValue() || awaitsMacro(n)
 }
 
@@ -105,7 +105,7 @@ func isOpen(n *tree.Node) bool {
 func awaitsMacro(n *tree.Node) bool { return n.HasMacro() && n.Get(tree.MacroKey) != nil }
 
 // typedArguments evaluates the arguments of a function whose row in the table gives the kind of each.
-// Unless all are known and of the right kind, it returns no values, but what stands for the function.
+// If one is unknown or of the wrong kind, it returns no values, and left is the result of the function.
 func (e *Evaluator) typedArguments(n *tree.Node) (values []*tree.Node, left *tree.Node) {
 	f, written := lang.FunctionOf(n), n.Members()[0].Value.Items()
 	if len(written) != len(f.Arguments) {
@@ -118,12 +118,13 @@ func (e *Evaluator) typedArguments(n *tree.Node) (values []*tree.Node, left *tre
 	if f.Name == "Fn::Split" && values[0].IsScalar() && values[0].Text() == "" {
 		return nil, e.malformed(n, written[0], "cannot split at an empty delimiter")
 	}
-	if slices.ContainsFunc(values, isOpen) {
+	if slices.ContainsFunc(values, isUnresolved) {
 		return nil, e.remainingCall(n, values...)
 	}
 	for i, want := range f.Arguments {
-		if want.Kind == lang.String && !values[i].IsScalar() || want.Kind == lang.List && values[i].Kind() != tree.List {
-			return nil, e.wrongArgument(e.remainingCall(n, values...), written[i], values[i], want.Role, want.Kind.String())
+		v := values[i]
+		if want.Kind == lang.String && !v.IsScalar() || want.Kind == lang.List && v.Kind() != tree.List {
+			return nil, e.wrongArgument(e.remainingCall(n, values...), written[i], v, want.Role, want.Kind.String())
 		}
 	}
 	return values, nil
@@ -178,41 +179,42 @@ func (e *Evaluator) selectItem(n, argument *tree.Node) *tree.Node {
 	index, list := e.Argument(written[0]), written[1]
 	if e.Transform || list.Kind() != tree.List {
 		list = e.Argument(list)
-	} else { // the plain engine counts an item that is AWS::NoValue
+	} else { // CloudFormation without the transform counts an item that is AWS::NoValue
 		list = tree.Rewrite(list, func(_ tree.Step, item *tree.Node) *tree.Node { return e.Argument(item) })
 	}
-	position, err := strconv.Atoi(index.Text())
+	at, err := strconv.Atoi(index.Text())
 	left := func() *tree.Node { return e.remainingCall(n, index, list) }
 	switch {
-	case !isOpen(index) && err != nil:
+	case !isUnresolved(index) && err != nil:
 		return e.wrongArgument(left(), written[0], index, "index", "a whole number")
-	case isOpen(index) || isOpen(list):
+	case isUnresolved(index) || isUnresolved(list):
 		return left()
 	case list.Kind() != tree.List:
 		return e.wrongArgument(left(), written[1], list, "second argument", "a list")
-	case position < 0 || position >= list.Len():
-		d := diag.Errorf(diag.SelectOutOfRange, n.Span(), "Fn::Select has no item at index %d: the list has %s", position, diag.Count(list.Len(), "item")).
-			AWS(diag.AWSSelectRange, position)
-		if position == list.Len() && position > 0 {
+	case at < 0 || at >= list.Len():
+		d := diag.Errorf(diag.SelectOutOfRange, n.Span(), "Fn::Select has no item at index %d: the list has %s",
+			at, diag.Count(list.Len(), "item")).AWS(diag.AWSSelectRange, at)
+		if at == list.Len() && at > 0 {
 			d = d.Helpf("indexes start at 0")
 		}
 		return e.fault(d.Blocking(true), left())
-	case e.Transform && list.HasFunction() && slices.ContainsFunc(list.Items()[:position+1], logic.MayBeNoValue):
+	case e.Transform && list.HasFunction() && slices.ContainsFunc(list.Items()[:at+1], logic.MayBeNoValue):
 		return left()
-	case list.Items()[position].IsScalar():
-		return list.Items()[position].At(e.origin(n))
+	case list.Items()[at].IsScalar():
+		return list.Items()[at].At(e.origin(n))
 	}
-	return list.Items()[position]
+	return list.Items()[at]
 }
 
 func (e *Evaluator) length(n, written *tree.Node) *tree.Node {
 	obstacle := func(list *tree.Node) *tree.Node {
-		if isOpen(list) {
+		if isUnresolved(list) {
 			return list
 		}
 		return logic.FirstRemovable(list)
 	}
-	list := e.Require(written, Need{What: "the list in Fn::Length", aws: diag.AWSLengthUnresolved, Obstacle: obstacle, Use: AsCount})
+	want := Need{What: "the list in Fn::Length", aws: diag.AWSLengthUnresolved, Obstacle: obstacle, Use: AsCount}
+	list := e.Require(written, want)
 	switch {
 	case list.HasFailure() || obstacle(list) != nil:
 		return e.remaining(n, list)
@@ -226,11 +228,11 @@ func (e *Evaluator) length(n, written *tree.Node) *tree.Node {
 func (e *Evaluator) base64(n, written *tree.Node) *tree.Node {
 	text := e.Argument(written)
 	switch left := e.remaining(n, text); {
-	case isOpen(text):
+	case isUnresolved(text):
 		return left
 	case !text.IsScalar():
 		return e.wrongArgument(left, written, text, "argument", "a string")
-	// Encoding would hide a dynamic reference from CloudFormation, and a script from whoever keeps the output.
+	// Encoding would hide a dynamic reference from CloudFormation, and a script from the readers of a kept template.
 	case strings.Contains(text.Text(), tree.DynamicPrefix) || e.Rewriter != nil && !e.inArguments:
 		return left
 	case !e.spend(n, 0, base64.StdEncoding.EncodedLen(len(text.Text()))):

@@ -12,49 +12,45 @@ import (
 )
 
 func (e *Evaluator) toJSONString(n, written *tree.Node) *tree.Node {
-	defer e.restore(e.place)
+	defer e.restore(e.position)
 	e.inJSON = true
 	tolerated := e.tolerated
 	value := e.Argument(written)
 	if value.HasFunction() && !value.HasFailure() {
-		value = e.settleShapes(value)
+		value = e.prepareJSON(value)
 	}
-	left := func() *tree.Node { return e.remaining(n, value) }
 	holdsFault := e.tolerated > tolerated && e.Rewriter == nil
 	if value.HasFailure() || value.HasMacro() || holdsFault || e.FirstVarying(value) != nil {
-		return left()
+		return e.remaining(n, value)
 	}
 	for _, outcome := range value.Outcomes() {
 		if !e.isContainer(outcome) {
-			return e.wrongArgument(left(), written, outcome, "argument", "a map or a list")
+			return e.wrongArgument(e.remaining(n, value), written, outcome, "argument", "a map or a list")
 		}
 	}
 	if !e.spend(n, 0, 2*value.Size()) { // escaping can double it
 		return e.Failed(n)
 	}
-	return e.Bounded((*tree.Node)(tojson.Encode((*macros.Value)(value.At(e.origin(n))), jsonOracle{e})))
+	return e.Bounded((*tree.Node)(tojson.Encode((*macros.Value)(value.At(e.origin(n))), jsonEvaluator{e})))
 }
 
 // isContainer reports whether a value is a map or a list, or is sure to become a list.
 func (e *Evaluator) isContainer(n *tree.Node) bool {
 	if n.IsFunction() {
-		return !n.IsNoValue() && jsonOracle{e}.Shape((*macros.Value)(n)) == tojson.Strings
+		return !n.IsNoValue() && jsonEvaluator{e}.Shape((*macros.Value)(n)) == tojson.Strings
 	}
 	return n.Kind() == tree.Map || n.Kind() == tree.List
 }
 
-// settleShapes checks each function that is left in the argument of an Fn::ToJsonString.
-func (e *Evaluator) settleShapes(n *tree.Node) *tree.Node {
+// prepareJSON checks each function that is left in the argument of an Fn::ToJsonString.
+func (e *Evaluator) prepareJSON(n *tree.Node) *tree.Node {
 	switch condition, then, otherwise := n.If(); {
 	case !n.HasFunction() || n.IsNoValue():
 		return n
 	case then != nil:
-		branch := func(n *tree.Node) *tree.Node { return e.Maybe(func() *tree.Node { return e.settleShapes(n) }) }
-		return tree.NewIf(condition, branch(then), branch(otherwise), n.Origin())
+		return tree.NewIf(condition, e.Maybe(e.prepareJSON, then), e.Maybe(e.prepareJSON, otherwise), n.Origin())
 	case !n.IsFunction():
-		return tree.Rewrite(n, func(_ tree.Step, child *tree.Node) *tree.Node {
-			return unlessNoValue(e.settleShapes(child))
-		})
+		return rewriteDropping(n, e.prepareJSON)
 	}
 	if problem := e.checkInJSON(n); problem != nil {
 		return e.fault(problem, n)
@@ -70,16 +66,16 @@ func (e *Evaluator) checkInJSON(n *tree.Node) *diag.Diagnostic {
 	case lang.Named(function).Scope == lang.InTests:
 		return diag.Errorf(diag.FunctionArgument, n.Span(), "Fn::ToJsonString does not take %s", function).
 			Helpf("define a condition, and write !If [Name, true, false]")
-	case n.RefName() == lang.NotificationARNs,
-		lang.Named(function).Result == lang.List && e.FirstUnknown(n, DeployTime|Secret).At != nil:
-		return diag.Errorf(diag.DeployTimeValue, n.Span(), "Fn::ToJsonString cannot hold a list that is known only at deployment").
+	case n.RefName() == lang.NotificationARNs || lang.Named(function).Result == lang.List && e.IsLate(n):
+		const message = "Fn::ToJsonString cannot hold a list that is known only at deployment"
+		return diag.Errorf(diag.DeployTimeValue, n.Span(), message).
 			Helpf("make a string of it with Fn::Join or Fn::Select")
 	case function == "Fn::GetAtt" && e.IsListAttribute != nil:
 		for reference := range n.References() {
 			if e.IsListAttribute(e.typeOf(reference.Name), reference.Attribute) {
-				e.Report(diag.Warningf(diag.ListAttributeInJSON, n.Span(), "%s.%s is a list, and Fn::ToJsonString can insert only strings at deployment", reference.Name, reference.Attribute).
-					Helpf("make a string of it with Fn::Join").Blocking(true).
-					AWS(diag.AWSSubValue))
+				const format = "%s.%s is a list, and Fn::ToJsonString can insert only strings at deployment"
+				e.Report(diag.Warningf(diag.ListAttributeInJSON, n.Span(), format, reference.Name, reference.Attribute).
+					Helpf("make a string of it with Fn::Join").Blocking(true).AWS(diag.AWSSubValue))
 			}
 		}
 	}
@@ -111,29 +107,8 @@ func (e *Evaluator) shape(function *tree.Node) (shape tojson.Shape, fixed bool) 
 		return tojson.Text, true
 	}
 	for i, value := range e.PossibleValues(function) {
-		this := tojson.Text
-		switch name, _ := value.Function(); {
-		case value.IsNoValue() || value.IsData() || value.Kind() == tree.Null:
-			return shape, false
-		case value.Kind() == tree.Number && value.Text() != value.AsText():
-			return shape, false
-		case value.Kind() == tree.Number || value.Kind() == tree.Bool || name == "Fn::Length":
-			this = tojson.Bare
-		case value.Kind() == tree.List:
-			if value.Len() == 0 || !e.Search(function, value.Len()) || slices.ContainsFunc(value.Items(), func(item *tree.Node) bool { return item.Kind() != tree.String }) {
-				return shape, false
-			}
-			this = tojson.Strings
-		case name == "Fn::Split":
-			this = tojson.Strings
-		case name == "Fn::Select" && !e.selectsText(value):
-			return shape, false
-		default:
-			if p := e.Parameters.Lookup(value.RefName()); p != nil && p.IsList {
-				this = tojson.Strings
-			}
-		}
-		if i > 0 && this != shape {
+		this, fixed := e.shapeOfValue(value, function)
+		if !fixed || i > 0 && this != shape {
 			return shape, false
 		}
 		shape = this
@@ -141,35 +116,48 @@ func (e *Evaluator) shape(function *tree.Node) (shape tojson.Shape, fixed bool) 
 	return shape, true
 }
 
-// selectsText reports whether an Fn::Select from a list that is not known yet is sure to give a string.
-func (e *Evaluator) selectsText(selection *tree.Node) bool {
-	arguments := selection.Members()[0].Value.Items()
-	_, fixed := e.shape(arguments[len(arguments)-1])
-	return fixed
+// shapeOfValue is shape for one of the possible values of a function.
+func (e *Evaluator) shapeOfValue(value, function *tree.Node) (shape tojson.Shape, fixed bool) {
+	name, argument := value.Function()
+	switch kind, p := value.Kind(), e.Parameters.Lookup(value.RefName()); {
+	case kind == tree.Number || kind == tree.Bool || name == "Fn::Length":
+		return tojson.Bare, value.Text() == value.AsText()
+	case kind == tree.List:
+		isOther := func(item *tree.Node) bool { return item.Kind() != tree.String }
+		items := value.Items()
+		return tojson.Strings, len(items) > 0 && e.Search(function, len(items)) && !slices.ContainsFunc(items, isOther)
+	case name == "Fn::Split" || p != nil && p.IsList:
+		return tojson.Strings, true
+	case name == "Fn::Select": // it gives a string if its list, which is not known yet, has a fixed shape
+		_, fixed = e.shape(argument.Item(1))
+		return tojson.Text, fixed
+	}
+	return tojson.Text, !value.IsNoValue() && !value.IsData() && value.Kind() != tree.Null
 }
 
-// A jsonOracle answers the questions of package tojson.
-type jsonOracle struct{ *Evaluator }
+// A jsonEvaluator answers the questions of package tojson.
+type jsonEvaluator struct{ *Evaluator }
 
-func (e jsonOracle) Shape(function *macros.Value) tojson.Shape {
+func (e jsonEvaluator) Shape(function *macros.Value) tojson.Shape {
 	shape, _ := e.shape((*tree.Node)(function))
 	return shape
 }
 
-// MustEscape follows the transform, which escapes what it knows, so what waits only for
-// an input must be escaped at deployment. It inserts deploy-time and NoEcho values as they are.
-func (e jsonOracle) MustEscape(value *macros.Value, character rune) bool {
-	function := (*tree.Node)(value)
-	return e.MayHold(function, character) && e.FirstUnknown(function, DeployTime|Secret).At == nil
+// MustEscape follows the transform. The transform escapes the values of inputs, so cfnx must escape an input
+// that it does not know at deployment. The transform inserts deploy-time and NoEcho values as they are.
+func (e jsonEvaluator) MustEscape(function *macros.Value, character rune) bool {
+	return e.MayHold((*tree.Node)(function), character) && !e.IsLate((*tree.Node)(function))
 }
 
-// MayHold goes by the template's own text. Only an output that must serve any value also allows for free-form input.
+// MayHold reports whether an expression may give a character of tojson.Escapable. It looks at the template's own text.
+// A parameter with no AllowedValues counts only with a Rewriter, whose output must work for any value.
 func (e *Evaluator) MayHold(n *tree.Node, character rune) bool {
 	anyOf := func(nodes []*tree.Node) bool {
 		return slices.ContainsFunc(nodes, func(n *tree.Node) bool { return e.MayHold(n, character) })
 	}
 	for reference := range n.References() {
-		if p := e.Parameters.Lookup(reference.Name); p != nil && (e.Rewriter != nil || p.Choices() != nil) && p.MayHold(character) {
+		p := e.Parameters.Lookup(reference.Name)
+		if p != nil && (e.Rewriter != nil || p.Choices() != nil) && p.MayHold(character) {
 			return true
 		}
 	}
@@ -177,7 +165,7 @@ func (e *Evaluator) MayHold(n *tree.Node, character rune) bool {
 	case "Ref", "Fn::Base64":
 		return false
 	case "Fn::If", "Fn::FindInMap":
-		if function == "Fn::FindInMap" && !e.mappingsHold(character) { // which spares a search for each lookup
+		if function == "Fn::FindInMap" && !e.mappingsHold(character) { // this saves a search for each lookup
 			return e.MayHold(lang.LookupDefault(argument.Items()), character)
 		}
 		values := e.PossibleValues(n)

@@ -12,9 +12,9 @@ import (
 
 // Assert evaluates an expression of the Rules section, which is at the given path.
 func (e *Evaluator) Assert(n *tree.Node, path tree.Path) logic.Truth {
-	defer e.restore(e.place)
-	e.place = place{path: slices.Clone(path)}
-	// A fault that shows without the NoEcho values can be told in full.
+	defer e.restore(e.position)
+	e.position = position{path: slices.Clone(path)}
+	// Try without the NoEcho values first, since an error that is found then can be reported in full.
 	folded, truth := e.Test(n)
 	if truth == logic.Undecided && !folded.HasFailure() {
 		e.Assume(&Assumption{secrets: true}, func() { _, truth = e.Test(n) })
@@ -24,7 +24,7 @@ func (e *Evaluator) Assert(n *tree.Node, path tree.Path) logic.Truth {
 
 func (e *Evaluator) inRules() bool { return len(e.path) > 0 && e.path[0].Key == "Rules" }
 
-// Test evaluates a condition expression. As in CloudFormation, only the operands are folded; the logic stays.
+// Test evaluates a condition expression. As in CloudFormation, it folds only the operands and keeps the logic.
 func (e *Evaluator) Test(n *tree.Node) (folded *tree.Node, truth logic.Truth) {
 	if !e.spend(n, 1, 0) {
 		return e.Failed(n), logic.Undecided
@@ -39,7 +39,7 @@ func (e *Evaluator) Test(n *tree.Node) (folded *tree.Node, truth logic.Truth) {
 		folded, truth = e.combine(n, function)
 	case function == "Fn::If":
 		folded, truth = e.testChoice(n)
-	case e.inRules() && (function == "Fn::Contains" || function == "Fn::EachMemberEquals" || function == "Fn::EachMemberIn"):
+	case e.inRules() && slices.Contains([]string{"Fn::Contains", "Fn::EachMemberEquals", "Fn::EachMemberIn"}, function):
 		folded, truth = e.testMembers(n, function)
 	default:
 		folded, truth = e.testValue(n)
@@ -86,7 +86,7 @@ func (e *Evaluator) testValue(n *tree.Node) (*tree.Node, logic.Truth) {
 	if function, _ := n.Function(); function == "Fn::FindInMap" || function == tree.MacroKey || n.HasFailure() {
 		value = e.Argument(n)
 		switch {
-		case !isOpen(value):
+		case !isUnresolved(value):
 		case e.Rewriter != nil && !value.HasMacro():
 			return e.Rewriter.Comparison(tree.NewEquals(value, "true"))
 		default:
@@ -96,14 +96,14 @@ func (e *Evaluator) testValue(n *tree.Node) (*tree.Node, logic.Truth) {
 	if text := value.Text(); text == "true" || text == "false" {
 		return value, logic.TruthOf(text == "true")
 	}
-	d := diag.Errorf(diag.FunctionArgument, n.Span(), "a condition is made of Fn::Equals, Fn::And, Fn::Or, Fn::Not and Condition, and this is %s", value.Describe())
+	d := diag.Errorf(diag.FunctionArgument, n.Span(),
+		"a condition is made of Fn::Equals, Fn::And, Fn::Or, Fn::Not and Condition, and this is %s", value.Describe())
 	if name := cmp.Or(n.RefName(), n.Text()); n.IsFunction() && e.Parameters.Lookup(name) != nil {
 		d = d.Helpf(`compare it: !Equals [!Ref %s, "true"]`, name)
 	} else if e.conditions != nil && e.conditions.byName[name] != nil {
 		d = d.Helpf("write !Condition %s", name)
 	}
-	e.Report(d)
-	return e.Failed(n), logic.Undecided
+	return e.Fail(d, n), logic.Undecided
 }
 
 func (e *Evaluator) combine(n *tree.Node, function string) (*tree.Node, logic.Truth) {
@@ -146,52 +146,49 @@ func (e *Evaluator) operands(n *tree.Node) (folded, a, b *tree.Node) {
 		return folded, a, b
 	}
 	e.warnOfImport(folded)
-	if cause := e.FirstUnknown(folded, DeployTime); cause.Name != "" && cause.Name != lang.NotificationARNs && !e.inRules() {
-		d := diag.Errorf(diag.DeployTimeValue, cause.At.Span(), "a condition must be known before deployment, and %s is not", cause).
-			AWS(diag.AWSResourceInCondition, cause.Name)
-		if e.Parameters.Lookup(cause.Name) != nil || e.writtenResource(cause.Name) != nil {
-			e.Report(d)
-			return e.Failed(n), nil, nil
-		}
-		// The transform lets a name that nothing declares pass, for the plain engine to refuse.
-		d = diag.Warningf(diag.ConditionInputUndefined, d.Span(), "a condition refers to %s, which is not a parameter", cause.Name).
-			AWS(diag.AWSResourceInCondition, cause.Name)
-		e.Report(e.suggestInput(d, cause).Blocking(true))
+	cause := e.FirstUnknown(folded, DeployTime)
+	if cause.Name == "" || cause.Name == lang.NotificationARNs || e.inRules() {
+		return folded, nil, nil
 	}
+	if e.Parameters.Lookup(cause.Name) != nil || e.writtenResource(cause.Name) != nil {
+		d := tooLate(cause.At, "a condition", cause).AWS(diag.AWSResourceInCondition, cause.Name)
+		return e.Fail(d, n), nil, nil
+	}
+	// The transform accepts a name that nothing declares, and CloudFormation itself refuses it later.
+	const format = "a condition refers to %s, which is not a parameter"
+	d := diag.Warningf(diag.ConditionInputUndefined, cause.At.Span(), format, cause.Name)
+	e.Report(e.suggestInput(d.AWS(diag.AWSResourceInCondition, cause.Name), cause).Blocking(true))
 	return folded, nil, nil
 }
 
-// warnOfImport says why a comparison with another stack's value stays undecided. Under Everything
-// that is left to the checks of the processed template.
-func (e *Evaluator) warnOfImport(comparison *tree.Node) {
-	imported := tree.FirstFunction(comparison, func(name string, _ *tree.Node) bool { return name == "Fn::ImportValue" })
+// warnOfImport says why a comparison with another stack's value stays undecided. With the policy Everything,
+// the checks of the processed template report this instead.
+func (e *Evaluator) warnOfImport(n *tree.Node) {
+	imported := tree.FirstFunction(n, func(name string, _ *tree.Node) bool { return name == "Fn::ImportValue" })
 	if imported != nil && e.Policy != Everything {
 		e.Report(diag.Warningf(diag.FunctionMisplaced, imported.Span(), "a condition cannot use Fn::ImportValue").
-			Helpf("pass the value as a parameter").Blocking(true).
-			AWS(diag.AWSImportInCondition))
+			Helpf("pass the value as a parameter").Blocking(true).AWS(diag.AWSImportInCondition))
 	}
 }
 
 func (e *Evaluator) equals(n *tree.Node) (*tree.Node, logic.Truth) {
 	folded, a, b := e.operands(n)
-	if a == nil {
-		if e.Rewriter != nil {
-			return e.Rewriter.Comparison(folded)
-		}
+	switch {
+	case a == nil && e.Rewriter != nil:
+		return e.Rewriter.Comparison(folded)
+	case a == nil:
 		return folded, logic.Undecided
-	}
-	if isFlatList(a) && isFlatList(b) {
+	case isFlatList(a) && isFlatList(b):
 		return folded, logic.TruthOf(slices.EqualFunc(a.Items(), b.Items(), sameText))
 	}
 	for i, operand := range []*tree.Node{a, b} {
 		if !operand.IsScalar() && !operand.IsNoValue() {
-			d := diag.Errorf(diag.FunctionArgument, n.Members()[0].Value.Items()[i].Span(), "Fn::Equals compares strings, and this is %s", operand.Describe())
-			d = d.AWS(diag.AWSInputType)
-			if operand.Kind() == tree.List || !e.Transform {
-				d = d.AWS(diag.AWSEqualsLayout)
-			}
+			d := diag.Errorf(diag.FunctionArgument, n.Members()[0].Value.Item(i).Span(),
+				"Fn::Equals compares strings, and this is %s", operand.Describe()).AWS(diag.AWSEqualsLayout)
 			if operand.Kind() == tree.List {
 				d = d.Helpf("make a string of it with Fn::Join")
+			} else if e.Transform {
+				d = d.AWS(diag.AWSInputType)
 			}
 			return e.fault(d, folded), logic.Undecided
 		}

@@ -28,26 +28,25 @@ func (e *Evaluator) findInMap(n, argument *tree.Node) *tree.Node {
 		if fallback == nil {
 			return e.remainingCall(n, keys[:]...)
 		}
-		value := e.Maybe(func() *tree.Node { return e.Argument(fallback) })
+		value := e.Maybe(e.Argument, fallback)
 		return e.remainingCall(n, keys[0], keys[1], keys[2], e.remaining(written[lang.LookupKeys], value))
 	}
 	for i, key := range keys {
-		if !isOpen(key) && !key.IsScalar() {
+		if !isUnresolved(key) && !key.IsScalar() {
 			return e.wrongArgument(left(), written[i], key, "keys", "strings")
 		}
 		if cause := e.FirstUnknown(key, DeployTime); cause.At != nil {
-			d := diag.Errorf(diag.DeployTimeValue, written[i].Span(), "a key of Fn::FindInMap must be known before deployment, and %s is not", cause)
-			return e.fault(e.suggestInput(d, cause), left())
+			return e.fault(e.suggestInput(tooLate(written[i], "a key of Fn::FindInMap", cause), cause), left())
 		}
 	}
 
 	found := tree.Member{Value: e.mappings}
 	for level, key := range keys {
 		within := found.Value
-		if isOpen(key) || within.HasMacro() && e.indexes.Member(within, key.AsText()).Key == nil || within.Kind() == tree.Failed {
+		found = e.indexes.Member(within, key.AsText())
+		if isUnresolved(key) || within.HasMacro() && found.Key == nil || within.Kind() == tree.Failed {
 			return left()
 		}
-		found = e.indexes.Member(within, key.AsText())
 		if found.Value.Kind() != tree.Null {
 			continue
 		}
@@ -58,12 +57,12 @@ func (e *Evaluator) findInMap(n, argument *tree.Node) *tree.Node {
 		return e.fault(e.describeMiss(miss).Blocking(!argument.HasFunction()), left())
 	}
 	if e.Trace != nil {
-		e.explain(found.Key.Span(), "the entry %s of Mappings", tree.PathOf(keys[0].AsText(), keys[1].AsText(), keys[2].AsText()))
+		path := tree.PathOf(keys[0].AsText(), keys[1].AsText(), keys[2].AsText())
+		e.explain(found.Key.Span(), "the entry %s of Mappings", path)
 	}
 	if found.Value.HasFunction() && !found.Value.HasMacro() {
-		d := diag.Errorf(diag.FunctionMisplaced, found.Value.Span(), "functions are not evaluated in Mappings").
-			AWS(diag.AWSMappingValue)
-		return e.fault(d, left())
+		d := diag.Errorf(diag.FunctionMisplaced, found.Value.Span(), "functions are not evaluated in Mappings")
+		return e.fault(d.AWS(diag.AWSMappingValue), left())
 	}
 	return found.Value
 }
@@ -72,7 +71,7 @@ func (e *Evaluator) findInMap(n, argument *tree.Node) *tree.Node {
 type lookupMiss struct {
 	keys  [lang.LookupKeys]*tree.Node
 	level int
-	// at is the key as it was written, and within the map that lacks it.
+	// at is the key as it was written, and within is the map that lacks it.
 	at, within *tree.Node
 	isNull     bool
 }
@@ -100,32 +99,25 @@ func (e *Evaluator) describeMiss(miss lookupMiss) *diag.Diagnostic {
 	}
 	d := diag.Errorf(code, miss.at.Span(), "%s", miss)
 	if count := miss.within.Len(); count > 0 && count <= 100 && !miss.isNull {
-		d = d.Helpf("%s has only %s", [...]string{"Mappings", "the mapping", "that entry"}[miss.level], diag.List(slices.Collect(miss.within.Keys()), "and"))
+		owner := [...]string{"Mappings", "the mapping", "that entry"}[miss.level]
+		d = d.Helpf("%s has only %s", owner, diag.List(slices.Collect(miss.within.Keys()), "and"))
 	}
 	d = e.diags.SuggestKey(d, miss.key(), miss.within)
 	name, top, second := miss.keys[0], miss.keys[1], miss.keys[2]
-	switch resourceType := e.resourceType(); {
+	switch inResource := len(e.path) >= 2 && e.path[0].Key == "Resources"; {
 	case !top.IsScalar() || !second.IsScalar():
 	case !e.Transform:
 		d = d.AWS(diag.AWSNoMapping, name.AsText(), top.AsText(), second.AsText())
-	case resourceType != "":
-		d = d.AWS(diag.AWSMappingInType, top.AsText(), second.AsText(), resourceType)
+	case inResource && e.typeOf(e.path[1].Key) != "":
+		d = d.AWS(diag.AWSMappingInType, top.AsText(), second.AsText(), e.typeOf(e.path[1].Key))
 	default:
 		d = d.AWS(diag.AWSMappingNotFound, top.AsText(), second.AsText())
 	}
 	return d
 }
 
-// resourceType returns the type of the resource that is being evaluated, or "".
-func (e *Evaluator) resourceType() string {
-	if len(e.path) < 2 || e.path[0].Key != "Resources" {
-		return ""
-	}
-	return e.typeOf(e.path[1].Key)
-}
-
 func (e *Evaluator) useDefault(miss lookupMiss, fallback *tree.Node) *tree.Node {
-	const mostCompared = 1000
+	const maxCompared = 1000
 	warning := func() *diag.Diagnostic {
 		return diag.Warningf(diag.DefaultHidesKey, miss.at.Span(), "%s, so the lookup gives its default", miss)
 	}
@@ -133,12 +125,10 @@ func (e *Evaluator) useDefault(miss lookupMiss, fallback *tree.Node) *tree.Node 
 	case e.reach == Unreached:
 	case miss.level == 0 && !miss.at.IsFunction():
 		e.Report(e.diags.SuggestKey(warning(), miss.key(), miss.within))
-	case miss.within.Len() <= mostCompared && e.Search(miss.at, miss.within.Len()):
-		for _, member := range miss.within.Members() {
-			if isSlip(miss.key(), member.Name()) {
-				e.Report(warning().DidYouMean(member.Name(), member.Key.Span()))
-				break
-			}
+	case miss.within.Len() <= maxCompared && e.Search(miss.at, miss.within.Len()):
+		members := miss.within.Members()
+		if i := slices.IndexFunc(members, func(m tree.Member) bool { return isTypo(miss.key(), m.Name()) }); i >= 0 {
+			e.Report(warning().DidYouMean(members[i].Name(), members[i].Key.Span()))
 		}
 	}
 	value := e.Value(fallback)
@@ -148,14 +138,11 @@ func (e *Evaluator) useDefault(miss lookupMiss, fallback *tree.Node) *tree.Node 
 	return value
 }
 
-// isSlip reports whether two keys look like one key mistyped, rather than like two of a series such
-// as eu-west-1 and eu-west-2, or ZoneA and ZoneB. A default exists to be used, so this is strict.
-func isSlip(a, b string) bool {
-	if a == b {
-		return false
-	}
+// isTypo reports whether one key looks like a typo for the other. Keys of a series do not count, such as
+// eu-west-1 and eu-west-2, or ZoneA and ZoneB. The test is strict, because it is normal to use a default.
+func isTypo(a, b string) bool {
 	if strings.EqualFold(a, b) {
-		return true
+		return a != b
 	}
 	if len(a) < len(b) {
 		a, b = b, a

@@ -5,7 +5,6 @@ import (
 
 	"github.com/cfnx/cfnx/foreach"
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/tree"
 	"github.com/cfnx/cfnx/macros"
 )
@@ -13,51 +12,50 @@ import (
 // loopSteps is what it costs to check a loop, even one that then makes nothing.
 const loopSteps = 16
 
-// expandLoops returns the members of a map with its loops expanded. If the map is a whole section, section is its name.
-func (e *Evaluator) expandLoops(object *tree.Node, section string) []tree.Member {
-	if !lang.HasLoop(object) {
-		return object.Members()
-	}
-	return (*tree.Node)(foreach.ExpandWith(loopHost{e}, (*macros.Value)(object), e.loop, section)).Members()
+// expandLoops returns a map with its loops expanded. If the map is a whole section, section is its name.
+func (e *Evaluator) expandLoops(object *tree.Node, section string) *tree.Node {
+	return (*tree.Node)(foreach.ExpandWith(loopHost{e}, (*macros.Value)(object), e.loop, section))
 }
 
 // A loopHost is an Evaluator as package foreach uses it.
 type loopHost struct{ *Evaluator }
 
 func (e loopHost) Identifier(written *macros.Value, scope *tree.Iteration) *macros.Value {
-	defer e.restore(e.place)
+	defer e.restore(e.position)
 	e.loop = scope
 	want := Need{What: "the identifier of a loop", aws: diag.AWSLoopLayout, always: true}
 	return (*macros.Value)(e.Require((*tree.Node)(written), want))
 }
 
 func (e loopHost) Collection(written *macros.Value, scope *tree.Iteration) *macros.Value {
-	return (*macros.Value)(e.collection((*tree.Node)(written), scope))
+	defer e.restore(e.position)
+	e.loop = scope
+	e.begin(CollectionStep, nil, (*tree.Node)(written))
+	return (*macros.Value)(e.end(e.collection((*tree.Node)(written))))
 }
 
-func (e *Evaluator) collection(n *tree.Node, scope *tree.Iteration) *tree.Node {
-	defer e.restore(e.place)
-	e.loop = scope
+func (e *Evaluator) collection(n *tree.Node) *tree.Node {
 	want := Need{What: "the collection of a loop", aws: diag.AWSNoCollection, always: true}
-	if !e.inJSON { // where the order of keys shows
+	if !e.inJSON { // in JSON text, the order of the keys matters
 		want.Use = AsSet
 	}
-	e.begin(CollectionStep, nil, n)
 	if p := e.Parameters.Lookup(n.RefName()); p != nil && p.IsNoEcho() {
-		e.Report(diag.Errorf(diag.SecretValue, n.Span(), "parameter %s is NoEcho, and CloudFormation refuses such a parameter as the collection of a loop", p.Name))
-		return e.end(e.Failed(n))
+		const format = "parameter %s is NoEcho, and CloudFormation refuses such a parameter as the collection of a loop"
+		return e.Fail(diag.Errorf(diag.SecretValue, n.Span(), format, p.Name), n)
 	}
 	collection := e.Require(n, want)
 	if !e.Search(n, loopSteps+collection.Len()) {
-		return e.end(e.Failed(n))
+		return e.Failed(n)
 	}
 	e.warnOfBlankList(n, collection, "the loop runs once, with an empty item")
-	return e.end(collection)
+	return collection
 }
 
 func (e *Evaluator) warnOfBlankList(written, list *tree.Node, consequence string) {
-	if name := written.RefName(); name != "" && len(list.Items()) == 1 && list.Items()[0].Text() == "" && !e.testsItemsOf(name) {
-		e.Report(diag.Warningf(diag.BlankList, written.Span(), "parameter %s is blank, which is a list of one empty string, so %s", name, consequence).
+	name := written.RefName()
+	if name != "" && len(list.Items()) == 1 && list.Item(0).Text() == "" && !e.testsItemsOf(name) {
+		const format = "parameter %s is blank, which is a list of one empty string, so %s"
+		e.Report(diag.Warningf(diag.BlankList, written.Span(), format, name, consequence).
 			Helpf(`to tell that it is blank, use a condition: !Equals [!Join ["", !Ref %s], ""]`, name))
 	}
 }
@@ -81,7 +79,7 @@ func (e loopHost) Charge(loop *macros.Value, text int) bool {
 }
 
 func (e loopHost) Report(scope *tree.Iteration, problem error) {
-	defer e.restore(e.place)
+	defer e.restore(e.position)
 	e.loop = scope
 	d, _ := errors.AsType[*diag.Diagnostic](problem)
 	e.Evaluator.Report(d)

@@ -33,7 +33,7 @@ func (e *Evaluator) identifier(name string) (string, bool) {
 	return value, bound
 }
 
-// resolve returns the value of a parameter, or nil if there is none or the policy leaves it alone.
+// resolve returns the value of a parameter, or nil if it has none or must stay unknown.
 func (e *Evaluator) resolve(name string) *tree.Node {
 	p := e.Parameters.Lookup(name)
 	if p == nil {
@@ -42,7 +42,9 @@ func (e *Evaluator) resolve(name string) *tree.Node {
 	if e.Trace != nil {
 		e.explainParameter(p)
 	}
-	e.recordRead(p)
+	if !e.isRead[p] {
+		e.isRead[p], e.read = true, append(e.read, p)
+	}
 	switch assumed := e.assumed.valueOf(p); {
 	case assumed != nil:
 		return assumed
@@ -57,8 +59,8 @@ func (e *Evaluator) resolve(name string) *tree.Node {
 // IsHidden reports whether a parameter's value must stay out of the output.
 func (e *Evaluator) IsHidden(p *params.Parameter) bool { return p.Secret && !e.RevealSecrets }
 
-// name evaluates what must give a name: a scalar, or else Failed or a function that may stay.
-// An optional name is that of an attribute, which AWS::NoValue removes.
+// name evaluates an expression that must give a name. The result is a scalar, Failed, or a function that may stay.
+// If the name is optional, it is the value of an attribute, and AWS::NoValue removes it.
 func (e *Evaluator) name(written *tree.Node, what string, optional bool) *tree.Node {
 	name := e.Require(written, Need{What: what})
 	switch {
@@ -66,14 +68,15 @@ func (e *Evaluator) name(written *tree.Node, what string, optional bool) *tree.N
 		return name
 	case name.IsScalar():
 		return e.fillName(name, optional)
-	case isOpen(name) || optional && name.IsNoValue():
+	case isUnresolved(name) || optional && name.IsNoValue():
 		return name
 	}
-	return e.fault(diag.Errorf(diag.FunctionArgument, written.Span(), "%s must be a string, and this is %s", what, name.Describe()), name)
+	const format = "%s must be a string, and this is %s"
+	return e.fault(diag.Errorf(diag.FunctionArgument, written.Span(), format, what, name.Describe()), name)
 }
 
-// fillName fills in the placeholders that CloudFormation leaves in a name, since it is plain what they
-// mean; inspect warns of them. In an attribute that is only &{}: there ${} is known to stay and fail.
+// fillName fills in the placeholders that CloudFormation leaves in a name, because their meaning is clear. Package
+// sourcecheck warns of them. In an attribute, ${} alone is not filled in, since it is known to stay and fail there.
 func (e *Evaluator) fillName(name *tree.Node, inAttribute bool) *tree.Node {
 	text := name.Text()
 	if e.loop == nil || !strings.Contains(text, "&{") && (inAttribute || !strings.Contains(text, "${")) {
@@ -90,29 +93,29 @@ func (e *Evaluator) getAtt(n, argument *tree.Node) *tree.Node {
 	written := argument.Items()
 	resource, attribute, dotted := strings.Cut(argument.Text(), ".")
 	switch {
-	case argument.IsFunction() && !argument.HasMacro():
-		e.Report(diag.Errorf(diag.FunctionLayout, argument.Span(), "one function cannot stand for the whole argument of Fn::GetAtt").
-			Helpf("write a list of two, where each may be a function: [resource, attribute]").
-			AWS(diag.AWSFunctionLayout, "Fn::GetAtt"))
-		return e.Failed(n)
 	case argument.HasMacro():
 		return n
+	case argument.IsFunction():
+		const message = "one function cannot stand for the whole argument of Fn::GetAtt"
+		return e.Fail(diag.Errorf(diag.FunctionLayout, argument.Span(), message).
+			Helpf("write a list of two, where each may be a function: [resource, attribute]").
+			AWS(diag.AWSFunctionLayout, "Fn::GetAtt"), n)
 	case dotted && argument.Kind() == tree.String:
-		written = []*tree.Node{tree.NewString(resource, argument.Origin()), tree.NewString(attribute, argument.Origin())}
+		at := argument.Origin()
+		written = []*tree.Node{tree.NewString(resource, at), tree.NewString(attribute, at)}
 	}
 	isEmpty := func(part *tree.Node) bool { return part.Kind() == tree.String && part.Text() == "" }
 	if len(written) < 2 || slices.ContainsFunc(written, isEmpty) {
-		d := diag.Errorf(diag.FunctionLayout, argument.Span(), "Fn::GetAtt takes a resource and an attribute, as in Bucket.Arn")
-		d = d.AWS(diag.AWSFunctionLayout, "Fn::GetAtt")
+		const message = "Fn::GetAtt takes a resource and an attribute, as in Bucket.Arn"
+		d := diag.Errorf(diag.FunctionLayout, argument.Span(), message).AWS(diag.AWSFunctionLayout, "Fn::GetAtt")
 		if !e.Transform {
 			d = d.AWS(diag.AWSGetAttLayout)
 		}
-		e.Report(d)
-		return e.Failed(n)
+		return e.Fail(d, n)
 	}
 	parts := make([]*tree.Node, len(written))
 	for i, part := range written {
-		// The plain engine takes a parameter as the attribute, so that one need not be known.
+		// CloudFormation itself accepts a parameter as the attribute, so its value need not be known.
 		if p := e.Parameters.Lookup(part.RefName()); i > 0 && p != nil && !p.IsList {
 			parts[i] = e.Argument(part)
 		} else {
@@ -122,7 +125,7 @@ func (e *Evaluator) getAtt(n, argument *tree.Node) *tree.Node {
 	return e.remainingCall(n, parts...)
 }
 
-// sub inserts the variables that are known. If any is left, so is the Fn::Sub.
+// sub inserts the variables that are known. If any variable is left, the Fn::Sub stays.
 func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 	text, written := tree.SubArguments(argument)
 	if len(argument.Items()) == 1 {
@@ -134,7 +137,8 @@ func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 	case text == argument && argument.Kind() == tree.List:
 		return e.malformedCall(n)
 	case !text.IsScalar():
-		return e.malformed(n, text, "takes a string, or a list of a string and a map of variables, not %s", text.Describe())
+		const format = "takes a string, or a list of a string and a map of variables, not %s"
+		return e.malformed(n, text, format, text.Describe())
 	case written != nil && written.Kind() != tree.Map:
 		return e.malformed(n, written, "takes a map of variables after its text, not %s", written.Describe())
 	}
@@ -157,7 +161,7 @@ func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 				return e.Failed(n)
 			case deployTimeVariable:
 				open, deployTime = true, name
-			case openVariable:
+			case unknownVariable:
 				open = true
 			case identifierVariable:
 				identifier = name
@@ -175,13 +179,15 @@ func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 		return tree.NewString(concatenate(parts, size), e.origin(n))
 	case identifier != "" && deployTime != "":
 		e.reportBug(diag.Warningf(diag.SubMixesIdentifier, text.Span().Narrow("${"+identifier+"}"),
-			"in 2023 CloudFormation left ${%s} unreplaced in an Fn::Sub that also has a deploy-time value, here ${%s}", identifier, deployTime).
+			"in 2023 CloudFormation left ${%s} unreplaced in an Fn::Sub that also has a deploy-time value, here ${%s}",
+			identifier, deployTime).
 			Helpf("if it still does, pass the identifier in the variable map, or use Fn::Join").
 			AWS(diag.AWSUnresolved, identifier, e.path[0].Key))
 	case !inserted && variables == written:
 		return n
 	}
-	left := slices.DeleteFunc(slices.Clone(variables.Members()), func(m tree.Member) bool { return !m.Value.IsFunction() })
+	isKnown := func(variable tree.Member) bool { return !variable.Value.IsFunction() }
+	left := slices.DeleteFunc(slices.Clone(variables.Members()), isKnown)
 	return tree.NewSub(tree.JoinSubParts(parts), left, e.origin(n))
 }
 
@@ -199,11 +205,11 @@ func (e *Evaluator) subVariables(n, written *tree.Node) *tree.Node {
 	if written == nil {
 		return nil
 	}
-	defer e.restore(e.place)
+	defer e.restore(e.position)
 	e.inArguments = true
 	return e.object(written, e.expandLoops(written, ""), func(variable tree.Member) *tree.Node {
 		value := e.Value(variable.Value)
-		if value.IsNoValue() { // the plain engine inserts nothing
+		if value.IsNoValue() { // CloudFormation itself inserts nothing
 			return tree.NewString("", value.Origin())
 		}
 		if value.IsScalar() || value.IsFunction() || value.HasFailure() {
@@ -213,28 +219,28 @@ func (e *Evaluator) subVariables(n, written *tree.Node) *tree.Node {
 	})
 }
 
-// A variableKind says what came of looking up a variable of an Fn::Sub.
+// A variableKind is the result of looking up a variable of an Fn::Sub.
 type variableKind uint8
 
 const (
 	knownVariable variableKind = iota
 	identifierVariable
-	// openVariable is a parameter that stays, or an entry of the variable map that does.
-	openVariable
+	// unknownVariable is a parameter, or an entry of the variable map, that is not known.
+	unknownVariable
 	deployTimeVariable
 	failedVariable
 )
 
 func (e *Evaluator) subVariable(n, text *tree.Node, name string, variables *tree.Node) (string, variableKind) {
 	if value := e.indexes.Member(variables, name).Value; value.IsFunction() {
-		return "", openVariable
+		return "", unknownVariable
 	} else if value != nil {
 		return value.AsText(), knownVariable
 	}
 	if strings.Contains(name, "${") {
-		e.Report(diag.Errorf(diag.FunctionLayout, text.Span().Narrow("${"+name+"}"), "placeholders in Fn::Sub do not nest").
-			Helpf("compute the name in the variable map, as in {Value: {Ref: !Sub Name${Item}}}").
-			AWS(diag.AWSSubName))
+		at := text.Span().Narrow("${" + name + "}")
+		e.Report(diag.Errorf(diag.FunctionLayout, at, "placeholders in Fn::Sub do not nest").
+			Helpf("compute the name in the variable map, as in {Value: {Ref: !Sub Name${Item}}}").AWS(diag.AWSSubName))
 		return "", failedVariable
 	}
 	if value, bound := e.identifier(name); bound {
@@ -246,14 +252,14 @@ func (e *Evaluator) subVariable(n, text *tree.Node, name string, variables *tree
 	case value == nil && e.Parameters.Lookup(name) == nil:
 		return "", deployTimeVariable
 	case value == nil:
-		return "", openVariable
+		return "", unknownVariable
 	case value.Kind() == tree.String:
 		return value.Text(), knownVariable
 	case value.Kind() == tree.List:
-		d := diag.Errorf(diag.FunctionArgument, text.Span().Narrow("${"+name+"}"), "parameter %s is a list, and Fn::Sub inserts only strings", name).
-			Helpf("pass an Fn::Join of it in the variable map")
-		if !e.fault(d, n).HasFailure() {
-			return "", openVariable
+		d := diag.Errorf(diag.FunctionArgument, text.Span().Narrow("${"+name+"}"),
+			"parameter %s is a list, and Fn::Sub inserts only strings", name)
+		if !e.fault(d.Helpf("pass an Fn::Join of it in the variable map"), n).HasFailure() {
+			return "", unknownVariable
 		}
 	}
 	return "", failedVariable

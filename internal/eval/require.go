@@ -9,12 +9,12 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// A Need is a place where the structure of the template depends on a value.
+// A Need describes a value on which the structure of the template depends.
 type Need struct {
-	// What names the value, and aws is what the transform says if it does not resolve, where that is known.
+	// What names the value. aws is the transform's message for when it cannot resolve the value, if that is known.
 	What string
 	aws  diag.AWSText
-	// Obstacle returns the part of a value that has yet to be known, or nil. By default that is all of it.
+	// Obstacle returns the part of a value that must still become known, or nil. The default is the whole value.
 	Obstacle func(*tree.Node) *tree.Node
 	// always is set if even the policy Everything cannot go on without the value.
 	always bool
@@ -32,8 +32,8 @@ func (want Need) Unmet(value *tree.Node) *tree.Node {
 	return value
 }
 
-// Require evaluates what structure depends on. It returns the value; or Failed after saying why
-// there is none; or, where the work can go on without it, what is left of the expression.
+// Require evaluates an expression on which the structure depends. If its value is not known, Require reports why
+// and returns Failed. Where the work can go on without the value, it returns what is left of the expression instead.
 func (e *Evaluator) Require(written *tree.Node, want Need) *tree.Node {
 	if !written.HasFunction() {
 		return written
@@ -51,10 +51,11 @@ func (e *Evaluator) Require(written *tree.Node, want Need) *tree.Node {
 		}
 	}
 	// No input helps against a deploy-time value, unless it is in a branch that an input can avoid.
-	if hopeless := e.FirstUnknown(obstacle, DeployTime); hopeless.At != nil && e.FirstUnknown(obstacle, Undecided).At == nil {
-		cause = hopeless
+	late := e.FirstUnknown(obstacle, DeployTime)
+	if late.At != nil && e.FirstUnknown(obstacle, Undecided).At == nil {
+		cause = late
 	}
-	holdsFault := cause.At == nil || e.tolerated > tolerated // one that was let pass, and has had its warning
+	holdsFault := cause.At == nil || e.tolerated > tolerated // a tolerated error, which already has a warning
 	mayWait := cause.Reason == Pending || e.Policy == Everything && cause.Reason != DeployTime
 	if (holdsFault || mayWait) && !want.always {
 		return value
@@ -64,110 +65,99 @@ func (e *Evaluator) Require(written *tree.Node, want Need) *tree.Node {
 		d = d.AWS(want.aws)
 	}
 	if e.reach == MaybeReached && (want.always || cause.Reason != DeployTime) {
-		e.Report(d)
-		return e.Failed(written)
+		return e.Fail(d, written)
 	}
 	return e.fault(d, value)
 }
 
-// DescribeNeed says why what is needed at written is not known.
-func (e *Evaluator) DescribeNeed(written *tree.Node, what string, obstacle *tree.Node, cause Unknown) *diag.Diagnostic {
+// DescribeNeed says why the value that is needed at n is not known.
+func (e *Evaluator) DescribeNeed(n *tree.Node, what string, obstacle *tree.Node, cause Unknown) *diag.Diagnostic {
 	switch cause.Reason {
 	case Unsupplied:
 		inputs := []*params.Parameter{cause.Parameter}
-		e.Unknowns(obstacle, func(u Unknown) bool {
-			if u.Reason == Unsupplied && u.Parameter.Value == nil && u.Parameter.Flag != "" && !slices.Contains(inputs, u.Parameter) {
-				inputs = append(inputs, u.Parameter)
+		e.FindUnknown(obstacle, func(u Unknown) bool {
+			p := u.Parameter
+			if u.Reason == Unsupplied && p.Value == nil && p.Flag != "" && !slices.Contains(inputs, p) {
+				inputs = append(inputs, p)
 			}
-			return len(inputs) < 100
+			return len(inputs) >= maxListed
 		})
 		names, flags := describeInputs(inputs)
-		d := diag.Errorf(diag.ValueNeeded, written.Span(), "%s depends on %s, for which no value was given", what, names)
+		d := diag.Errorf(diag.ValueNeeded, n.Span(), "%s depends on %s, for which no value was given", what, names)
 		if flags != "" {
 			d = d.Helpf("give %s", flags)
 		}
 		return d
 	case Secret:
-		return diag.Errorf(diag.SecretValue, written.Span(), "%s depends on the NoEcho %s, and would give its value away", what, cause).
+		const format = "%s depends on the NoEcho %s, and would give its value away"
+		return diag.Errorf(diag.SecretValue, n.Span(), format, what, cause).
 			Helpf("if that is acceptable, give %s and --reveal-secrets", cause.Parameter.Flag)
 	case DeployTime:
-		return e.suggestInput(diag.Errorf(diag.DeployTimeValue, written.Span(), "%s must be known before deployment, and %s is not", what, cause), cause)
+		return e.suggestInput(tooLate(n, what, cause), cause)
 	case Pending:
-		return diag.Errorf(diag.ValueNeeded, written.Span(), "%s depends on a macro that did not run", what)
+		return diag.Errorf(diag.ValueNeeded, n.Span(), "%s depends on a macro that did not run", what)
 	}
-	return diag.Errorf(diag.ValueNeeded, written.Span(), "%s cannot be worked out", what)
+	return diag.Errorf(diag.ValueNeeded, n.Span(), "%s cannot be worked out", what)
 }
 
-// A ListUse says which aspects of a list matter to a use of it. Uses combine into sets.
+// tooLate returns the error for a value that is needed before deployment, but is not known until then.
+func tooLate(n *tree.Node, what string, cause Unknown) *diag.Diagnostic {
+	const format = "%s must be known before deployment, and %s is not"
+	return diag.Errorf(diag.DeployTimeValue, n.Span(), format, what, cause)
+}
+
+// A ListUse says which aspects of a list matter where it is used. Uses combine into sets.
 type ListUse uint8
 
 const (
-	// InOrder is a use to which everything matters.
+	// InOrder depends on the items and on their order.
 	InOrder ListUse = 1 << iota
-	// AsSet is a loop, to which order is nothing and which fails on a repeated member.
+	// AsSet is a loop. The order does not matter, and a repeated item is an error.
 	AsSet
-	// AsCount is a use of the length alone.
+	// AsCount depends only on the length.
 	AsCount
 )
 
-// An MacroValue is one of the Parameters of a macro call, evaluated.
+// A MacroValue is one of the Parameters of a macro call, evaluated.
 type MacroValue struct {
 	// Value has no function left in it, or is Failed.
 	Value *tree.Node
-	// Secret is a NoEcho parameter that went into the value, if one did; Public is then the
+	// Secret is a NoEcho parameter that the value depends on, or nil. If it is set, Public is the
 	// expression as far as it can be evaluated without such parameters.
 	Secret *params.Parameter
 	Public *tree.Node
 }
 
 // MacroArgument evaluates one of the Parameters of a macro call that is at the given path.
-func (e *Evaluator) MacroArgument(written *tree.Node, path tree.Path, what string, withAWSText func(*diag.Diagnostic) *diag.Diagnostic) (argument MacroValue) {
-	defer e.restore(e.place)
-	e.place = place{path: path.Then()}
-	refuse := func(d *diag.Diagnostic) MacroValue {
-		e.Report(withAWSText(d))
-		return MacroValue{Value: e.Failed(written)}
-	}
-	if late := tree.FirstFunction(written, func(name string, _ *tree.Node) bool { return lang.Named(name).Has(lang.Extension) }); late != nil {
-		return refuse(diag.Errorf(diag.FunctionMisplaced, late.Span(), "%s cannot use %s, since macros run before the transform", what, late.Describe()))
+// It uses withAWSText to add CloudFormation's message to an error that CloudFormation also gives.
+func (e *Evaluator) MacroArgument(
+	written *tree.Node, path tree.Path, what string, withAWSText func(*diag.Diagnostic) *diag.Diagnostic,
+) MacroValue {
+	defer e.restore(e.position)
+	e.position = position{path: path.Then()}
+	isExtension := func(name string, _ *tree.Node) bool { return lang.Named(name).Has(lang.Extension) }
+	if f := tree.FirstFunction(written, isExtension); f != nil {
+		const format = "%s cannot use %s, since macros run before the transform"
+		d := diag.Errorf(diag.FunctionMisplaced, f.Span(), format, what, f.Describe())
+		return MacroValue{Value: e.Fail(withAWSText(d), written)}
 	}
 	public := e.Argument(written)
 	if cause := e.FirstUnknown(public, DeployTime); cause.At != nil {
-		return refuse(e.DescribeNeed(written, what, public, cause))
+		return MacroValue{Value: e.Fail(withAWSText(e.DescribeNeed(written, what, public, cause)), written)}
 	}
-	want := Need{What: what, always: true}
-	cause := e.FirstUnknown(public, Secret)
-	if cause.At == nil || e.Rewriter != nil {
+	want, secret := Need{What: what, always: true}, e.FirstUnknown(public, Secret)
+	if secret.At == nil || e.Rewriter != nil {
 		return MacroValue{Value: e.Require(written, want)}
 	}
-	if missing := e.firstMissing(public); missing.At != nil { // which could not be told once secrets are in play
-		e.Report(e.DescribeNeed(written, what, public, missing))
-		return MacroValue{Value: e.Failed(written)}
+	// Report a missing input now, since messages are hidden while the secrets are in use.
+	missing := e.FindUnknown(public, func(u Unknown) bool { return u.Parameter != nil && u.Parameter.Value == nil })
+	if missing.At != nil {
+		missing.Reason = Unsupplied
+		return MacroValue{Value: e.Fail(e.DescribeNeed(written, what, public, missing), written)}
 	}
-	argument = MacroValue{Secret: cause.Parameter, Public: public}
+	argument := MacroValue{Secret: secret.Parameter, Public: public}
 	e.Assume(&Assumption{secrets: true}, func() { argument.Value = e.Require(written, want) })
 	return argument
-}
-
-// firstMissing returns the first parameter, NoEcho or not, for which no value was given; or the zero unknown.
-func (e *Evaluator) firstMissing(n *tree.Node) (first Unknown) {
-	e.Unknowns(n, func(u Unknown) bool {
-		if u.Parameter != nil && u.Parameter.Value == nil {
-			first = u
-			first.Reason = Unsupplied
-		}
-		return first.At == nil
-	})
-	return first
-}
-
-func (e *Evaluator) recordRead(p *params.Parameter) {
-	if e.isRead == nil {
-		e.isRead = map[*params.Parameter]bool{}
-	}
-	if !e.isRead[p] {
-		e.isRead[p], e.read = true, append(e.read, p)
-	}
 }
 
 // Read returns the parameters whose values the evaluation has asked for, in order.
@@ -193,12 +183,15 @@ func (e *Evaluator) NoteUnsupplied() {
 	e.diags.Add(d.Helpf("give %s", flags))
 }
 
+// maxListed bounds the inputs and flags that are collected for one message.
+const maxListed = 100
+
 // describeInputs lists parameters, and the flags that would supply them.
 func describeInputs(inputs []*params.Parameter) (names, flags string) {
 	var nameList, flagList []string
 	for _, p := range inputs {
 		nameList = append(nameList, p.Name)
-		if len(flagList) < 100 && !slices.Contains(flagList, p.Flag) {
+		if len(flagList) < maxListed && !slices.Contains(flagList, p.Flag) {
 			flagList = append(flagList, p.Flag)
 		}
 	}

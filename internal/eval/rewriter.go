@@ -13,7 +13,7 @@ import (
 // parameter as unknown, and hands the Rewriter each expression that may still need the transform.
 // Package keep implements it.
 type Rewriter interface {
-	// Attach is told of each new evaluator. The other methods belong to the latest one.
+	// Attach is called with each new evaluator. The other methods use the latest one.
 	Attach(*Evaluator)
 	// Function, Comparison, Policy and InJSON rewrite what is left of a value, of a condition, of a policy
 	// attribute, and of a function within an Fn::ToJsonString.
@@ -23,7 +23,7 @@ type Rewriter interface {
 	InJSON(function *tree.Node) *tree.Node
 	// Attribute evaluates an attribute of a resource or an output, or returns nil to leave that to the evaluator.
 	Attribute(section string, entry *tree.Node, attribute tree.Member) *tree.Node
-	// Require meets a need that the cause leaves open, or returns nil.
+	// Require returns a needed value that is unknown because of cause, or nil if it cannot help.
 	Require(written, value *tree.Node, want Need, cause Unknown) *tree.Node
 	// VariesInJSON returns a part of a function on which its escaping in JSON depends, or nil.
 	VariesInJSON(function *tree.Node) *tree.Node
@@ -47,7 +47,7 @@ func (e *Evaluator) Assumed() *params.Parameter {
 // Mappings returns the template's Mappings section.
 func (e *Evaluator) Mappings() *tree.Node { return e.mappings }
 
-// HasToleratedFaults reports whether a fault was left in the template because a deployment may never get to it.
+// HasToleratedFaults reports whether an error stays in the template because a deployment may never reach it.
 func (e *Evaluator) HasToleratedFaults() bool { return e.tolerated > 0 }
 
 // HasRoom reports whether less than half of the limit on values is used, so that optional work may go on.
@@ -56,7 +56,7 @@ func (e *Evaluator) HasRoom() bool { return e.nodes <= limit.Nodes/2 }
 // WrittenConditions returns the members of the Conditions section, with its loops expanded.
 func (e *Evaluator) WrittenConditions() []tree.Member {
 	e.declareConditions()
-	return e.conditions.members
+	return e.conditions.section.Members()
 }
 
 // Definition returns a condition as far as it has been evaluated, or nil if there is none of that name.
@@ -73,9 +73,9 @@ func (e *Evaluator) Define(condition tree.Member) {
 	e.truth(e.conditions.byName[condition.Name()], condition.Key)
 }
 
-// Quietly evaluates something only to look at it: nothing is frozen, and a fault gives Failed unreported.
-func (e *Evaluator) Quietly(evaluate func() *tree.Node) *tree.Node {
-	defer e.restore(e.place)
+// Quietly evaluates an expression as a trial. Nothing is frozen, and an error gives Failed without being reported.
+func (e *Evaluator) Quietly(evaluate func(*tree.Node) *tree.Node, n *tree.Node) *tree.Node {
+	defer e.restore(e.position)
 	e.reach = Unreached
-	return evaluate()
+	return evaluate(n)
 }

@@ -17,7 +17,7 @@ func (e *Evaluator) Template() *tree.Node {
 		e.resources = e.expandLoops(resources, "Resources")
 		e.path = e.path[:0]
 	}
-	result := e.object(e.template, e.template.Members(), e.section)
+	result := e.object(e.template, e.template, e.section)
 	if e.Rewriter != nil {
 		return e.Rewriter.Finish(result)
 	}
@@ -34,14 +34,14 @@ func (e *Evaluator) section(section tree.Member) *tree.Node {
 	case name != "Resources" && body.Kind() == tree.Null:
 		return nil
 	case body.Kind() != tree.Map:
-		e.Report(diag.Errorf(diag.EntryMalformed, section.Key.Span(), "%s must be a map, not %s", name, body.Kind()))
-		return e.Failed(body)
+		d := diag.Errorf(diag.EntryMalformed, section.Key.Span(), "%s must be a map, not %s", name, body.Kind())
+		return e.Fail(d, body)
 	case name == "Resources":
 		return e.object(body, e.resources, e.entry)
 	case name == "Outputs":
 		body = e.object(body, e.expandLoops(body, name), e.entry)
 	default:
-		body = e.object(body, e.conditions.members, e.definition)
+		body = e.object(body, e.conditions.section, e.definition)
 	}
 	if body.Kind() == tree.Map && body.Len() == 0 {
 		return nil
@@ -55,19 +55,19 @@ func (e *Evaluator) entry(entry tree.Member) *tree.Node {
 	if entry.Name() == tree.MacroKey || body.Kind() == tree.Failed {
 		return body
 	}
-	if e.Transform && lang.MisspeltLoop(entry) != "" { // which package sourcecheck has reported
+	if e.Transform && lang.MisspeltLoop(entry) != "" { // package sourcecheck reports it
 		return e.Failed(body)
 	}
 	if body.Kind() != tree.Map || body.IsFunction() && !body.HasMacro() {
-		d := diag.Errorf(diag.EntryMalformed, entry.Key.Span(), "%s in %s must be a map of attributes, not %s", entry.Name(), section, body.Describe())
+		const format = "%s in %s must be a map of attributes, not %s"
+		d := diag.Errorf(diag.EntryMalformed, entry.Key.Span(), format, entry.Name(), section, body.Describe())
 		if section == "Resources" && !e.Transform {
 			d = d.AWS(diag.AWSResourceNotObject)
 		}
-		e.Report(d)
-		return e.Failed(body)
+		return e.Fail(d, body)
 	}
 	attributes := e.expandLoops(body, "")
-	condition, truth := e.entryCondition(attributes)
+	condition, truth := e.entryCondition(attributes.Get("Condition"))
 	switch truth {
 	case logic.False:
 		e.reach = Unreached
@@ -86,13 +86,18 @@ func (e *Evaluator) entry(entry tree.Member) *tree.Node {
 			return condition
 		case name == tree.MacroKey:
 			return attribute.Value
-		case section == "Resources":
-			return e.resourceAttribute(attribute, truth)
+		case section != "Resources":
+		case attribute.Value.Kind() == tree.Null: // a null attribute of a resource counts as absent
+			return nil
+		case name == "DependsOn":
+			return e.dependsOn(attribute.Value)
+		case lang.IsPolicy(name):
+			return e.policy(attribute, truth)
 		}
 		return e.Value(attribute.Value)
 	})
 	if truth == logic.False && e.diags.Errors() == errors {
-		if result.Get("DependsOn").HasFailure() { // where AWS::NoValue cannot stand
+		if result.Get("DependsOn").HasFailure() { // AWS::NoValue is not allowed there
 			result = result.With("DependsOn", nil)
 		}
 		return withoutFailures(result)
@@ -100,7 +105,7 @@ func (e *Evaluator) entry(entry tree.Member) *tree.Node {
 	return result
 }
 
-// withoutFailures puts AWS::NoValue for what could not be evaluated in an entry that is switched off.
+// withoutFailures replaces each failed value of a switched-off entry by AWS::NoValue.
 func withoutFailures(n *tree.Node) *tree.Node {
 	if n.Kind() == tree.Failed {
 		return tree.NewRef(tree.NoValue, n.Origin())
@@ -117,14 +122,12 @@ func withoutFailures(n *tree.Node) *tree.Node {
 }
 
 // entryCondition evaluates the Condition attribute of a resource or an output. With none, the entry is on.
-func (e *Evaluator) entryCondition(attributes []tree.Member) (*tree.Node, logic.Truth) {
-	at := slices.IndexFunc(attributes, func(m tree.Member) bool { return m.Name() == "Condition" })
-	if at < 0 || attributes[at].Value.Kind() == tree.Null {
+func (e *Evaluator) entryCondition(written *tree.Node) (*tree.Node, logic.Truth) {
+	if written.Kind() == tree.Null {
 		return nil, logic.True
 	}
-	defer e.restore(e.place)
+	defer e.restore(e.position)
 	e.enter(tree.Key("Condition"))
-	written := attributes[at].Value
 	name := e.name(written, "the name of a condition", true)
 	switch {
 	case name.IsNoValue():
@@ -133,19 +136,6 @@ func (e *Evaluator) entryCondition(attributes []tree.Member) (*tree.Node, logic.
 		return name, logic.Undecided
 	}
 	return name, e.decide(name.AsText(), written, false)
-}
-
-// resourceAttribute evaluates an attribute of a resource whose condition has the given truth. A null counts as absent.
-func (e *Evaluator) resourceAttribute(attribute tree.Member, on logic.Truth) *tree.Node {
-	switch name := attribute.Name(); {
-	case attribute.Value.Kind() == tree.Null:
-		return nil
-	case name == "DependsOn":
-		return e.dependsOn(attribute.Value)
-	case lang.IsPolicy(name):
-		return e.policy(attribute, on)
-	}
-	return e.Value(attribute.Value)
 }
 
 func (e *Evaluator) dependsOn(written *tree.Node) *tree.Node {
@@ -163,17 +153,17 @@ func (e *Evaluator) dependsOn(written *tree.Node) *tree.Node {
 	if names.Kind() != tree.List {
 		return one(names)
 	}
-	return tree.Rewrite(names, func(_ tree.Step, item *tree.Node) *tree.Node {
-		return unlessNoValue(one(item))
-	})
+	return rewriteDropping(names, one)
 }
 
-// unlessNoValue returns nil for AWS::NoValue, which makes tree.Rewrite drop the entry.
-func unlessNoValue(n *tree.Node) *tree.Node {
-	if n.IsNoValue() {
-		return nil
-	}
-	return n
+// rewriteDropping changes each item or member of n, and drops those that become AWS::NoValue.
+func rewriteDropping(n *tree.Node, change func(*tree.Node) *tree.Node) *tree.Node {
+	return tree.Rewrite(n, func(_ tree.Step, child *tree.Node) *tree.Node {
+		if child = change(child); child.IsNoValue() {
+			return nil
+		}
+		return child
+	})
 }
 
 // policy evaluates a DeletionPolicy or an UpdateReplacePolicy, of a resource whose condition has the given truth.
@@ -181,17 +171,16 @@ func (e *Evaluator) policy(attribute tree.Member, on logic.Truth) *tree.Node {
 	name, written, resource := attribute.Name(), attribute.Value, e.path[1].Key
 	value := e.Value(written)
 	if cause := e.FirstUnknown(value, DeployTime); cause.At != nil {
-		d := diag.Errorf(diag.DeployTimeValue, cause.At.Span(), "%s must be known before deployment, and %s is not", name, cause)
-		return e.fault(d.AWS(diag.AWSPolicyExpression, name, resource), value)
+		return e.fault(tooLate(cause.At, name, cause).AWS(diag.AWSPolicyExpression, name, resource), value)
 	}
 	if e.Rewriter != nil {
 		value = e.Rewriter.Policy(name, value)
 	}
 	if parameter := e.Parameters.Lookup(written.RefName()); parameter != nil && on != logic.True {
-		d := diag.Warningf(diag.PolicyOnConditional, written.Span(), "CloudFormation has refused a %s that is a Ref on a resource whose condition is false", name).
+		const format = "CloudFormation has refused a %s that is a Ref on a resource whose condition is false"
+		e.reportBug(diag.Warningf(diag.PolicyOnConditional, written.Span(), format, name).
 			Helpf("write the policy out, or choose it with Fn::If").
-			AWS(diag.AWSPolicyExpression, name, resource)
-		e.reportBug(d.Blocking(on == logic.False))
+			AWS(diag.AWSPolicyExpression, name, resource).Blocking(on == logic.False))
 	}
 	for _, outcome := range value.Outcomes() {
 		switch problem := e.checkPolicy(name, resource, written, outcome); {
@@ -199,7 +188,7 @@ func (e *Evaluator) policy(attribute tree.Member, on logic.Truth) *tree.Node {
 		case outcome == value:
 			return e.fault(problem, value)
 		default: // a branch of an Fn::If that is not decided
-			return e.Maybe(func() *tree.Node { return e.fault(problem, value) })
+			return e.Maybe(func(n *tree.Node) *tree.Node { return e.fault(problem, n) }, value)
 		}
 	}
 	return value
@@ -212,23 +201,23 @@ func (e *Evaluator) checkPolicy(name, resource string, written, value *tree.Node
 	}
 	switch {
 	case value.IsNoValue():
-		e.reportBug(diag.Warningf(diag.PolicyInvalid, value.Span(), "AWS::NoValue is documented as not allowed in %s; cfnx drops the attribute", name).
-			Helpf("name the policy that you want, such as Delete").
-			AWS(diag.AWSPolicyPseudo, tree.NoValue))
+		const format = "AWS::NoValue is documented as not allowed in %s; cfnx drops the attribute"
+		e.reportBug(diag.Warningf(diag.PolicyInvalid, value.Span(), format, name).
+			Helpf("name the policy that you want, such as Delete").AWS(diag.AWSPolicyPseudo, tree.NoValue))
 	case value.IsFunction() || value.HasFailure():
 	case value.Kind() != tree.String:
 		return diag.Errorf(diag.PolicyInvalid, written.Span(), "%s must be a string, not %s", name, value.Kind()).
 			AWS(diag.AWSPolicyNotString, name)
 	case !slices.Contains(policies, value.Text()):
 		return diag.Errorf(diag.PolicyInvalid, written.Span(), "%s is not a %s", diag.Quote(value.Text()), name).
-			Helpf("use %s", diag.List(policies, "or")).
-			Suggesting(value.Text(), policies).
+			Helpf("use %s", diag.List(policies, "or")).Suggesting(value.Text(), policies).
 			AWS(diag.AWSPolicyUnrecognized, name, value.Text(), resource)
 	case value.Text() == "RetainExceptOnCreate":
-		d := diag.Warningf(diag.RetainExceptOnCreate, written.Span(), "the transform refused RetainExceptOnCreate in 2023").
+		const message = "the transform refused RetainExceptOnCreate in 2023"
+		d := diag.Warningf(diag.RetainExceptOnCreate, written.Span(), message).
 			Helpf("if it still does, use Retain, or deploy the output of cfnx expand --keep-parameters").
 			AWS(diag.AWSPolicyUnrecognized, name, value.Text(), resource)
-		// Maintained templates write it out under the transform, which suggests that much is fixed.
+		// Maintained templates use the literal value with the transform, so that case is probably fixed.
 		if !written.IsFunction() {
 			if e.notedRetainExcept {
 				return nil

@@ -10,7 +10,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// A Trace records how an expansion came about, as trees of steps. The zero Trace is ready.
+// A Trace records how an expansion was computed, as trees of steps. The zero Trace is ready.
 // It holds no NoEcho value unless secrets are revealed, since nothing under an assumption is recorded.
 type Trace struct {
 	// Passes has a step for each evaluation of the whole template.
@@ -44,7 +44,7 @@ const (
 // A Step is one piece of an evaluation.
 type Step struct {
 	Kind StepKind
-	// Written is the expression, and Result what came of it, which is nil for an entry that is left out.
+	// Written is the expression, and Result is its value. Result is nil for an entry that is left out.
 	Written, Result *tree.Node
 	// Key is that of a map's entry or of a condition.
 	Key  *tree.Node
@@ -58,7 +58,7 @@ type Step struct {
 	Condition *Step
 	// Truth is the value of a test or a definition.
 	Truth logic.Truth
-	// Faults are the problems that arose in this very step; a note is one that was let pass.
+	// Faults are the problems of this step itself. A note is an error that was ignored.
 	Faults []*diag.Diagnostic
 }
 
@@ -79,7 +79,8 @@ func (e *Evaluator) end(result *tree.Node) *tree.Node {
 func (e *Evaluator) push(kind StepKind, key, written *tree.Node) {
 	t, step := e.Trace, &Step{Kind: kind, Key: key, Written: written, Loop: e.loop}
 	if t.Collections == nil {
-		t.Collections, t.Arguments, t.definitions = map[*tree.Node][]*Step{}, map[*tree.Node]*Step{}, map[*condition]*Step{}
+		t.Collections, t.Arguments = map[*tree.Node][]*Step{}, map[*tree.Node]*Step{}
+		t.definitions = map[*condition]*Step{}
 	}
 	switch {
 	case e.assumed != nil:
@@ -118,7 +119,7 @@ func (e *Evaluator) endTest(folded *tree.Node, truth logic.Truth) {
 	}
 }
 
-// tracedVariable is subVariable, as a step that reads like the Ref that the placeholder stands for.
+// tracedVariable calls subVariable, and records the placeholder as if it were a Ref.
 func (e *Evaluator) tracedVariable(n, text *tree.Node, name string, variables *tree.Node) (string, variableKind) {
 	if e.Trace == nil || e.indexes.Member(variables, name).Key != nil {
 		return e.subVariable(n, text, name, variables)
@@ -137,7 +138,7 @@ func (e *Evaluator) tracedVariable(n, text *tree.Node, name string, variables *t
 }
 
 func (e *Evaluator) traceFault(d *diag.Diagnostic) {
-	if e.Trace != nil && e.assumed == nil {
+	if e.Trace != nil {
 		e.current().Faults = append(e.current().Faults, d)
 	}
 }
@@ -165,8 +166,8 @@ func (e *Evaluator) explainParameter(p *params.Parameter) {
 	}
 }
 
-func (e *Evaluator) explainCondition(name string) {
+func (e *Evaluator) explainCondition(c *condition) {
 	if e.Trace != nil {
-		e.current().Condition = e.Trace.definitions[e.conditions.byName[name]]
+		e.current().Condition = e.Trace.definitions[c]
 	}
 }

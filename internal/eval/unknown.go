@@ -15,13 +15,13 @@ import (
 type Reason uint8
 
 const (
-	// Unsupplied is a parameter with no value, or one that the policy leaves live.
+	// Unsupplied is a parameter with no value, or one that a Rewriter keeps live.
 	Unsupplied Reason = 1 << iota
 	// Secret is a NoEcho parameter.
 	Secret
 	// DeployTime is a resource, or a function that only a deployment can evaluate.
 	DeployTime
-	// Undecided is the condition of an Fn::If. The reasons for that follow it.
+	// Undecided is the condition of an Fn::If. The unknowns of the condition come after it.
 	Undecided
 	// Pending is a macro that has yet to run.
 	Pending
@@ -53,31 +53,34 @@ func (u Unknown) String() string {
 	return "the result of " + name
 }
 
-// Unknowns calls visit for each unknown in an evaluated expression, in order, until visit returns false.
-// Keeping the reasons in the expression itself costs the evaluation nothing.
-func (e *Evaluator) Unknowns(n *tree.Node, visit func(Unknown) bool) {
-	s := unknownSearch{Evaluator: e, visit: visit}
+// FindUnknown returns the first unknown in an evaluated expression that matches, or the zero Unknown.
+// The reasons are read from the expression itself, so the evaluation does not have to track them.
+func (e *Evaluator) FindUnknown(n *tree.Node, matches func(Unknown) bool) Unknown {
+	s := unknownSearch{Evaluator: e, matches: matches}
 	s.expression(n, false)
+	return s.match
 }
 
 type unknownSearch struct {
 	*Evaluator
-	visit   func(Unknown) bool
+	matches func(Unknown) bool
+	match   Unknown
 	seen    map[string]bool // conditions
-	stopped bool
 }
 
-func (s *unknownSearch) found(u Unknown) { s.stopped = s.stopped || !s.visit(u) }
+func (s *unknownSearch) found(u Unknown) {
+	if s.match.At == nil && s.matches(u) {
+		s.match = u
+	}
+}
 
 func (s *unknownSearch) expression(n *tree.Node, inCondition bool) {
 	if !inCondition && !n.HasFunction() {
 		return
 	}
 	tree.Root(n).Walk(func(c tree.Cursor) bool {
-		if s.stopped || !s.Search(c.Node, 1+c.Node.Len()) {
-			return false
-		}
-		return logic.Direct(c.Node, inCondition, s.dependency) && (inCondition || c.Node.HasFunction())
+		return s.match.At == nil && s.Search(c.Node, 1+c.Node.Len()) &&
+			logic.Direct(c.Node, inCondition, s.dependency) && (inCondition || c.Node.HasFunction())
 	})
 }
 
@@ -111,25 +114,21 @@ func (s *unknownSearch) condition(name string, at *tree.Node) {
 	}
 	s.seen[name] = true
 	s.found(Unknown{Reason: Undecided, Name: name, At: at})
-	s.expression(s.assumedDefinition(c), true)
+	s.expression(s.retest(c).folded, true)
 }
 
-// FirstUnknown returns the first unknown that has one of the given reasons, or the zero unknown.
+// FirstUnknown returns the first unknown that has one of the given reasons, or the zero Unknown.
 func (e *Evaluator) FirstUnknown(n *tree.Node, reasons Reason) Unknown {
 	if !n.HasFunction() {
 		return Unknown{}
 	}
-	var first Unknown
-	e.Unknowns(n, func(u Unknown) bool {
-		if u.Reason&reasons != 0 {
-			first = u
-		}
-		return first.At == nil
-	})
-	return first
+	return e.FindUnknown(n, func(u Unknown) bool { return u.Reason&reasons != 0 })
 }
 
-// suggestInput advises a parameter or an identifier, if a name that is neither may be a slip for one.
+// IsLate reports whether the transform leaves a value to the deployment: it depends on a resource or a secret.
+func (e *Evaluator) IsLate(n *tree.Node) bool { return e.FirstUnknown(n, DeployTime|Secret).At != nil }
+
+// suggestInput suggests a parameter or an identifier, if the name of the cause may be a typo for one.
 func (e *Evaluator) suggestInput(d *diag.Diagnostic, cause Unknown) *diag.Diagnostic {
 	if cause.Name == "" || cause.attribute != "" || e.writtenResource(cause.Name) != nil || e.typeOf(cause.Name) != "" {
 		return d
@@ -155,7 +154,7 @@ func (e *Evaluator) appendValues(values []*tree.Node, n *tree.Node) []*tree.Node
 		return append(values, n)
 	}
 	if keys := lang.ArgumentsOf(n, "Fn::FindInMap"); keys != nil {
-		values = e.appendEntries(values, e.mappings, keys[:lang.LookupKeys])
+		values = e.AppendEntries(values, e.mappings, keys[:lang.LookupKeys])
 	}
 	if e.Search(n, len(alternatives)) {
 		for _, alternative := range alternatives {
@@ -165,22 +164,18 @@ func (e *Evaluator) appendValues(values []*tree.Node, n *tree.Node) []*tree.Node
 	return values
 }
 
-// PossibleEntries returns the values that the keys may lead to; a key that is not known may be any.
-func (e *Evaluator) PossibleEntries(within *tree.Node, keys []*tree.Node) []*tree.Node {
-	return e.appendEntries(nil, within, keys)
-}
-
-func (e *Evaluator) appendEntries(entries []*tree.Node, within *tree.Node, keys []*tree.Node) []*tree.Node {
+// AppendEntries appends the values that the keys of a lookup may lead to. An unknown key may be any key.
+func (e *Evaluator) AppendEntries(entries []*tree.Node, within *tree.Node, keys []*tree.Node) []*tree.Node {
 	switch {
 	case within.Kind() == tree.Null || len(keys) == 0 && within.HasFunction():
 		return entries
 	case len(keys) == 0:
 		return append(entries, within)
 	case keys[0].IsScalar():
-		return e.appendEntries(entries, e.indexes.Member(within, keys[0].AsText()).Value, keys[1:])
+		return e.AppendEntries(entries, e.indexes.Member(within, keys[0].AsText()).Value, keys[1:])
 	case e.Search(keys[0], within.Len()):
 		for _, member := range within.Members() {
-			entries = e.appendEntries(entries, member.Value, keys[1:])
+			entries = e.AppendEntries(entries, member.Value, keys[1:])
 		}
 	}
 	return entries

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/lang"
@@ -13,7 +12,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// Comparison rewrites a condition expression that has an Fn::If in it, which the plain engine refuses.
+// Comparison rewrites a condition expression that has an Fn::If in it, which needs the transform.
 func (k *keeper) Comparison(n *tree.Node) (*tree.Node, logic.Truth) {
 	lowered := k.lower(n, lowering{
 		what: "a comparison",
@@ -21,7 +20,7 @@ func (k *keeper) Comparison(n *tree.Node) (*tree.Node, logic.Truth) {
 			return tree.FirstFunction(n, func(name string, _ *tree.Node) bool { return name == "Fn::If" })
 		},
 		manyCases: hasManyOutcomes(n),
-		eager:     k.Reach() != eval.Unreached, // or else the result is only looked at
+		eager:     k.Reach() != eval.Unreached, // otherwise this is only a trial
 		choose:    chooseTruth,
 		evaluate: func(n *tree.Node) *tree.Node {
 			folded, truth := k.Test(n)
@@ -32,7 +31,8 @@ func (k *keeper) Comparison(n *tree.Node) (*tree.Node, logic.Truth) {
 		},
 	})
 	if lowered.Kind() == tree.Bool {
-		return tree.NewEquals(tree.NewString(lowered.Text(), n.Origin()), "true"), logic.TruthOf(lowered.Text() == "true")
+		text := lowered.Text()
+		return tree.NewEquals(tree.NewString(text, n.Origin()), "true"), logic.TruthOf(text == "true")
 	}
 	// A definition has to be a comparison, and not just the name of another.
 	if definition := k.Definition(lang.ConditionName(lowered).Text()); definition != nil {
@@ -43,7 +43,7 @@ func (k *keeper) Comparison(n *tree.Node) (*tree.Node, logic.Truth) {
 
 // hasManyOutcomes reports whether the choices in an expression multiply to more cases than are worth writing out.
 func hasManyOutcomes(n *tree.Node) bool {
-	const most = 256
+	const maxOutcomes = 256
 	conditions := map[string]bool{}
 	var outcomes func(*tree.Node) int
 	outcomes = func(n *tree.Node) int {
@@ -53,14 +53,14 @@ func hasManyOutcomes(n *tree.Node) bool {
 		}
 		product := 1
 		for _, item := range n.Items() {
-			product = min(product*outcomes(item), most+1)
+			product = min(product*outcomes(item), maxOutcomes+1)
 		}
 		for _, member := range n.Members() {
-			product = min(product*outcomes(member.Value), most+1)
+			product = min(product*outcomes(member.Value), maxOutcomes+1)
 		}
 		return product
 	}
-	return outcomes(n) > most && len(conditions) >= bits.Len(most)
+	return outcomes(n) > maxOutcomes && len(conditions) >= bits.Len(maxOutcomes)
 }
 
 // chooseTruth is Fn::If for conditions, whose branches may be booleans.
@@ -74,10 +74,7 @@ func chooseTruth(condition string, then, otherwise *tree.Node, at tree.Origin) *
 			cases = append(cases, guard)
 		}
 	}
-	if len(cases) == 1 {
-		return cases[0]
-	}
-	return tree.NewCall("Fn::Or", at, cases...)
+	return combine("Fn::Or", cases, at)
 }
 
 // isOneOf returns a condition expression that holds if a parameter has one of the given values.
@@ -98,16 +95,10 @@ func combine(function string, tests []*tree.Node, at tree.Origin) *tree.Node {
 	return tests[0]
 }
 
-// conditionOnValues returns the name of a condition that holds if a parameter has one of the given values.
-func (k *keeper) conditionOnValues(p *params.Parameter, values []string, at tree.Origin) string {
-	base := p.Name + "Is" + tree.CamelCase(strings.Join(values[:min(len(values), 3)], " or "))
-	return k.generateCondition(base, isOneOf(p, values, at), true)
-}
-
 // generateCondition returns the name of a condition with the given definition, which it adds if there is none.
 func (k *keeper) generateCondition(base string, definition *tree.Node, onValues bool) string {
-	const maxBase = 200 // which leaves room for a number within CloudFormation's limit on names
-	name := k.conditionThatSays(definition)
+	const maxBase = 200 // this leaves room for a number within CloudFormation's limit on names
+	name := k.findCondition(definition)
 	if name == "" {
 		base = base[:min(len(base), maxBase)]
 		name = base
@@ -121,11 +112,11 @@ func (k *keeper) generateCondition(base string, definition *tree.Node, onValues 
 	return name
 }
 
-// conditionThatSays returns the name of a condition, declared or generated, that has the given definition; or "".
-func (k *keeper) conditionThatSays(definition *tree.Node) string {
+// findCondition returns the name of a condition, declared or generated, that has the given definition; or "".
+func (k *keeper) findCondition(definition *tree.Node) string {
 	if k.byMeaning == nil {
 		k.byMeaning = map[string]string{}
-		for _, member := range slices.Backward(k.WrittenConditions()) { // so that the first of equals wins
+		for _, member := range slices.Backward(k.WrittenConditions()) { // so that the first of equal ones wins
 			if written := k.Definition(member.Name()); written != nil && !written.HasFailure() {
 				k.byMeaning[k.meaningOf(written)] = member.Name()
 			}

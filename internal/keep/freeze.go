@@ -28,12 +28,12 @@ type frozenInput struct {
 	values []string
 }
 
-// onlyMembersMatter reports whether a list gives the same template in any order, and no template with repeats.
+// onlyMembersMatter reports whether a list gives the same template in any order, and fails if an item repeats.
 func (f *frozenInput) onlyMembersMatter() bool {
 	return f.Parameter.IsList && f.uses&eval.AsSet != 0 && f.uses&eval.InOrder == 0
 }
 
-// accepted returns the values that the template serves, in one spelling for all inputs that give that template.
+// accepted returns the values that the template serves. The items of a list are sorted if their order does not matter.
 func (f *frozenInput) accepted() []string {
 	if !f.onlyMembersMatter() {
 		return f.values
@@ -46,7 +46,7 @@ func (f *frozenInput) accepted() []string {
 	return []string{strings.Join(members, ",")}
 }
 
-// Key is the same for two that hold one input to the same values.
+// Key is the same for two frozen inputs that restrict one parameter to the same values.
 func (f *frozenInput) Key() string {
 	return fmt.Sprintf("%s %t %q", f.Parameter.Name, f.onlyMembersMatter(), f.accepted())
 }
@@ -59,8 +59,7 @@ func union(all []*frozenInput) *frozenInput {
 	for _, f := range all {
 		merged.values = append(merged.values, f.values...)
 	}
-	slices.Sort(merged.values)
-	merged.values = slices.Compact(merged.values)
+	merged.values = slices.Compact(slices.Sorted(slices.Values(merged.values)))
 	return &merged
 }
 
@@ -78,10 +77,10 @@ func (k *keeper) freeze(p *params.Parameter, values []string, want eval.Need, at
 	if k.Reach() == eval.Unreached {
 		return
 	}
-	f := k.frozenByName[p.Name]
+	f := k.frozen.input(p.Name)
 	if f == nil {
 		f = &frozenInput{Parameter: p, What: want.What, Span: at.Span(), values: values}
-		k.frozen, k.frozenByName[p.Name] = append(k.frozen, f), f
+		k.frozen = append(k.frozen, f)
 	}
 	f.uses |= cmp.Or(want.Use, eval.InOrder)
 	f.values = slices.DeleteFunc(f.values, func(value string) bool {
@@ -90,12 +89,16 @@ func (k *keeper) freeze(p *params.Parameter, values []string, want eval.Need, at
 	})
 }
 
+// tryValue evaluates an expression as a trial, with the given text as the value of a parameter.
+func (k *keeper) tryValue(p *params.Parameter, text string, n *tree.Node) (result *tree.Node) {
+	k.Assume(&eval.Assumption{Parameter: p, Value: p.ValueOf(text)}, func() { result = k.Quietly(k.Argument, n) })
+	return result
+}
+
 // freezeFor restricts a parameter to the values for which an evaluated expression meets a need in the same way.
 func (k *keeper) freezeFor(want eval.Need, p *params.Parameter, expression, written *tree.Node) {
-	outcome := func(text string) (result *tree.Node) {
-		k.Assume(&eval.Assumption{Parameter: p, Value: p.ValueOf(text)}, func() {
-			result = k.Quietly(func() *tree.Node { return k.Argument(expression) })
-		})
+	outcome := func(text string) *tree.Node {
+		result := k.tryValue(p, text, expression)
 		switch {
 		case result.HasFailure() || want.Unmet(result) != nil:
 			return nil
@@ -107,7 +110,7 @@ func (k *keeper) freezeFor(want eval.Need, p *params.Parameter, expression, writ
 	alike := []string{p.Text}
 	if own := outcome(p.Text); own != nil {
 		for _, value := range k.namedValues(p, expression) {
-			if !k.HasRoom() { // the rest is for the template itself
+			if !k.HasRoom() { // leave the rest of the budget for the template itself
 				break
 			}
 			if other := outcome(value); other != nil && tree.Equal(own, other) {
@@ -121,22 +124,20 @@ func (k *keeper) freezeFor(want eval.Need, p *params.Parameter, expression, writ
 	if want.Unmet(expression).RefName() != p.Name {
 		want.Use = eval.InOrder
 	}
-	slices.Sort(alike)
-	k.freeze(p, slices.Compact(alike), want, written)
+	k.freeze(p, slices.Compact(slices.Sorted(slices.Values(alike))), want, written)
 }
 
 // namedValues returns the values of a parameter that the template names: its AllowedValues, or else
-// the keys among which it chooses in the lookups of an expression.
+// the mapping keys that it can select in the lookups of an expression.
 func (k *keeper) namedValues(p *params.Parameter, expression *tree.Node) (values []string) {
 	if choices := p.Choices(); choices != nil || p.IsList {
 		return choices
 	}
 	tree.Root(expression).Walk(func(c tree.Cursor) bool {
-		if name, argument := c.Node.Function(); name == "Fn::FindInMap" && argument.Len() >= lang.LookupKeys {
-			for level, key := range argument.Items()[:lang.LookupKeys] {
-				if key.RefName() == p.Name {
-					values = slices.AppendSeq(values, tree.Names(k.possibleKeys(argument.Items(), level)))
-				}
+		arguments := lang.ArgumentsOf(c.Node, "Fn::FindInMap")
+		for level, key := range arguments {
+			if len(arguments) >= lang.LookupKeys && level < lang.LookupKeys && key.RefName() == p.Name {
+				values = slices.AppendSeq(values, tree.Names(k.possibleKeys(arguments, level)))
 			}
 		}
 		return c.Node.HasFunction()
@@ -164,8 +165,9 @@ func (k *keeper) AfterMacro(c engine.MacroCall) {
 		if !changes(instead) {
 			continue
 		}
-		read := slices.DeleteFunc(slices.Clone(changed), func(p *params.Parameter) bool { return !changes(map[string]string{p.Name: instead[p.Name]}) })
-		if len(read) == 0 { // only together
+		isUnread := func(p *params.Parameter) bool { return !changes(map[string]string{p.Name: instead[p.Name]}) }
+		read := slices.DeleteFunc(slices.Clone(changed), isUnread)
+		if len(read) == 0 { // they change the result only together
 			read = changed
 		}
 		for _, p := range read {
@@ -175,23 +177,26 @@ func (k *keeper) AfterMacro(c engine.MacroCall) {
 	}
 	if !k.notedProbe {
 		k.notedProbe = true
-		k.diags.Add(diag.Notef(diag.MacroProbed, c.Name.Span(), "a macro can read any input, so cfnx called it again with other values, and froze only the inputs that changed its result").
+		k.diags.Add(diag.Notef(diag.MacroProbed, c.Name.Span(), "a macro can read any input, "+
+			"so cfnx called it again with other values, and froze only the inputs that changed its result").
 			Helpf("to be sure that an input is frozen, pass it in the call's Parameters"))
 	}
 }
 
 func (k *keeper) freezeForMacro(c engine.MacroCall, p *params.Parameter) {
-	switch what := "the result of macro " + c.Name.Text(); {
+	switch what, at := "the result of macro "+c.Name.Text(), c.Name.Span(); {
 	case k.IsHidden(p):
-		k.diags.Add(diag.Errorf(diag.CannotKeep, c.Name.Span(), "%s depends on the NoEcho parameter %s, which cannot be frozen", what, p.Name))
+		const format = "%s depends on the NoEcho parameter %s, which cannot be frozen"
+		k.diags.Add(diag.Errorf(diag.CannotKeep, at, format, what, p.Name))
 	case !p.Known():
-		k.diags.Add(diag.Errorf(diag.CannotKeep, c.Name.Span(), "%s depends on %s, for which no value was given", what, p.Name).Helpf("give %s", p.Flag))
+		k.diags.Add(diag.Errorf(diag.CannotKeep, at, "%s depends on %s, for which no value was given", what, p.Name).
+			Helpf("give %s", p.Flag))
 	default:
 		k.freeze(p, []string{p.Text}, eval.Need{What: what}, c.Name)
 	}
 }
 
-// otherValues returns values to try in place of an input's own: all that it allows, or else a few unlike ones.
+// otherValues returns values to try in place of an input's own: all that it allows, or else a few varied ones.
 func otherValues(p *params.Parameter) []string {
 	values := slices.Clone(p.Choices())
 	switch {

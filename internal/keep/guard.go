@@ -14,9 +14,9 @@ import (
 )
 
 // guard adds rules for the inputs that are built into a template, so that the stack refuses other values
-// instead of ignoring them. The rules accept just what one of the expansions that gave this template serves.
+// instead of ignoring them. The rules accept exactly the inputs that one of the expansions serves.
 func guard(template *tree.Node, expansions []frozenInputs, diags *diag.Collector) *tree.Node {
-	common, alternatives := unite(expansions)
+	common, alternatives := mergeExpansions(expansions)
 	var added []tree.Member
 	for _, frozen := range common {
 		name := frozen.Parameter.Name
@@ -27,7 +27,9 @@ func guard(template *tree.Node, expansions []frozenInputs, diags *diag.Collector
 		inputs := inputsOf(alternatives)
 		names := diag.List(inputs.names(), "and")
 		added = append(added, newRule(inputs, []*tree.Node{anyOf(alternatives)}, "certain values of "+names))
-		diags.Add(diag.Notef(diag.InputFrozen, inputs[0].Span, "this template accepts only the combinations of %s that the targets use, because %s depends on them", names, inputs[0].What))
+		const format = "this template accepts only the combinations of %s that the targets use, " +
+			"because %s depends on them"
+		diags.Add(diag.Notef(diag.InputFrozen, inputs[0].Span, format, names, inputs[0].What))
 	}
 	if len(added) == 0 {
 		return template
@@ -51,15 +53,21 @@ func frozenNote(frozen *frozenInput) *diag.Diagnostic {
 	case p.Value.Len() > 1:
 		remark += "; any order will do"
 	}
-	return diag.Notef(diag.InputFrozen, frozen.Span, "%s is frozen at %s%s, because %s depends on it%s", p.Name, frozen, from, frozen.What, remark)
+	const format = "%s is frozen at %s%s, because %s depends on it%s"
+	return diag.Notef(diag.InputFrozen, frozen.Span, format, p.Name, frozen, from, frozen.What, remark)
 }
 
-// assertionsOn returns the tests that hold an input to its accepted values.
+// assertionsOn returns the tests that restrict an input to its accepted values.
 func assertionsOn(frozen *frozenInput) []*tree.Node {
 	p, at := frozen.Parameter, tree.Origin{Span: frozen.Span}
 	accepted, ref := frozen.accepted(), tree.NewRef(p.Name, at)
 	if frozen.onlyMembersMatter() {
-		return sameMembers(p.Name, p.ValueOf(accepted[0]), at)
+		list := p.ValueOf(accepted[0])
+		assertions := []*tree.Node{tree.NewCall("Fn::EachMemberIn", at, ref, list)}
+		for _, member := range list.Items() {
+			assertions = append(assertions, tree.NewCall("Fn::Contains", at, ref, member))
+		}
+		return assertions
 	}
 	values := make([]*tree.Node, len(accepted))
 	for i, value := range accepted {
@@ -69,14 +77,6 @@ func assertionsOn(frozen *frozenInput) []*tree.Node {
 		return []*tree.Node{tree.NewCall("Fn::Equals", at, ref, values[0])}
 	}
 	return []*tree.Node{tree.NewCall("Fn::Contains", at, tree.NewList(values, at), ref)}
-}
-
-func sameMembers(parameter string, list *tree.Node, at tree.Origin) []*tree.Node {
-	assertions := []*tree.Node{tree.NewCall("Fn::EachMemberIn", at, tree.NewRef(parameter, at), list)}
-	for _, member := range list.Items() {
-		assertions = append(assertions, tree.NewCall("Fn::Contains", at, tree.NewRef(parameter, at), member))
-	}
-	return assertions
 }
 
 // anyOf returns the test that the inputs are served by one of the alternatives.
@@ -95,13 +95,14 @@ func anyOf(alternatives []frozenInputs) *tree.Node {
 
 func newRule(inputs frozenInputs, assertions []*tree.Node, accepted string) tree.Member {
 	at := tree.Origin{Span: inputs[0].Span}
-	description := tree.NewString("This template was expanded for "+accepted+". For another value, expand its source again.", at)
+	text := "This template was expanded for " + accepted + ". For another value, expand its source again."
 	for i, assertion := range assertions {
-		assertions[i] = tree.NewFunction("Assert", assertion, at).With("AssertDescription", description)
+		assertions[i] = tree.NewFunction("Assert", assertion, at).With("AssertDescription", tree.NewString(text, at))
 	}
-	const mostNamed = 3
-	name := "Frozen" + tree.CamelCase(strings.Join(inputs[:min(len(inputs), mostNamed)].names(), " and "))
-	return tree.Member{Key: tree.NewString(name, at), Value: tree.NewFunction("Assertions", tree.NewList(assertions, at), at)}
+	const maxNamed = 3
+	name := "Frozen" + tree.CamelCase(strings.Join(inputs[:min(len(inputs), maxNamed)].names(), " and "))
+	rule := tree.NewFunction("Assertions", tree.NewList(assertions, at), at)
+	return tree.Member{Key: tree.NewString(name, at), Value: rule}
 }
 
 // withRules adds rules, numbering a name that is taken. A new Rules section follows Parameters.
@@ -114,23 +115,24 @@ func withRules(template *tree.Node, added []tree.Member) *tree.Node {
 		}
 		rules.Set(rule)
 	}
-	next := "Resources"
-	if at := slices.IndexFunc(template.Members(), func(m tree.Member) bool { return m.Name() == "Parameters" }); at >= 0 && at+1 < template.Len() {
-		next = template.Members()[at+1].Name()
+	next, sections := "Resources", slices.Collect(template.Keys())
+	if at := slices.Index(sections, "Parameters"); at >= 0 && at+1 < len(sections) {
+		next = sections[at+1]
 	}
 	return template.WithBefore(next, "Rules", rules.Map(template.Get("Rules").Origin()))
 }
 
-// retypeFrozenLists declares as a String each frozen list whose order or length matters, since no rule can check those.
+// retypeFrozenLists declares a frozen list as a String if its order or length matters, since no rule can check those.
 func (k *keeper) retypeFrozenLists(ctx context.Context, template *tree.Node, inputs *params.Inputs) *tree.Node {
-	readByValueOf, retyped := valueOfArguments(template.Get("Rules")), map[string]*params.Parameter{}
+	retyped := map[string]*params.Parameter{}
 	for _, frozen := range k.frozen {
 		p := frozen.Parameter
 		if !p.IsList || frozen.onlyMembersMatter() {
 			continue
 		}
-		if list := mustStayList(p, readByValueOf); list != "" {
-			k.diags.Add(diag.Errorf(diag.CannotKeep, frozen.Span, "%s depends on the order or length of the list %s, which no rule can check for %s", frozen.What, p.Name, list).
+		if list := mustStayList(p, template.Get("Rules")); list != "" {
+			const format = "%s depends on the order or length of the list %s, which no rule can check for %s"
+			k.diags.Add(diag.Errorf(diag.CannotKeep, frozen.Span, format, frozen.What, p.Name, list).
 				Helpf("make the parameter a String, and use Fn::Split"))
 		}
 		retyped[p.Name] = p
@@ -146,29 +148,19 @@ func (k *keeper) retypeFrozenLists(ctx context.Context, template *tree.Node, inp
 }
 
 // mustStayList describes a list parameter that cannot be declared as a String, or returns "".
-func mustStayList(p *params.Parameter, readByValueOf map[string]bool) string {
+func mustStayList(p *params.Parameter, rules *tree.Node) string {
+	readsIt := func(name string, args *tree.Node) bool { return name == "Fn::ValueOf" && args.Item(0).Text() == p.Name }
 	switch {
 	case p.IsSSM:
 		return "a list from Parameter Store"
-	case readByValueOf[p.Name]:
+	case tree.FirstFunction(rules, readsIt) != nil:
 		return "a list that Fn::ValueOf reads"
 	}
 	return ""
 }
 
-// valueOfArguments returns the names of the parameters that Fn::ValueOf reads.
-func valueOfArguments(rules *tree.Node) map[string]bool {
-	names := map[string]bool{}
-	tree.Root(rules).Walk(func(c tree.Cursor) bool {
-		if name, argument := c.Node.Function(); name == "Fn::ValueOf" && len(argument.Items()) > 0 {
-			names[argument.Items()[0].Text()] = true
-		}
-		return c.Node.HasFunction()
-	})
-	return names
-}
-
-// asStrings declares list parameters as Strings, which callers pass in the same way, and puts their values wherever they were used.
+// asStrings declares list parameters as Strings, and reindexes each Ref to them by its value.
+// Callers pass both types in the same way.
 func asStrings(template *tree.Node, lists map[string]*params.Parameter) *tree.Node {
 	template = tree.ReplaceFunctions(template, func(function *tree.Node) *tree.Node {
 		if p := lists[function.RefName()]; p != nil {
@@ -176,21 +168,20 @@ func asStrings(template *tree.Node, lists map[string]*params.Parameter) *tree.No
 		}
 		return nil
 	})
-	return template.With("Parameters", tree.Rewrite(template.Get("Parameters"), func(name tree.Step, declaration *tree.Node) *tree.Node {
+	parameters := tree.Rewrite(template.Get("Parameters"), func(name tree.Step, declaration *tree.Node) *tree.Node {
 		if lists[name.Key] == nil {
 			return declaration
 		}
-		return stringDeclaration(declaration)
-	}))
+		for _, key := range itemConstraints {
+			declaration = declaration.With(key, nil)
+		}
+		return declaration.With("Type", tree.NewString("String", declaration.Origin()))
+	})
+	return template.With("Parameters", parameters)
 }
 
-func stringDeclaration(list *tree.Node) *tree.Node {
-	declaration := list.With("Type", tree.NewString("String", list.Origin()))
-	for _, perMember := range []string{"AllowedValues", "AllowedPattern", "MinValue", "MaxValue", "MinLength", "MaxLength"} {
-		declaration = declaration.With(perMember, nil)
-	}
-	return declaration
-}
+// itemConstraints apply to each item of a list, so they would be wrong for the whole text.
+var itemConstraints = []string{"AllowedValues", "AllowedPattern", "MinValue", "MaxValue", "MinLength", "MaxLength"}
 
 // frozenInputs are the frozen inputs of an expansion. Its template serves every combination of their
 // accepted values, with any value of the other inputs.
@@ -215,7 +206,7 @@ func (s frozenInputs) without(name string) frozenInputs {
 	return slices.DeleteFunc(slices.Clone(s), func(f *frozenInput) bool { return f.Parameter.Name == name })
 }
 
-// key is the same for two that accept the same values.
+// key is the same for two sets that accept the same values.
 func (s frozenInputs) key() string {
 	keys := make([]string, len(s))
 	for i, frozen := range s {
@@ -225,11 +216,12 @@ func (s frozenInputs) key() string {
 	return fmt.Sprint(keys)
 }
 
-// listsOrderedAs returns another expansion's values for the lists that it has in another order, where order is nothing.
+// listsOrderedAs returns another expansion's values for the lists that differ only in an order that does not matter.
 func (s frozenInputs) listsOrderedAs(other frozenInputs) (lists []params.Given) {
 	for _, frozen := range s {
 		p, theirs := frozen.Parameter, other.input(frozen.Parameter.Name)
-		if frozen.onlyMembersMatter() && !p.IsSSM && theirs != nil && theirs.Parameter.Text != p.Text && theirs.Key() == frozen.Key() {
+		if frozen.onlyMembersMatter() && !p.IsSSM && theirs != nil &&
+			theirs.Parameter.Text != p.Text && theirs.Key() == frozen.Key() {
 			lists = append(lists, params.Given{Name: p.Name, Value: theirs.Parameter.Text})
 		}
 	}
@@ -238,26 +230,25 @@ func (s frozenInputs) listsOrderedAs(other frozenInputs) (lists []params.Given) 
 
 // inputsOf returns each input that any of the expansions froze, once.
 func inputsOf(expansions []frozenInputs) (inputs frozenInputs) {
-	seen := map[string]bool{}
 	for _, frozen := range slices.Concat(expansions...) {
-		if name := frozen.Parameter.Name; !seen[name] {
-			seen[name], inputs = true, append(inputs, frozen)
+		if inputs.input(frozen.Parameter.Name) == nil {
+			inputs = append(inputs, frozen)
 		}
 	}
 	return inputs
 }
 
-// unite restates what some expansions serve between them, exactly: as the inputs that can each be
-// checked alone, and the alternatives that are left for the others. Uniting each input's values
-// instead would let in combinations that no expansion has seen.
-func unite(expansions []frozenInputs) (common frozenInputs, alternatives []frozenInputs) {
+// mergeExpansions describes exactly the inputs that some expansions serve together. It returns the inputs that can
+// each be checked alone, and the alternative combinations of the others. A simple union of each input's values
+// would accept combinations that no expansion has seen.
+func mergeExpansions(expansions []frozenInputs) (common frozenInputs, alternatives []frozenInputs) {
 	if len(expansions) == 1 {
 		return expansions[0], nil
 	}
 	alternatives = slices.Clone(expansions)
 	names := inputsOf(expansions).names()
 	for _, name := range names {
-		alternatives = uniteAlong(name, alternatives)
+		alternatives = mergeByInput(name, alternatives)
 	}
 	for _, name := range names {
 		frozen := alternatives[0].input(name)
@@ -269,34 +260,34 @@ func unite(expansions []frozenInputs) (common frozenInputs, alternatives []froze
 			}
 		}
 	}
-	if slices.ContainsFunc(alternatives, func(s frozenInputs) bool { return len(s) == 0 }) { // which accepts anything
+	if slices.ContainsFunc(alternatives, func(s frozenInputs) bool { return len(s) == 0 }) { // it accepts anything
 		return common, nil
 	}
 	return common, alternatives
 }
 
-// uniteAlong makes one of the alternatives that differ in nothing but the named input.
-func uniteAlong(name string, alternatives []frozenInputs) []frozenInputs {
-	var united []frozenInputs
+// mergeByInput merges the alternatives that differ only in the named input.
+func mergeByInput(name string, alternatives []frozenInputs) []frozenInputs {
+	var merged []frozenInputs
 	var values [][]*frozenInput
-	places := map[string]int{}
+	indexes := map[string]int{}
 	for _, served := range alternatives {
 		rest, frozen := served.without(name), served.input(name)
 		key := rest.key()
 		if frozen != nil && frozen.onlyMembersMatter() { // one test cannot accept two sets of members
 			key += frozen.Key()
 		}
-		at, found := places[key]
+		at, found := indexes[key]
 		if !found {
-			at, places[key] = len(united), len(united)
-			united, values = append(united, rest), append(values, nil)
+			at, indexes[key] = len(merged), len(merged)
+			merged, values = append(merged, rest), append(values, nil)
 		}
 		values[at] = append(values[at], frozen)
 	}
 	for i, frozen := range values {
-		if !slices.Contains(frozen, nil) { // or else one of them serves any value
-			united[i] = append(united[i], union(frozen))
+		if !slices.Contains(frozen, nil) { // a nil means that one of them serves any value
+			merged[i] = append(merged[i], union(frozen))
 		}
 	}
-	return united
+	return merged
 }

@@ -2,7 +2,7 @@
 //
 // It evaluates the template with every parameter unknown, and rewrites what CloudFormation accepts only with the
 // transform. Where that needs a parameter's value, it tries each of the AllowedValues, which gives a chain of Fn::If.
-// If there are none, it builds the given value in. The input is then frozen, and a rule refuses other values.
+// If there are none, it writes the given value in. The input is then frozen, and a rule refuses other values.
 package keep
 
 import (
@@ -25,18 +25,18 @@ type outcome struct {
 	instance    string
 	frozen      frozenInputs
 	diagnostics []*diag.Diagnostic
-	// differs says that what it can deploy is not what the first instance can.
+	// differs says that its template deploys something else than that of the first instance.
 	differs bool
 	// failed says that it gave no template to compare.
 	failed bool
 }
 
-// A kept is an expansion, with the template that has no rules for its frozen inputs yet.
+// A kept is an expansion with live parameters. Its template has no rules for the frozen inputs yet.
 type kept struct {
 	*deploy.Expansion
 	template *tree.Node
-	// switchedOn lacks the entries that are off whatever the inputs are. What those read is not frozen,
-	// so they may differ between instances that deploy the same.
+	// switchedOn is the template without the entries that are always off. The inputs that such entries read
+	// are not frozen, so the entries may differ between instances that deploy the same resources.
 	switchedOn *tree.Node
 	outcome
 }
@@ -61,7 +61,7 @@ func Expand(ctx context.Context, g *deploy.Graph) (*deploy.Expansion, *tree.Node
 	switch {
 	case slices.ContainsFunc(outcomes, func(o outcome) bool { return o.failed }):
 	case slices.ContainsFunc(outcomes, func(o outcome) bool { return o.differs }):
-		diags.Add(describeSplits(first.Document.File, outcomes)...)
+		diags.Add(describeConflicts(first.Document.File, outcomes, inputsOf(frozen))...)
 	case diags.Errors() == 0:
 		first.template = guard(first.template, frozen, &diags)
 	}
@@ -69,7 +69,7 @@ func Expand(ctx context.Context, g *deploy.Graph) (*deploy.Expansion, *tree.Node
 }
 
 func keepParameters(ctx context.Context, d *deploy.Deployment) *kept {
-	k := &keeper{diags: &diag.Collector{}, frozenByName: map[string]*frozenInput{}}
+	k := &keeper{diags: &diag.Collector{}}
 	x := d.Expand(ctx, engine.Options{Keeper: k}, k.diags)
 	result := &kept{Expansion: x, template: x.Template}
 	if k.Evaluator != nil && x.Template.Kind() == tree.Map {
@@ -79,7 +79,8 @@ func keepParameters(ctx context.Context, d *deploy.Deployment) *kept {
 	if x.Transformed && k.Evaluator != nil {
 		result.switchedOn = withoutOffEntries(result.template, k.Conditions())
 	}
-	result.outcome = outcome{instance: d.Instance, frozen: k.frozen, diagnostics: k.diags.Diagnostics(), failed: k.diags.Errors() > 0}
+	result.instance, result.frozen = d.Instance, k.frozen
+	result.diagnostics, result.failed = k.diags.Diagnostics(), k.diags.Errors() > 0
 	return result
 }
 
@@ -97,7 +98,7 @@ func withoutOffEntries(template *tree.Node, conditions logic.Conditions) *tree.N
 	})
 }
 
-// compare returns the outcome of a deployment, of which this is the first instance.
+// compare returns the outcome of a deployment, compared with that of the first instance.
 func (first *kept) compare(ctx context.Context, d *deploy.Deployment) outcome {
 	own := first
 	if d != first.Deployment {
@@ -137,59 +138,60 @@ func NoteSize(size int) []*diag.Diagnostic {
 	if size <= maxInlineBody {
 		return nil
 	}
-	d := diag.Notef(diag.TemplateLarge, source.Span{}, "the output has %d bytes; above %d it has to be deployed through S3", size, maxInlineBody)
+	const format = "the output has %d bytes; above %d it has to be deployed through S3"
+	d := diag.Notef(diag.TemplateLarge, source.Span{}, format, size, maxInlineBody)
 	return []*diag.Diagnostic{d.Helpf("--format json --compact gives the smallest output")}
 }
 
-// describeSplits returns an error for each frozen input on which the instances disagree.
-func describeSplits(file *source.File, outcomes []outcome) (problems []*diag.Diagnostic) {
-	// A group is the instances that agree on one input.
-	type group struct {
-		*frozenInput
-		instances []string
-		differs   bool
-	}
-	var inputs [][]*group
-	groups := map[string]*group{}
-	for _, o := range outcomes {
-		for _, frozen := range o.frozen {
-			name, key := frozen.Parameter.Name, frozen.Key()
-			if groups[key] == nil {
-				at := slices.IndexFunc(inputs, func(in []*group) bool { return in[0].Parameter.Name == name })
-				if at < 0 {
-					at = len(inputs)
-					inputs = append(inputs, nil)
-				}
-				groups[key] = &group{frozenInput: frozen}
-				inputs[at] = append(inputs[at], groups[key])
-			}
-			groups[key].instances = append(groups[key].instances, o.instance)
-			groups[key].differs = groups[key].differs || o.differs
-		}
-	}
-	for _, in := range inputs {
-		if len(in) == 1 {
+// describeConflicts returns an error for each frozen input on which the instances disagree.
+func describeConflicts(file *source.File, outcomes []outcome, inputs frozenInputs) (problems []*diag.Diagnostic) {
+	const prefix, maxValues = "no one template serves all %d instances: ", 8
+	for _, input := range inputs {
+		groups := groupInstances(outcomes, input.Parameter.Name)
+		if len(groups) == 1 {
 			continue
 		}
-		const mostValues = 8
-		// Many values may give the first template, and must not crowd out all those that do not.
-		if at := slices.IndexFunc(in, func(c *group) bool { return c.differs }); at >= mostValues {
-			in[mostValues-1] = in[at]
+		// Many values may give the first template. The list must still show one that does not.
+		if at := slices.IndexFunc(groups, func(g *instanceGroup) bool { return g.differs }); at >= maxValues {
+			groups[maxValues-1] = groups[at]
 		}
 		var lines []string
-		for _, c := range in[:min(len(in), mostValues)] {
-			lines = append(lines, c.String()+" in "+diag.List(c.instances, "and"))
+		for _, g := range groups[:min(len(groups), maxValues)] {
+			lines = append(lines, g.values+" in "+diag.List(g.instances, "and"))
 		}
-		if more := len(in) - mostValues; more > 0 {
+		if more := len(groups) - maxValues; more > 0 {
 			lines = append(lines, fmt.Sprintf("and %d more", more))
 		}
-		d := diag.Errorf(diag.TargetsDiffer, in[0].Span, "no one template serves all %d instances: %s depends on %s, which has %d values among them",
-			len(outcomes), in[0].What, in[0].Parameter.Name, len(in)).
+		d := diag.Errorf(diag.TargetsDiffer, input.Span, prefix+"%s depends on %s, which has %d values among them",
+			len(outcomes), input.What, input.Parameter.Name, len(groups)).
 			Helpf("make a stack set for each value; or loop over all the items, and switch each on with a Condition")
 		problems = append(problems, d.Detail("has", strings.Join(lines, "\n")))
 	}
 	if problems == nil {
-		problems = append(problems, diag.Errorf(diag.TargetsDiffer, file.Span(0, 0), "no one template serves all %d instances: a macro answers them differently", len(outcomes)))
+		const format = prefix + "a macro answers them differently"
+		problems = append(problems, diag.Errorf(diag.TargetsDiffer, file.Span(0, 0), format, len(outcomes)))
 	}
 	return problems
+}
+
+// An instanceGroup holds the instances that freeze an input at the same values.
+type instanceGroup struct {
+	values    string
+	instances []string
+	differs   bool
+}
+
+func groupInstances(outcomes []outcome, input string) (groups []*instanceGroup) {
+	byKey := map[string]*instanceGroup{}
+	for _, o := range outcomes {
+		if frozen := o.frozen.input(input); frozen != nil {
+			g := byKey[frozen.Key()]
+			if g == nil {
+				g = &instanceGroup{values: frozen.String()}
+				byKey[frozen.Key()], groups = g, append(groups, g)
+			}
+			g.instances, g.differs = append(g.instances, o.instance), g.differs || o.differs
+		}
+	}
+	return groups
 }

@@ -22,13 +22,12 @@ type keeper struct {
 	diags   *diag.Collector
 	indexes tree.Indexes
 	// frozen has the frozen inputs in the order of their first use.
-	frozen       frozenInputs
-	frozenByName map[string]*frozenInput
-	notedProbe   bool
+	frozen     frozenInputs
+	notedProbe bool
 
 	// generated has the keys of the conditions that were added to the current evaluator.
 	generated []*tree.Node
-	// onValues marks those that only tell a parameter's values apart.
+	// onValues marks the generated conditions that only compare a parameter with some of its values.
 	onValues map[string]bool
 	// byMeaning finds the name of a condition from its definition.
 	byMeaning map[string]string
@@ -52,7 +51,7 @@ func (k *keeper) InJSON(function *tree.Node) *tree.Node {
 	return k.lower(function, lowering{what: "the JSON type of a value", obstacle: k.FirstVarying})
 }
 
-// Attribute folds the attributes that the transform computes, and that must be written out without it.
+// Attribute folds the attributes that may be computed only with the transform.
 func (k *keeper) Attribute(section string, entry *tree.Node, attribute tree.Member) *tree.Node {
 	var want eval.Need
 	switch section + "." + attribute.Name() {
@@ -81,43 +80,46 @@ func (k *keeper) Attribute(section string, entry *tree.Node, attribute tree.Memb
 // withStageName folds the StageName of a serverless API as the transform would, since SAM builds a logical id from it.
 func (k *keeper) withStageName(properties *tree.Node) *tree.Node {
 	stage := properties.Get("StageName")
-	if !stage.IsFunction() || k.FirstUnknown(stage, eval.DeployTime|eval.Secret).At != nil {
+	if !stage.IsFunction() || k.IsLate(stage) {
 		return properties
 	}
 	want := eval.Need{What: "the logical id of a serverless API's stage"}
 	return properties.With("StageName", k.Evaluator.Require(stage, want))
 }
 
-// unknowns leaves out the generated conditions on a parameter's values. It is better to split on the values.
-func (k *keeper) unknowns(n *tree.Node, visit func(eval.Unknown) bool) {
-	k.Unknowns(n, func(u eval.Unknown) bool { return u.Reason == eval.Undecided && k.onValues[u.Name] || visit(u) })
+// findUnknown skips the generated conditions on a parameter's values. It is better to split on the values themselves.
+func (k *keeper) findUnknown(n *tree.Node, matches func(eval.Unknown) bool) eval.Unknown {
+	return k.FindUnknown(n, func(u eval.Unknown) bool {
+		return (u.Reason != eval.Undecided || !k.onValues[u.Name]) && matches(u)
+	})
 }
 
-// mostCases bounds the chain of Fn::If that one parameter may turn an expression into.
-const mostCases = 50
+// maxCases bounds the chain of Fn::If that one parameter may turn an expression into.
+const maxCases = 50
 
-// A lowering rewrites an expression that the plain engine would refuse as a choice between ones that
-// it accepts. It splits on each input that has few values, and freezes any other.
+// A lowering rewrites an expression that needs the transform as a choice between expressions that do not.
+// It makes one case for each value of an input that has few values, and freezes any other input.
 type lowering struct {
 	what string
 	// obstacle returns the part of an expression that has to go, or nil.
 	obstacle func(*tree.Node) *tree.Node
 	// manyCases says to freeze an input rather than split on it.
 	manyCases bool
-	// eager says that the plain engine evaluates the cases that it does not choose too, so none may fail.
+	// eager says that CloudFormation also evaluates the cases that it does not choose, so no case may fail.
 	eager bool
-	// evaluate and choose are for conditions; a value has k.argument and Fn::If.
+	// evaluate and choose are set for conditions. The defaults, for values, are k.Argument and Fn::If.
 	evaluate func(*tree.Node) *tree.Node
 	choose   func(condition string, then, otherwise *tree.Node, at tree.Origin) *tree.Node
 }
 
-// Function rewrites a function that has an argument which the plain engine does not take there.
+// Function rewrites a function with an argument that CloudFormation accepts only with the transform.
 func (k *keeper) Function(n *tree.Node) *tree.Node {
 	name, _ := n.Function()
-	if failure := k.certainFailure(n); failure != nil {
-		return failure
+	if failures := partsThat(k.AlwaysFails, n, false); failures != nil {
+		return failures[0]
 	}
-	if key := lang.ComputedArgument(n); name == "Fn::FindInMap" && key != nil && k.soleParameter(key) == nil && !k.hasFewCases(key) {
+	key := lang.ComputedArgument(n)
+	if name == "Fn::FindInMap" && key != nil && k.soleParameter(key) == nil && !k.hasFewCases(key) {
 		if lowered := k.byKeys(n, key); lowered != nil {
 			return lowered
 		}
@@ -126,28 +128,26 @@ func (k *keeper) Function(n *tree.Node) *tree.Node {
 }
 
 func (k *keeper) refusedArgument(n *tree.Node) *tree.Node {
-	name, argument := n.Function()
-	if name != "Fn::Select" || argument.Len() != 2 {
+	arguments := lang.ArgumentsOf(n, "Fn::Select")
+	if len(arguments) != 2 {
 		return lang.ComputedArgument(n)
 	}
-	index, list := argument.Items()[0], argument.Items()[1]
-	if lang.IsFunctionExcept(index, "Ref", "Fn::FindInMap") && k.FirstUnknown(index, eval.DeployTime|eval.Secret).At == nil {
+	index, list := arguments[0], arguments[1]
+	if lang.IsFunctionExcept(index, "Ref", "Fn::FindInMap") && !k.IsLate(index) {
 		return index
 	}
-	// The transform drops a missing item before it counts, and the plain engine does not.
+	// The transform drops a missing item before it counts, and CloudFormation itself does not.
 	return logic.FirstRemovable(list)
 }
 
-// soleParameter returns the Ref that an Fn::Sub of nothing but one parameter amounts to, or nil.
+// soleParameter returns the equivalent Ref if n is an Fn::Sub of nothing but one parameter, or else nil.
 func (k *keeper) soleParameter(n *tree.Node) *tree.Node {
-	if name, text := n.Function(); name == "Fn::Sub" {
-		for reference := range n.References() {
-			if p := k.Parameters.Lookup(reference.Name); p != nil && !p.IsList && text.Text() == "${"+p.Name+"}" {
-				return tree.NewRef(p.Name, n.Origin())
-			}
-		}
+	name, text := n.Function()
+	p := k.Parameters.Lookup(strings.Trim(text.Text(), "${}"))
+	if name != "Fn::Sub" || p == nil || p.IsList || text.Text() != "${"+p.Name+"}" {
+		return nil
 	}
-	return nil
+	return tree.NewRef(p.Name, n.Origin())
 }
 
 func (k *keeper) lower(n *tree.Node, how lowering) *tree.Node {
@@ -166,59 +166,55 @@ func (k *keeper) lower(n *tree.Node, how lowering) *tree.Node {
 			return nil
 		}), how)
 	}
-	under := func(a *eval.Assumption) (result *tree.Node) {
-		k.Assume(a, func() { result = k.lower(how.evaluate(n), how) })
-		return result
-	}
 	reasons := eval.AnyInput | eval.Undecided
-	if how.manyCases || how.eager && k.needsItsGuards(n, how) {
+	if how.manyCases || how.eager && k.splitAddsFailure(n, how) {
 		reasons = eval.AnyInput
 	}
-	var cause eval.Unknown
-	k.unknowns(obstacle, func(u eval.Unknown) bool {
-		if u.Reason&reasons != 0 {
-			cause = u
-		}
-		return cause.At == nil
-	})
+	cause := k.findUnknown(obstacle, func(u eval.Unknown) bool { return u.Reason&reasons != 0 })
 	p := cause.Parameter
 	switch {
 	case cause.At == nil:
 		return n
 	case cause.Reason == eval.Undecided:
-		then := k.Maybe(func() *tree.Node { return under(&eval.Assumption{Condition: cause.Name, Truth: logic.True}) })
-		otherwise := k.Maybe(func() *tree.Node { return under(&eval.Assumption{Condition: cause.Name, Truth: logic.False}) })
+		then := k.lowerBranch(n, how, &eval.Assumption{Condition: cause.Name, Truth: logic.True})
+		otherwise := k.lowerBranch(n, how, &eval.Assumption{Condition: cause.Name, Truth: logic.False})
 		if tree.Equal(then, otherwise) {
 			return then
 		}
 		return k.Bounded(how.choose(cause.Name, then, otherwise, n.Origin()))
 	case !how.manyCases:
-		if result := k.byCases(p, n, how, under); result != nil {
+		if result := k.byCases(p, n, how); result != nil {
 			return result
 		}
 	}
 	if cause.Reason == eval.Unsupplied && p.Known() {
 		k.freeze(p, []string{p.Text}, eval.Need{What: how.what}, obstacle)
-		return under(&eval.Assumption{Parameter: p, Value: p.Value})
+		k.Assume(&eval.Assumption{Parameter: p, Value: p.Value}, func() { n = k.lower(how.evaluate(n), how) })
+		return n
 	}
 	d := k.DescribeNeed(obstacle, how.what, obstacle, cause)
 	if !p.IsPseudo() && !p.IsList && !p.IsSSM && p.Choices() == nil && !how.manyCases {
 		d = d.Helpf("%s; or give the parameter AllowedValues, which keeps it live", d.Help())
 	}
-	k.Report(d)
-	return k.Failed(n)
+	return k.Fail(d, n)
 }
 
-// needsItsGuards reports whether an expression may fail for more inputs once it is split on its conditions.
-// The Fn::If need not be around what fails: it may as well choose the list of an Fn::Select.
-func (k *keeper) needsItsGuards(n *tree.Node, how lowering) bool {
+// lowerBranch lowers an expression under an assumption that holds only for some deployments.
+func (k *keeper) lowerBranch(n *tree.Node, how lowering, a *eval.Assumption) (result *tree.Node) {
+	k.Assume(a, func() { result = k.Maybe(func(n *tree.Node) *tree.Node { return k.lower(how.evaluate(n), how) }, n) })
+	return result
+}
+
+// splitAddsFailure reports whether an expression may fail for more inputs once it is split on its conditions.
+// The Fn::If need not be around the part that fails: it may also choose the list of an Fn::Select.
+func (k *keeper) splitAddsFailure(n *tree.Node, how lowering) bool {
 	how.eager = false
-	return k.addsFailure(k.Quietly(func() *tree.Node { return k.lower(n, how) }), n, how.evaluate)
+	return k.addsFailure(k.Quietly(func(n *tree.Node) *tree.Node { return k.lower(n, how) }, n), n, how.evaluate)
 }
 
 // byCases returns a choice between the results for each value of a parameter, or nil if they cannot be
-// listed or are too many. Where no case may fail, the parameter is frozen at the values whose cases do not.
-func (k *keeper) byCases(p *params.Parameter, n *tree.Node, how lowering, under func(*eval.Assumption) *tree.Node) *tree.Node {
+// listed or are too many. If no case may fail, it freezes the parameter at the values whose cases succeed.
+func (k *keeper) byCases(p *params.Parameter, n *tree.Node, how lowering) *tree.Node {
 	values, at := p.Choices(), n.Origin()
 	if values == nil && how.eager && !p.IsList {
 		values = k.comparedValues(p, n)
@@ -230,7 +226,7 @@ func (k *keeper) byCases(p *params.Parameter, n *tree.Node, how lowering, under 
 	}
 	var groups []*group
 	for _, value := range values {
-		result := k.Maybe(func() *tree.Node { return under(&eval.Assumption{Parameter: p, Value: p.ValueOf(value)}) })
+		result := k.lowerBranch(n, how, &eval.Assumption{Parameter: p, Value: p.ValueOf(value)})
 		if how.eager && k.addsFailure(result, n, how.evaluate) {
 			continue
 		}
@@ -240,7 +236,7 @@ func (k *keeper) byCases(p *params.Parameter, n *tree.Node, how lowering, under 
 			same, groups = len(groups), append(groups, &group{result: result})
 		}
 		groups[same].values = append(groups[same].values, value)
-		if len(groups) > mostCases {
+		if len(groups) > maxCases {
 			return nil
 		}
 	}
@@ -250,9 +246,9 @@ func (k *keeper) byCases(p *params.Parameter, n *tree.Node, how lowering, under 
 		}
 		k.freeze(p, slices.Compact(slices.Sorted(slices.Values(kept))), eval.Need{What: how.what}, n)
 	}
-	// The last group needs no condition, so it is the largest of those that have none yet.
+	// The last group needs no condition, so put last the largest group that has no condition yet.
 	cost := func(g *group) int {
-		if k.conditionThatSays(isOneOf(p, g.values, at)) != "" {
+		if k.findCondition(isOneOf(p, g.values, at)) != "" {
 			return 0
 		}
 		return len(g.values)
@@ -260,13 +256,13 @@ func (k *keeper) byCases(p *params.Parameter, n *tree.Node, how lowering, under 
 	slices.SortStableFunc(groups, func(a, b *group) int { return cost(a) - cost(b) })
 	result := groups[len(groups)-1].result
 	for _, g := range slices.Backward(groups[:len(groups)-1]) {
-		result = how.choose(k.conditionOnValues(p, g.values, at), g.result, result, at)
+		base := p.Name + "Is" + tree.CamelCase(strings.Join(g.values[:min(len(g.values), 3)], " or "))
+		result = how.choose(k.generateCondition(base, isOneOf(p, g.values, at), true), g.result, result, at)
 	}
 	return k.Bounded(result)
 }
 
-// Require builds the value of the parameter that is the cause into the template, and tries
-// again. It returns nil if freezing has no bearing on the need.
+// Require freezes the parameter that is the cause, and tries again. It returns nil if freezing cannot help.
 func (k *keeper) Require(written, value *tree.Node, want eval.Need, cause eval.Unknown) (result *tree.Node) {
 	if p := cause.Parameter; cause.Reason == eval.Unsupplied && p.Known() {
 		k.freezeFor(want, p, value, written)
@@ -276,23 +272,24 @@ func (k *keeper) Require(written, value *tree.Node, want eval.Need, cause eval.U
 	if cause.At != nil || want.Use == eval.AsCount || k.Assumed() == nil {
 		return nil
 	}
-	frozen := k.Assumed() // and with it nothing is unknown, so what is left is a fault
-	k.Report(diag.Errorf(diag.ValueNeeded, written.Span(), "%s depends on %s, and fails for its value %s", want.What, frozen.Name, diag.Quote(frozen.Text)).
-		Helpf("give %s with a value for which this part of the template is deployed", frozen.Flag))
-	return k.Failed(written)
+	p := k.Assumed() // with its value nothing is unknown, so what is left is an error
+	const format = "%s depends on %s, and fails for its value %s"
+	return k.Fail(diag.Errorf(diag.ValueNeeded, written.Span(), format, want.What, p.Name, diag.Quote(p.Text)).
+		Helpf("give %s with a value for which this part of the template is deployed", p.Flag), written)
 }
 
-// VariesInJSON returns a choice that decides whether the string around it is known to the
-// transform, and so escaped, or is inserted as it is at deployment; or nil.
+// VariesInJSON returns a choice that decides how the string around it is written, or nil. The transform escapes
+// a string that it knows, but a string that is known only at deployment is inserted as it is.
 func (k *keeper) VariesInJSON(n *tree.Node) (first *tree.Node) {
-	isLate := func(n *tree.Node) bool { return k.FirstUnknown(n, eval.DeployTime|eval.Secret).At != nil }
 	tree.Root(n).Walk(func(c tree.Cursor) bool {
 		if first != nil || !c.Node.IsFunction() || tojson.EscapesByParts((*macros.Value)(c.Node)) {
 			return first == nil && c.Node.HasFunction()
 		}
-		if isLate(c.Node) && strings.ContainsFunc(tojson.Escapable, func(r rune) bool { return k.MayHold(c.Node, r) }) {
+		mayHold := func(character rune) bool { return k.MayHold(c.Node, character) }
+		if k.IsLate(c.Node) && strings.ContainsFunc(tojson.Escapable, mayHold) {
 			tree.Root(c.Node).Walk(func(inner tree.Cursor) bool {
-				if values := k.PossibleValues(inner.Node); first == nil && len(values) > 1 && slices.ContainsFunc(values, isLate) {
+				values := k.PossibleValues(inner.Node)
+				if first == nil && len(values) > 1 && slices.ContainsFunc(values, k.IsLate) {
 					first = inner.Node
 				}
 				return first == nil && inner.Node.HasFunction()
