@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lambda"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -16,7 +17,7 @@ const responseShape = `a response is {"requestId": the event's, "status": "succe
 // readResponse returns the fragment from the outcome of an invocation, or an *Error with the reply and output.
 func readResponse(request *Request, result lambda.Result, err error) (*Value, error) {
 	problem := &Error{Output: result.Output}
-	problem.AWSMessage = "Received malformed response from transform " + request.TransformID
+	problem.AWSMessage = diag.AWSMalformedResponse.Fill(request.TransformID)
 	reply, syntaxErr := syntax.ParseJSON(strings.TrimPrefix(result.Reply, "\ufeff"), tree.Origin{})
 	failure, failed := errors.AsType[*lambda.Failure](err)
 	switch {
@@ -62,11 +63,11 @@ func (e *Error) checkResponse(request *Request, reply *tree.Node) *tree.Node {
 		e.Message = `the handler's reply has no "status"`
 	case !strings.EqualFold(status.Text(), "success") && message.Kind() != tree.Null && textOf(message) != "":
 		e.Message = textOf(message)
-		e.AWSMessage = fmt.Sprintf("Transform %s failed with: %s", request.TransformID, e.Message)
+		e.AWSMessage = diag.AWSMacroFailed.Fill(request.TransformID, e.Message)
 		return nil
 	case !strings.EqualFold(status.Text(), "success"):
 		e.Message = fmt.Sprintf(`the handler's status is %s, and it gave no "errorMessage"`, syntax.CompactJSON(status))
-		e.AWSMessage = fmt.Sprintf("Transform %s failed without an error message.", request.TransformID)
+		e.AWSMessage = diag.AWSMacroSilent.Fill(request.TransformID)
 		return nil
 	case id == nil:
 		e.Message = `the handler's reply has no "requestId"`

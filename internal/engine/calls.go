@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/include"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 	"github.com/cfnx/cfnx/macros"
@@ -18,11 +21,15 @@ const jmesPath = "JMESPath"
 type call struct {
 	name string
 	lang.Call
-	// site is what the nodes that the macro makes remember of the call.
-	site *source.Call
+	// origin goes into the span of each node that the macro makes.
+	origin *source.Call
 }
 
 func (c call) span() source.Span { return c.Name.Span() }
+
+func badLayout(at *tree.Node, format string, args ...any) *diag.Diagnostic {
+	return diag.Errorf(diag.MacroLayout, at.Span(), format, args...)
+}
 
 // parseCalls reads a name, a map with Name and Parameters, or a list of those. It leaves out what it reports.
 func (r *run) parseCalls(written *tree.Node) (calls []call) {
@@ -34,16 +41,15 @@ func (r *run) parseCalls(written *tree.Node) (calls []call) {
 		c := call{Call: entry}
 		switch kind := c.Parameters.Kind(); {
 		case c.Name == nil:
-			r.diags.Add(r.diags.SuggestKey(diag.Errorf(diag.MacroLayout, c.Written.Span(), "this macro call has no Name"), "Name", c.Written).
-				AWS(diag.AWSMacroNameMissing))
+			d := badLayout(c.Written, "this macro call has no Name")
+			r.diags.Add(r.diags.SuggestKey(d, "Name", c.Written).AWS(diag.AWSMacroNameMissing))
 		case c.Name.Kind() != tree.String:
-			r.diags.Add(diag.Errorf(diag.MacroLayout, c.span(), "the name of a macro must be a plain string, not %s", c.Name.Describe()).
+			r.diags.Add(badLayout(c.Name, "the name of a macro must be a plain string, not %s", c.Name.Describe()).
 				AWS(diag.AWSMacroNameNotString))
 		case kind != tree.Map && kind != tree.Null:
-			r.diags.Add(diag.Errorf(diag.MacroLayout, c.Parameters.Span(), "the Parameters of a macro call must be a map, not %s", kind))
+			r.diags.Add(badLayout(c.Parameters, "the Parameters of a macro call must be a map, not %s", kind))
 		default:
-			c.name = c.Name.Text()
-			c.site = &source.Call{Macro: c.name, Span: c.span()}
+			c.name, c.origin = c.Name.Text(), &source.Call{Macro: c.Name.Text(), Span: c.span()}
 			calls, r.Reads.Macros[c.name] = append(calls, c), true
 		}
 	}
@@ -58,7 +64,8 @@ func (r *run) handler(c call) macros.Macro {
 	case r.Macros[c.name] != nil:
 		return r.Macros[c.name]
 	case c.name == include.Name:
-		return include.Macro{Locator: r.Locator, Call: c.site, Template: r.document.File, Read: r.Reads.Files, Diags: r.diags}
+		return include.Macro{Locator: r.Locator, Call: c.origin, From: r.document.File, Read: r.Reads.Files,
+			Diags: r.diags}
 	case c.name == jmesPath:
 		if r.jmespath == nil {
 			r.jmespath = macros.JMESPath()
@@ -69,24 +76,30 @@ func (r *run) handler(c call) macros.Macro {
 }
 
 // mayStay reports on a call that has no handler, and says whether the expansion can go on without it.
-// It cannot if the transform comes later, since that would see another template than in CloudFormation.
-func (r *run) mayStay(c call, site tree.Cursor, beforeExtensions bool) bool {
+// It cannot if the transform comes later, because the transform would not get the template that it gets in AWS.
+func (r *run) mayStay(c call, at tree.Cursor, beforeExtensions bool) bool {
 	d := diag.Notef(diag.MacroNotRun, c.span(), "macro %s has no handler, so its call stays in the template", c.name).
 		Helpf("to run it, give --macro %s=SPEC or --macros-from TEMPLATE", c.name)
-	meant := diag.Closest(c.name, slices.Values(slices.Concat(hostedTransforms(), []string{jmesPath}, slices.Sorted(maps.Keys(r.Macros)))))
-	where, withheld := r.Withheld[c.name]
-	switch {
-	case slices.Contains(r.Skip, c.name) || slices.Contains(hostedTransforms(), c.name) && !withheld:
-		d = nil
-		if r.Keeper != nil {
-			d = diag.Notef(diag.TransformStays, c.span(), "%s stays in the template, so a service-managed stack set still refuses it", c.name)
+	known := slices.Concat(hostedTransforms, []string{jmesPath}, slices.Sorted(maps.Keys(r.Macros)))
+	meant := diag.Closest(c.name, slices.Values(known))
+	isFirst := !slices.Contains(r.Pending, c.name)
+	if isFirst {
+		r.Pending = append(r.Pending, c.name)
+	}
+	switch where, withheld := r.Withheld[c.name]; {
+	case slices.Contains(r.Skip, c.name) || slices.Contains(hostedTransforms, c.name) && !withheld:
+		if r.Keeper == nil {
+			return true
 		}
+		d = diag.Notef(diag.TransformStays, c.span(),
+			"%s stays in the template, so a service-managed stack set still refuses it", c.name)
 	case withheld:
-		d = d.AsError().Rewordf("macro %s is set up in the project file, whose macros run only with --allow-macros", c.name)
-		d = d.See(where.NameSpan, "the entry").Helpf("if you trust this branch, give --allow-macros; to leave the call in place, give --skip-macro %s", c.name)
+		d = d.Rewordf("macro %s is set up in the project file, whose macros run only with --allow-macros", c.name).
+			Helpf("if you trust this branch, give --allow-macros; to leave the call in place, give --skip-macro %s",
+				c.name).See(where.NameSpan, "the entry").AsError()
 	case isHosted(c.name) && meant != "":
-		d = d.AsWarning().Rewordf("cfnx does not know the transform %s, so it stays in the template", c.name)
-		d = d.DidYouMean(meant, source.Span{})
+		d = d.AsWarning().Rewordf("cfnx does not know the transform %s, so it stays in the template", c.name).
+			DidYouMean(meant, source.Span{})
 	case beforeExtensions && !isHosted(c.name):
 		d = d.AsError().Rewordf("macro %s has no handler, and it runs before %s", c.name, lang.LanguageExtensions).
 			Helpf("%s; to go on without it, give --skip-macro %s", d.Help(), c.name)
@@ -94,15 +107,10 @@ func (r *run) mayStay(c call, site tree.Cursor, beforeExtensions bool) bool {
 			d = d.Helpf("did you mean %s? Otherwise, %s", meant, d.Help())
 		}
 	}
-	if !slices.Contains(r.Pending, c.name) {
-		r.Pending = append(r.Pending, c.name)
-	} else if d != nil && d.Severity() == diag.Note {
-		return true // one note for each macro is enough
+	if isFirst || d.Severity() != diag.Note { // one note for each macro is enough
+		r.diags.Add(d.At(at))
 	}
-	if d != nil {
-		r.diags.Add(d.At(site))
-	}
-	return d == nil || d.Severity() != diag.Error
+	return d.Severity() != diag.Error
 }
 
 // runInlineCalls runs each Fn::Transform, deepest first. What a macro returns is not searched again.
@@ -117,13 +125,13 @@ func (r *run) runInlineCalls() {
 	}
 	for _, section := range sections {
 		if section.Value.HasMacro() && section.Name() != tree.MacroKey {
-			expanded := r.inline(tree.Root(r.Template).Into(section))
-			r.Template = r.Template.With(section.Name(), expanded)
+			r.Template = r.Template.With(section.Name(), r.inline(tree.Root(r.Template).Into(section)))
 		}
 	}
 	r.Template = r.callsAt(tree.Root(r.Template))
 	if kind := r.Template.Kind(); kind != tree.Map && kind != tree.Failed {
-		r.diags.Add(diag.Errorf(diag.MacroFailed, r.Template.Span(), "a macro turned the whole template into %s", kind).AWS(diag.AWSStructure))
+		r.diags.Add(diag.Errorf(diag.MacroFailed, r.Template.Span(), "a macro turned the whole template into %s", kind).
+			AWS(diag.AWSStructure))
 	}
 }
 
@@ -145,13 +153,14 @@ func (r *run) callsAt(at tree.Cursor) *tree.Node {
 	}
 	errors := r.diags.Errors()
 	calls := r.parseCalls(written.Value)
-	if len(at.Path) > 0 && at.Path[0].Key == "Parameters" && slices.ContainsFunc(calls, func(c call) bool { return c.name == include.Name }) {
-		r.diags.Add(diag.Errorf(diag.MacroLayout, written.Key.Span(), "%s cannot be used in the Parameters section", include.Name))
+	isInclude := func(c call) bool { return c.name == include.Name }
+	if len(at.Path) > 0 && at.Path[0].Key == "Parameters" && slices.ContainsFunc(calls, isInclude) {
+		r.diags.Add(badLayout(written.Key, "%s cannot be used in the Parameters section", include.Name))
 	}
 	result := at.Node.With(tree.MacroKey, nil)
 	for i, c := range calls {
 		if c.name == lang.LanguageExtensions {
-			r.diags.Add(diag.Errorf(diag.MacroLayout, c.span(), "%s works only as an entry of the Transform section", c.name))
+			r.diags.Add(badLayout(c.Name, "%s works only as an entry of the Transform section", c.name))
 		}
 		if r.diags.Errors() > errors || result.Kind() == tree.Failed {
 			break
@@ -174,9 +183,97 @@ func (r *run) leaveCalls(original, result *tree.Node, calls []call, from int) *t
 		return original
 	}
 	if result.Kind() != tree.Map {
-		r.diags.Add(diag.Errorf(diag.MacroNotRun, calls[from].span(), "macro %s cannot be left for later, since the one before it returned %s", calls[from].name, result.Kind()))
-		return tree.NewFailed(original.Origin())
+		return r.fail(original, diag.Errorf(diag.MacroNotRun, calls[from].span(),
+			"macro %s cannot be left for later, since the one before it returned %s", calls[from].name, result.Kind()))
 	}
 	written := original.Get(tree.MacroKey)
 	return result.With(tree.MacroKey, tree.NewList(written.Items()[from:], written.Origin()))
+}
+
+// hostedTransforms are the transforms that AWS runs itself.
+var hostedTransforms = []string{
+	lang.LanguageExtensions, sam.Transform, include.Name, "AWS::SecretsManager-2020-07-23",
+	"AWS::SecretsManager-2024-09-16", "AWS::CodeDeployBlueGreen", "AWS::ServiceCatalog",
+}
+
+func isHosted(name string) bool { return strings.HasPrefix(name, "AWS::") }
+
+// runEntry runs an entry of the Transform section on the whole template, or lets it stay.
+func (r *run) runEntry(entry call, beforeExtensions bool) {
+	switch macro := r.handler(entry); {
+	case macro != nil:
+		r.noteOrder(entry)
+		r.Template = r.asTemplate(entry, r.invoke(macro, entry, tree.Root(r.Template), r.Template))
+	case r.mayStay(entry, tree.Root(r.Template), beforeExtensions):
+		r.staying = append(r.staying, entry)
+	default:
+		r.Template = tree.NewFailed(r.Template.Origin())
+	}
+}
+
+// asTemplate checks the result of an entry of the Transform section.
+func (r *run) asTemplate(entry call, result *tree.Node) *tree.Node {
+	if result.Kind() != tree.Map && result.Kind() != tree.Failed {
+		return r.fail(result, diag.Errorf(diag.MacroFailed, entry.span(), "macro %s returned %s, and an entry of "+
+			"Transform must return a whole template", entry.name, result.Kind()).AWS(diag.AWSStructure))
+	}
+	if result.Get("Transform") != nil {
+		r.diags.Add(diag.Warningf(diag.MacroCallLeft, entry.span(),
+			"macro %s returned a Transform section, which CloudFormation does not run", entry.name))
+	}
+	return result.With("Transform", nil)
+}
+
+// noteOrder reports an entry that runs although an earlier entry did not.
+func (r *run) noteOrder(entry call) {
+	if len(r.staying) == 0 {
+		return
+	}
+	earlier := r.staying[0]
+	hasLoop := lang.HasLoop(r.Template.Get("Resources"))
+	if earlier.name == sam.Transform && entry.name == lang.LanguageExtensions && hasLoop && r.Keeper == nil {
+		r.diags.Add(diag.Warningf(diag.TransformOrder, earlier.span(),
+			"%s is listed first, so it would meet a loop in Resources, which it refuses", sam.Transform).
+			Helpf("list %s before it", lang.LanguageExtensions).Blocking(true).AWS(diag.AWSResourcesNotObjects))
+		return
+	}
+	r.diags.Add(diag.Notef(diag.TransformOrder, earlier.span(),
+		"%s is listed before %s but did not run, so the output has them in the other order", earlier.name, entry.name))
+}
+
+// restoreTransformSection puts the entries that did not run back where the section was.
+func (r *run) restoreTransformSection() {
+	if len(r.staying) == 0 || r.Template.Kind() != tree.Map {
+		return
+	}
+	section, next := r.document.Root.Get("Transform"), ""
+	if section.Kind() == tree.List {
+		var entries []*tree.Node
+		for _, entry := range r.staying {
+			entries = append(entries, entry.Written)
+		}
+		section = tree.NewList(entries, section.Origin())
+	}
+	names := slices.Collect(r.document.Root.Keys())
+	for _, name := range slices.Backward(names[slices.Index(names, "Transform")+1:]) {
+		if r.Template.Get(name) != nil {
+			next = name
+		}
+	}
+	r.Template = r.Template.WithBefore(next, "Transform", section)
+}
+
+// PendingMacro returns the name of a macro that did not run and may change anything in the template, or "".
+func (r *Result) PendingMacro() (name string) {
+	for _, call := range lang.Calls(r.Template.Get("Transform")) {
+		// AWS's other transforms change only their own resources.
+		own := call.Name.Text()
+		if own != sam.Transform && own != "AWS::CodeDeployBlueGreen" && !strings.HasPrefix(own, "AWS::SecretsManager-") {
+			name = cmp.Or(own, name)
+		}
+	}
+	if name == "" && lang.IsUnfinished(r.Template) && len(r.Pending) > 0 {
+		return r.Pending[len(r.Pending)-1]
+	}
+	return name
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,31 +31,26 @@ func Load(file *source.File, diags *diag.Collector) *Document {
 		return nil
 	}
 	root := syntax.Read(file, syntax.Template, diags)
+	body := templateBody(root)
+	root = cmp.Or(body, root)
+	if body.Kind() == tree.String {
+		// Positions are those within the template's own text, which the file holds as one string.
+		inner := source.NewFile(file.Name+"#TemplateBody", strings.TrimPrefix(body.Text(), "\ufeff"))
+		inner.Path = file.Path
+		root = syntax.Read(inner, syntax.Template, diags)
+	}
 	if root == nil {
 		return nil
 	}
-	document := &Document{File: file, Root: root, Format: syntax.Detect(file.Text)}
-	if body := templateBody(root); body != nil {
-		document.Root, document.Downloaded = body, true
-		if body.Kind() == tree.String {
-			// Positions are those within the template's own text, which the file holds as one string.
-			document.File = source.NewFile(file.Name+"#TemplateBody", strings.TrimPrefix(body.Text(), "\ufeff"))
-			document.File.Path, document.Format = file.Path, syntax.Detect(document.File.Text)
-			document.Root = syntax.Read(document.File, syntax.Template, diags)
-			if document.Root == nil {
-				return nil
-			}
-		}
-	}
-	if problem := checkIsTemplate(document.Root); problem != nil {
+	if problem := checkIsTemplate(root); problem != nil {
 		diags.Add(problem)
 		return nil
 	}
-	document.File = document.Root.Span().File
-	return document
+	file = root.Span().File
+	return &Document{File: file, Root: root, Format: syntax.Detect(file.Text), Downloaded: body != nil}
 }
 
-// templateBody returns the template within what the AWS CLI printed, or nil if root is no such thing.
+// templateBody returns the template within what the AWS CLI printed, or nil if root is not such output.
 func templateBody(root *tree.Node) *tree.Node {
 	if root.Kind() == tree.String && strings.HasPrefix(root.Span().Text(), `"`) { // --query TemplateBody
 		return root
@@ -62,10 +58,7 @@ func templateBody(root *tree.Node) *tree.Node {
 	if root.Get("Resources") != nil {
 		return nil
 	}
-	if set := root.Get("StackSet"); set != nil {
-		root = set
-	}
-	return root.Get("TemplateBody")
+	return cmp.Or(root.Get("StackSet"), root).Get("TemplateBody")
 }
 
 const failedCall = "this is an error from AWS, not a template: "
@@ -81,18 +74,17 @@ func checkIsTemplate(root *tree.Node) *diag.Diagnostic {
 		return nil
 	}
 	d := notTemplate(root.Span(), "this is not a CloudFormation template: it has no Resources section")
-	switch failure, _ := awserror.InReply(root); {
+	failure, _ := awserror.InReply(root)
+	switch near := diag.Closest("Resources", root.Keys()); {
 	case failure != "":
-		d = d.Rewordf("%s", failedCall+failure)
+		return d.Rewordf("%s", failedCall+failure)
 	case root.Kind() != tree.Map:
-		d = d.Rewordf("%s", "this is not a CloudFormation template: it is "+root.Kind().String()+", not a map of sections")
-		d = d.AWS(diag.AWSStructure)
+		return d.Rewordf("this is not a CloudFormation template: it is %s, not a map of sections", root.Kind()).
+			AWS(diag.AWSStructure)
 	case root.Get("apiVersion") != nil && root.Get("kind") != nil:
-		d = d.Rewordf("%s", "this is a Kubernetes manifest, not a CloudFormation template")
-	default:
-		if near := diag.Closest("Resources", root.Keys()); near != "" {
-			d = d.Helpf("is %s a misspelling of it?", diag.Quote(near))
-		}
+		return d.Rewordf("this is a Kubernetes manifest, not a CloudFormation template")
+	case near != "":
+		return d.Helpf("is %s a misspelling of it?", diag.Quote(near))
 	}
 	return d
 }

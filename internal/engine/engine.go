@@ -6,12 +6,16 @@ import (
 	"context"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/include"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/project/config"
+	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/syntax"
@@ -20,10 +24,25 @@ import (
 	"github.com/cfnx/cfnx/macros"
 )
 
+// Settings are everything, besides the template, that decides an expansion.
+type Settings struct {
+	params.Inputs
+	// Locator finds the files that the template names.
+	include.Locator
+	// Macros are the outside macros that may run.
+	Macros macros.Registry
+	// Withheld are the macros that the project file names, but that may not run without --allow-macros.
+	Withheld map[string]config.Named
+	// Skip are the macros whose calls stay in the template.
+	Skip []string
+	// RevealSecrets treats NoEcho parameters like any other.
+	RevealSecrets bool
+}
+
 // Options say what an expansion is for.
 type Options struct {
 	Policy eval.Policy
-	// Keeper, if set, makes the parameters stay live.
+	// Keeper, if set, keeps the parameters in the output instead of putting in their values.
 	Keeper Keeper
 }
 
@@ -42,7 +61,7 @@ type MacroCall struct {
 
 // Reads are what an expansion read besides its template. With the same template and reads, it gives the same result.
 type Reads struct {
-	// Files has each file that was included, or nil if it could not be read, by its location as the template gave it.
+	// Files maps each location that was included to its file, or to nil if that could not be read.
 	Files map[string]*source.File
 	// Inputs are the parameters and pseudo parameters whose values were used. An outside macro gets them all.
 	Inputs map[string]bool
@@ -67,7 +86,7 @@ type Result struct {
 	Conditions  logic.Conditions
 	Reads       Reads
 
-	// options are those of the last evaluation, and passes repeat each evaluation.
+	// options are those of the last evaluation, and each of the passes repeats one evaluation.
 	options eval.Options
 	passes  []func(context.Context, *eval.Trace)
 }
@@ -95,56 +114,55 @@ type run struct {
 	document *Document
 	diags    *diag.Collector
 
-	// entries are the calls of the Transform section, and staying those that did not run.
-	entries, staying []call
+	// staying are the entries of the Transform section that did not run.
+	staying []call
 	// bound is the Parameters section that Result.Parameters was read from.
 	bound *tree.Node
-	// evaluator was made for the template evaluated, and folded is what came of that, if anything.
+	// evaluator is the latest one, and evaluated is its template. folded is the result of the latest fold.
 	evaluator         *eval.Evaluator
 	evaluated, folded *tree.Node
 
 	indexes          tree.Indexes
 	jmespath         macros.Macro
 	calls, generated int
-	notedInputs      bool
+	firstRequest     sync.Once
 }
 
 // Expand runs a template's macros and transforms.
-func Expand(ctx context.Context, document *Document, settings Settings, options Options, diags *diag.Collector) *Result {
-	r := &run{Settings: settings, Options: options, ctx: ctx, document: document, diags: diags}
+func Expand(ctx context.Context, d *Document, settings Settings, options Options, diags *diag.Collector) (x *Result) {
+	r := &run{Settings: settings, Options: options, ctx: ctx, document: d, diags: diags}
 	r.Reads = Reads{map[string]*source.File{}, map[string]bool{}, map[string]bool{}}
-	r.runSafely()
-	return new(r.Result)
-}
-
-func (r *run) runSafely() {
 	defer func() {
 		if crash := recover(); crash != nil {
-			r.Template = tree.NewFailed(r.document.Root.Origin())
-			r.diags.Add(diag.Crash(r.document.Root.Span(), crash, debug.Stack()))
+			r.Template = r.fail(d.Root, diag.Crash(d.Root.Span(), crash, debug.Stack()))
+			x = new(r.Result)
 		}
 	}()
 	r.phases()
+	return new(r.Result)
+}
+
+// fail reports a problem, and returns the Failed node that replaces n.
+func (r *run) fail(n *tree.Node, problem *diag.Diagnostic) *tree.Node {
+	r.diags.Add(problem)
+	return tree.NewFailed(n.Origin())
 }
 
 // phases is the order in which things happen to a template.
 func (r *run) phases() {
 	root := r.document.Root
 	r.Template = root.With("Transform", nil)
-	r.entries = r.parseCalls(root.Get("Transform"))
-	r.Transformed = slices.ContainsFunc(r.entries, r.isLanguageExtensions)
+	entries := r.parseCalls(root.Get("Transform"))
+	r.Transformed = slices.ContainsFunc(entries, r.isLanguageExtensions)
 	r.bind()
 
 	r.runInlineCalls()
 	r.Inlined = r.Template
-	for i, entry := range r.entries {
-		if r.Template.Kind() != tree.Map {
-			return
-		}
-		if r.isLanguageExtensions(entry) {
-			r.languageExtensions(entry)
+	for i := 0; i < len(entries) && r.Template.Kind() == tree.Map; i++ {
+		if r.isLanguageExtensions(entries[i]) {
+			r.languageExtensions(entries[i])
 		} else {
-			r.runEntry(entry, slices.ContainsFunc(r.entries[i:], r.isLanguageExtensions))
+			r.runEntry(entries[i], slices.ContainsFunc(entries[i:], r.isLanguageExtensions))
 		}
 	}
 	if r.Template.Kind() != tree.Map {
@@ -157,7 +175,7 @@ func (r *run) phases() {
 
 	r.Processed = r.Template
 	if r.Policy == eval.Everything && r.Template != r.folded {
-		r.fold(r.newEvaluator(eval.Options{}))
+		r.fold(eval.Options{})
 	}
 	r.restoreTransformSection()
 }
@@ -166,20 +184,20 @@ func (r *run) isLanguageExtensions(entry call) bool {
 	return entry.name == lang.LanguageExtensions && !slices.Contains(r.Skip, entry.name)
 }
 
-// bind gives the parameters their values, again if a macro has changed their declarations.
+// bind gives the parameters their values. It does so again if a macro has changed their declarations.
 func (r *run) bind() {
 	if section := r.Template.Get("Parameters"); r.Parameters == nil || section != r.bound {
 		r.Parameters, r.bound = params.Bind(section, &r.Inputs, r.diags), section
 	}
 }
 
-// newEvaluator returns an evaluator for the template as it now stands.
-func (r *run) newEvaluator(options eval.Options) *eval.Evaluator {
+// resetEvaluator makes an evaluator for the current template.
+func (r *run) resetEvaluator(options eval.Options) {
 	r.bind()
 	options.Policy, options.Rewriter = r.Policy, r.Keeper
 	options.RevealSecrets, options.IsListAttribute = r.RevealSecrets, isListAttribute
-	r.evaluator, r.evaluated, r.options = eval.New(r.ctx, r.Template, r.Parameters, options, r.diags), r.Template, options
-	return r.evaluator
+	r.evaluated, r.options = r.Template, options
+	r.evaluator = r.Evaluator(r.ctx, r.diags)
 }
 
 // record notes what the evaluator has read, and how Result.Trace can repeat its work.
@@ -206,17 +224,17 @@ func isListAttribute(resourceType, name string) bool {
 	return false
 }
 
-func (r *run) fold(e *eval.Evaluator) {
-	r.Template = e.Template()
-	r.folded, r.Conditions = r.Template, e.Conditions()
+func (r *run) fold(options eval.Options) {
+	r.resetEvaluator(options)
+	r.Template = r.evaluator.Template()
+	r.folded, r.Conditions = r.Template, r.evaluator.Conditions()
 	r.record(func(e *eval.Evaluator) { e.Template() })
 }
 
 func (r *run) languageExtensions(entry call) {
 	r.noteOrder(entry)
-	errors := r.diags.Errors()
-	written := r.Template
-	r.fold(r.newEvaluator(eval.Options{Transform: true}))
+	written, errors := r.Template, r.diags.Errors()
+	r.fold(eval.Options{Transform: true})
 	sourcecheck.Check(written, r.Template, r.Keeper == nil, r.diags)
 	if r.Policy == eval.Everything || r.diags.Errors() > errors {
 		return
@@ -225,27 +243,28 @@ func (r *run) languageExtensions(entry call) {
 		r.evaluator.NoteUnsupplied()
 	}
 	for _, left := range lang.UsesOfTransform(r.Template) {
-		if !lang.SectionNamed(left.Path[0].Key).Folded {
-			continue
+		switch {
+		case !lang.SectionNamed(left.Path[0].Key).Folded:
+		case r.Keeper != nil:
+			r.diags.Add(diag.Errorf(diag.CannotKeep, left.At.Span(),
+				"%s needs the transform, and cannot be rewritten without it", left.What).At(left.Cursor))
+		default:
+			r.diags.Add(diag.Notef(diag.TransformStays, left.At.Span(), "the output still declares %s, "+
+				"because the inputs do not settle %s", lang.LanguageExtensions, left.What).At(left.Cursor))
+			r.staying = append(r.staying, entry)
+			return
 		}
-		if r.Keeper != nil {
-			r.diags.Add(diag.Errorf(diag.CannotKeep, left.At.Span(), "%s needs the transform, and cannot be rewritten without it", left.What).At(left.Cursor))
-			continue
-		}
-		r.diags.Add(diag.Notef(diag.TransformStays, left.At.Span(), "the output still declares %s, because the inputs do not settle %s", lang.LanguageExtensions, left.What).At(left.Cursor))
-		r.staying = append(r.staying, entry)
-		return
 	}
 }
 
 func (r *run) missingTransformAdvice() string {
-	misspelt := diag.Closest(lang.LanguageExtensions, slices.Values(r.Pending))
-	switch isJSON := r.document.Format == syntax.JSON; {
+	switch misspelt := diag.Closest(lang.LanguageExtensions, slices.Values(r.Pending)); {
 	case misspelt != "":
 		return "correct " + misspelt + " in Transform"
 	case r.document.Root.Get("Transform") != nil:
-		return "make Transform a list, and add " + lang.LanguageExtensions + " to it, before AWS::Serverless-2016-10-31 if that is there"
-	case isJSON:
+		return "make Transform a list, and add " + lang.LanguageExtensions + " to it, " +
+			"before " + sam.Transform + " if that is there"
+	case r.document.Format == syntax.JSON:
 		return `add this line at the top level: "Transform": "` + lang.LanguageExtensions + `",`
 	}
 	return "add this line at the top level: Transform: " + lang.LanguageExtensions

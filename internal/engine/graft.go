@@ -8,8 +8,8 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// graft gives a macro's result its origins. What the macro left alone, or only moved, is replaced by
-// the fragment's own nodes, so that later errors point at the author's lines. The rest points at made.
+// graft gives origins to a macro's result. Each value that the macro kept or only moved is replaced by
+// the fragment's own node, so that later errors point at the author's lines. The rest points at made.
 func graft(result, fragment *tree.Node, made source.Span) *tree.Node {
 	g := grafter{fragment: fragment, made: tree.Origin{Span: made}}
 	return g.node(result, fragment)
@@ -23,11 +23,11 @@ type grafter struct {
 	seed   maphash.Seed
 	hashes map[*tree.Node]uint64
 	wholes map[uint64]*tree.Node
-	// members holds the zero Member where several are alike, since then none of them is the source.
+	// members holds the zero Member where several are equal, because then the source is not known.
 	members map[uint64]tree.Member
 }
 
-// node grafts n, which stands where old stood.
+// node grafts n. The fragment has old at the same path.
 func (g *grafter) node(n, old *tree.Node) *tree.Node {
 	switch {
 	case n.Span().File != nil:
@@ -46,11 +46,8 @@ func (g *grafter) node(n, old *tree.Node) *tree.Node {
 		origin = old.Origin()
 	}
 	if n.Kind() == tree.List {
-		items := slices.Clone(n.Items())
-		for i, item := range items {
-			items[i] = g.node(item, old.Item(i))
-		}
-		return tree.NewList(items, origin)
+		graftItem := func(step tree.Step, item *tree.Node) *tree.Node { return g.node(item, old.Item(step.Index)) }
+		return tree.Rewrite(n, graftItem).At(origin)
 	}
 	members, index := slices.Clone(n.Members()), tree.NewIndex(old)
 	for i, member := range members {

@@ -1,3 +1,4 @@
+// Package include is the AWS::Include macro, reading from local files.
 package include
 
 import (
@@ -5,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
@@ -20,12 +22,12 @@ const Name = "AWS::Include"
 // A Macro serves one call of AWS::Include.
 type Macro struct {
 	Call *source.Call
-	// Template is the file that relative locations start from.
-	Template *source.File
+	// From is the template, where relative locations start.
+	From *source.File
 	Locator
-	// Read gets the file at each location that is asked for.
+	// Read records the file at each location that is asked for.
 	Read map[string]*source.File
-	// Diags gets the problems within the snippet, for which the result is a failed value.
+	// Diags gets the problems within the snippet. After an error there, the result is a Failed node.
 	Diags *diag.Collector
 }
 
@@ -35,11 +37,10 @@ func (m Macro) Transform(_ context.Context, request *macros.Request) (*macros.Va
 	if err != nil {
 		return nil, err
 	}
-	file = file.Through(m.Call)
-	snippet := syntax.Read(file, syntax.Snippet, m.Diags)
+	snippet := syntax.Read(file.Through(m.Call), syntax.Snippet, m.Diags)
 	if snippet != nil && snippet.Kind() != tree.Map {
-		m.Diags.Add(diag.Errorf(diag.IncludeSnippet, snippet.Span(), "a snippet must be a map, and this is %s", snippet.Kind()).
-			Helpf("move the key that holds it into the snippet too"))
+		m.Diags.Add(diag.Errorf(diag.IncludeSnippet, snippet.Span(),
+			"a snippet must be a map, and this is %s", snippet.Kind()).Helpf("move the key that holds it into the snippet too"))
 	}
 	if snippet.Kind() != tree.Map {
 		return (*macros.Value)(tree.NewFailed(tree.Origin{Span: m.Call.Span})), nil
@@ -57,7 +58,8 @@ func (m Macro) merge(siblings, snippet *tree.Node) *tree.Node {
 	}
 	for _, member := range snippet.Members() {
 		if old, replaced := members.Set(member); replaced {
-			m.Diags.Add(diag.Warningf(diag.IncludeOverrides, old.Key.Span(), "the snippet also has the key %s, and replaces this one", diag.Quote(member.Name())).
+			m.Diags.Add(diag.Warningf(diag.IncludeOverrides, old.Key.Span(),
+				"the snippet also has the key %s, and replaces this one", diag.Quote(member.Name())).
 				See(member.Key.Span(), "the snippet's"))
 		}
 	}
@@ -72,17 +74,16 @@ func (m Macro) load(location *tree.Node) (*source.File, error) {
 	if location.Kind() != tree.String || location.Text() == "" {
 		return nil, refuse("it needs the parameter Location, a path or an s3:// address")
 	}
-	name, files := m.Locate(m.Template, location.Text())
-	m.Read[location.Text()] = nil
-	switch text := location.Text(); {
-	case strings.HasPrefix(text, "s3://"):
-		if files == nil {
-			failure := refuse("no local folder stands for %s", text)
-			bucket, _, _ := strings.Cut(strings.TrimPrefix(text, "s3://"), "/")
-			failure.Help = "give --s3 s3://" + bucket + "/=DIR, or leave the call in place with --skip-macro " + Name
-			return nil, failure
-		}
-	case strings.Contains(text, "://") || strings.HasPrefix(text, "arn:"):
+	text := location.Text()
+	name, files := m.Locate(m.From, text)
+	m.Read[text] = nil
+	switch address, inS3 := strings.CutPrefix(text, "s3://"); {
+	case inS3 && files == nil:
+		failure := refuse("no local folder stands for %s", text)
+		bucket, _, _ := strings.Cut(address, "/")
+		failure.Help = "give --s3 s3://" + bucket + "/=DIR, or leave the call in place with --skip-macro " + Name
+		return nil, failure
+	case !inS3 && (strings.Contains(text, "://") || strings.HasPrefix(text, "arn:")):
 		failure := refuse("%s is neither a path nor an s3:// address", diag.Quote(text))
 		failure.AWSMessage = diag.AWSIncludeLocation.Fill()
 		return nil, failure
@@ -91,15 +92,47 @@ func (m Macro) load(location *tree.Node) (*source.File, error) {
 	}
 	file, err := source.Load(files, name)
 	if err == nil {
-		m.Read[location.Text()] = file
+		m.Read[text] = file
 		return file, nil
 	}
 	failure := refuse("%v", err)
 	switch {
 	case errors.Is(err, source.ErrOutsideRoot):
 		failure.Help = "if you trust the template, widen the root with --root"
-	case errors.Is(err, fs.ErrNotExist) && !strings.Contains(location.Text(), "://"):
+	case errors.Is(err, fs.ErrNotExist) && !strings.Contains(text, "://"):
 		failure.Help = "a relative location starts from the template's folder"
 	}
 	return nil, failure
+}
+
+// A Bucket says which local folder stands for a part of S3.
+type Bucket struct {
+	// Prefix is s3://BUCKET or s3://BUCKET/PREFIX, with or without a last slash.
+	Prefix string
+	Dir    string
+	// Files are confined to Dir if the command line named it, and otherwise to the project's root.
+	Files source.FS
+}
+
+// A Locator finds the files that a template names.
+type Locator struct {
+	// Files holds what a path names. If it is nil, paths are refused.
+	Files   source.FS
+	Buckets []Bucket
+}
+
+// Locate returns the local file that a path or an s3:// address in a template stands for, and the files that hold it.
+// Those are nil if no folder stands for the address, or nothing may be read. The longest prefix of an address wins.
+func (l Locator) Locate(template *source.File, location string) (name string, files source.FS) {
+	if location != "" && !strings.Contains(location, "://") {
+		return source.Beside(template.Path, location), l.Files
+	}
+	longest := -1
+	for _, bucket := range l.Buckets {
+		prefix := strings.TrimSuffix(bucket.Prefix, "/") + "/"
+		if key, ok := strings.CutPrefix(location, prefix); ok && len(prefix) >= longest {
+			longest, name, files = len(prefix), filepath.Join(bucket.Dir, filepath.FromSlash(key)), bucket.Files
+		}
+	}
+	return name, files
 }

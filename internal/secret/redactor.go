@@ -24,18 +24,18 @@ const Mask = "****"
 // A shorter one, such as "0" or "true", would match them by chance.
 const minOwnTextSecret = 8
 
-// Attributes are the entries of a NoEcho parameter's declaration that give its value away.
+// Attributes are the entries of a NoEcho parameter's declaration that reveal its value.
 var Attributes = []string{"Default", "AllowedValues"}
 
-// A Redactor hides the secrets that it has been told of. The zero Redactor is ready, and it is safe for concurrent use.
+// A Redactor hides the secrets that were added to it. The zero Redactor is ready, and it is safe for concurrent use.
 type Redactor struct {
 	mutex  sync.Mutex
 	values []part
 	known  map[string]bool
 	// declarations holds the NoEcho parameters of each file.
 	declarations map[string]map[string]declaration
-	// traces is built from values when it is first needed.
-	traces *traces
+	// matcher is built from values when it is first needed.
+	matcher *matcher
 }
 
 // A declaration is where a NoEcho parameter is written: all of it, and each of its Attributes.
@@ -46,6 +46,8 @@ type declaration struct {
 
 // Declare adds the declarations of the secret parameters of a set.
 func (r *Redactor) Declare(parameters *params.Set) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	for _, p := range parameters.Declared {
 		if !p.Secret {
 			continue
@@ -55,16 +57,18 @@ func (r *Redactor) Declare(parameters *params.Set) {
 		for _, name := range Attributes {
 			d.attributes = append(d.attributes, p.Attribute(name).Span())
 		}
-		r.mutex.Lock()
-		if r.declarations == nil {
-			r.declarations = map[string]map[string]declaration{}
-		}
-		if r.declarations[d.whole.FileName()] == nil {
-			r.declarations[d.whole.FileName()] = map[string]declaration{}
-		}
-		r.declarations[d.whole.FileName()][p.Name] = d
-		r.mutex.Unlock()
+		file := d.whole.FileName()
+		r.declarations = put(r.declarations, file, put(r.declarations[file], p.Name, d))
 	}
+}
+
+// put sets a key in a map that may be nil, and returns the map.
+func put[V any](m map[string]V, key string, value V) map[string]V {
+	if m == nil {
+		return map[string]V{key: value}
+	}
+	m[key] = value
+	return m
 }
 
 // AddValues adds the values of the secret parameters of a set, also those that were refused.
@@ -73,25 +77,23 @@ func (r *Redactor) AddValues(parameters *params.Set) {
 	defer r.mutex.Unlock()
 	for _, p := range parameters.Declared {
 		for _, text := range p.SecretTexts() {
-			if r.known == nil {
-				r.known = map[string]bool{}
-			}
 			if !r.known[text] {
-				r.known[text], r.values, r.traces = true, append(r.values, part{text: text, parameter: p}), nil
+				r.known = put(r.known, text, true)
+				r.values, r.matcher = append(r.values, part{text: text, parameter: p}), nil
 			}
 		}
 	}
 }
 
-// prepared returns the values, longest first, and their traces.
-func (r *Redactor) prepared() ([]part, traces) {
+// prepared returns the values, longest first, and their matcher.
+func (r *Redactor) prepared() ([]part, *matcher) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.traces == nil {
+	if r.matcher == nil {
 		r.values = longestFirst(slices.Clone(r.values))
-		r.traces = new(newTraces(r.values, messageTrace))
+		r.matcher = newMatcher(r.values, messageRun)
 	}
-	return r.values, *r.traces
+	return r.values, r.matcher
 }
 
 func longestFirst(secrets []part) []part {
@@ -99,8 +101,8 @@ func longestFirst(secrets []part) []part {
 	return slices.DeleteFunc(secrets, func(s part) bool { return s.text == "" })
 }
 
-// WithoutWords returns a Redactor for the values that are not plain words. A plain word may also be one
-// of a message's own, so it must stay until the message has been recognised.
+// WithoutWords returns a Redactor for the values that are not plain words. A plain word may also be part
+// of a message's fixed text, so it must stay until the message has been recognised.
 func (r *Redactor) WithoutWords() *Redactor {
 	values, _ := r.prepared()
 	isWord := func(s part) bool { return len(s.text) < shortSecret || tree.IsAlphanumeric(s.text) }
@@ -113,16 +115,12 @@ func (r *Redactor) Text(text string) string { return r.Lines(text, len(text)) }
 // Lines is Text, and also cuts each line at the given length. Cutting first could leave a piece of a secret.
 func (r *Redactor) Lines(text string, maxLength int) string {
 	hidden := make([]bool, len(text))
-	if values, traces := r.prepared(); len(values) > 0 {
-		for found := range traces.in(text) {
-			copy(hidden[found.start:], slices.Repeat([]bool{true}, found.end-found.start))
-		}
-		at := 0
-		for _, piece := range split(text, values) {
-			for end := at + len(piece.text); at < end; at++ {
-				hidden[at] = hidden[at] || piece.isSecret()
-			}
-		}
+	hide := func(start, end int, _ *params.Parameter) {
+		copy(hidden[start:], slices.Repeat([]bool{true}, end-start))
+	}
+	if values, matcher := r.prepared(); len(values) > 0 {
+		matcher.each(text, hide)
+		eachSecret(text, values, hide)
 	}
 	var shown strings.Builder
 	lineStart, masking, cut := 0, false, false
@@ -194,10 +192,11 @@ func Declaration(declaration *tree.Node) *tree.Node {
 
 // Template returns a template in which the declarations of its secret parameters are masked.
 func Template(template *tree.Node, parameters *params.Set) *tree.Node {
-	return template.With("Parameters", tree.Rewrite(template.Get("Parameters"), func(name tree.Step, n *tree.Node) *tree.Node {
+	masked := tree.Rewrite(template.Get("Parameters"), func(name tree.Step, n *tree.Node) *tree.Node {
 		if p := parameters.Lookup(name.Key); p != nil && p.Secret {
 			return Declaration(n)
 		}
 		return n
-	}))
+	})
+	return template.With("Parameters", masked)
 }

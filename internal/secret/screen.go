@@ -59,17 +59,17 @@ func (c Call) Redactor() *Redactor {
 	return r
 }
 
-// Screen returns a macro's result with references, which deploy the same, in place of its secrets.
+// Screen returns a macro's result with each secret replaced by a reference, which gives the same value at deployment.
 // If something else in it is made from a secret, it also returns that parameter.
 //
-// Text can look like a secret by chance: a password "lambda" is in every function's role. So before
-// anything is replaced or refused, control is asked for the macro's result without the secrets, or nil.
+// Text can look like a secret by chance: a password "lambda" is in every function's role. So before anything
+// is replaced or refused, Screen calls control, which returns the macro's result for other secret values, or nil.
 func (c Call) Screen(result *tree.Node, made source.Span, control func() *tree.Node) (*tree.Node, *params.Parameter) {
-	if len(c.secrets) == 0 {
+	if !c.HasSecrets() {
 		return result, nil
 	}
-	s := screening{Call: c, made: made, traces: newTraces(c.secrets, resultTrace)}
-	s.public = syntax.CompactJSON(c.Arguments.Public)
+	public := syntax.CompactJSON(c.Arguments.Public)
+	s := screening{Call: c, made: made, matcher: newMatcher(c.secrets, resultRun), public: public}
 	screened := s.node(result, nil, false)
 	if screened != result || s.leaked != nil {
 		if other := control(); other != nil {
@@ -80,8 +80,29 @@ func (c Call) Screen(result *tree.Node, made source.Span, control func() *tree.N
 	return screened, s.leaked
 }
 
-// StandIn returns other text of another length. Digits stay digits, for a macro that reads a number.
-func StandIn(text string, isList bool) string {
+// StandIns returns arguments and parameter values for a second call, in which each character of a secret is different.
+func StandIns(parameters *params.Set, given Arguments) (arguments *tree.Node, values map[string]string) {
+	arguments, values = given.All, map[string]string{}
+	for name := range given.Secret.Keys() {
+		arguments = arguments.With(name, standInValue(tree.Key(name), arguments.Get(name)))
+	}
+	for _, p := range parameters.Declared {
+		if p.Secret && p.Known() {
+			values[p.Name] = standIn(p.Text, p.IsList)
+		}
+	}
+	return arguments, values
+}
+
+func standInValue(_ tree.Step, n *tree.Node) *tree.Node {
+	if n.IsScalar() {
+		return tree.NewString(standIn(n.Text(), false), tree.Origin{})
+	}
+	return tree.Rewrite(n, standInValue)
+}
+
+// standIn returns a different text of a different length. Digits stay digits, for a macro that reads a number.
+func standIn(text string, isList bool) string {
 	if text == "" {
 		return text
 	}
@@ -102,15 +123,15 @@ func StandIn(text string, isList bool) string {
 // A screening is a search of one result.
 type screening struct {
 	Call
-	// made is the span of what the macro made. All else is the author's text.
-	made   source.Span
-	traces traces
+	// made is the span of what the macro made. Everything else is the author's text.
+	made    source.Span
+	matcher *matcher
 	// public is the text of the arguments without their secrets.
 	public string
 	leaked *params.Parameter
 }
 
-// node screens n. What stands at the same place in the control owes nothing to a secret.
+// node screens n. If the control has the same text at the same path, that text does not come from a secret.
 func (s *screening) node(n, control *tree.Node, inSub bool) *tree.Node {
 	if n.IsScalar() {
 		if n.Span() != s.made || control.IsScalar() && control.Text() == n.Text() {
@@ -172,7 +193,7 @@ func (s *screening) scalar(n *tree.Node, control string, inSub bool) *tree.Node 
 	return tree.NewCall("Fn::Join", at, tree.NewString("", at), tree.NewList(pieces, at))
 }
 
-// checkKey looks for secrets in a new key, where no reference can stand.
+// checkKey looks for secrets in a new key, where a reference cannot replace them.
 func (s *screening) checkKey(key string) {
 	for _, part := range split(key, s.secrets) {
 		s.leaked = cmp.Or(s.leaked, part.parameter)
@@ -180,15 +201,12 @@ func (s *screening) checkKey(key string) {
 	s.check(key, s.Arguments.Parameter)
 }
 
-// check notes a leak if new text holds a trace of a secret, or if the macro was handed one: it may have
-// made anything of that. Text that the other arguments hold is no leak.
-func (s *screening) check(text string, handed *params.Parameter) {
-	suspect := handed
-	for trace := range s.traces.in(text) {
-		suspect = trace.parameter
-		break
-	}
-	if s.leaked == nil && suspect != nil && !strings.Contains(s.public, text) {
+// check records a leak if new text matches a secret, or if a secret was passed as an argument, because the macro
+// may have made anything from that. Text that the other arguments hold is not a leak.
+func (s *screening) check(text string, passed *params.Parameter) {
+	var matched *params.Parameter
+	s.matcher.each(text, func(_, _ int, p *params.Parameter) { matched = cmp.Or(matched, p) })
+	if suspect := cmp.Or(matched, passed); s.leaked == nil && suspect != nil && !strings.Contains(s.public, text) {
 		s.leaked = suspect
 	}
 }
