@@ -179,10 +179,10 @@ func (r *run) callsAt(at tree.Cursor) *tree.Node {
 
 // leaveCalls returns a map that still holds the calls from the given one on.
 func (r *run) leaveCalls(original, result *tree.Node, calls []call, from int) *tree.Node {
-	if from == 0 {
+	switch {
+	case from == 0:
 		return original
-	}
-	if result.Kind() != tree.Map {
+	case result.Kind() != tree.Map:
 		return r.fail(original, diag.Errorf(diag.MacroNotRun, calls[from].span(),
 			"macro %s cannot be left for later, since the one before it returned %s", calls[from].name, result.Kind()))
 	}
@@ -267,9 +267,9 @@ func (r *run) restoreTransformSection() {
 func (r *Result) PendingMacro() (name string) {
 	for _, call := range lang.Calls(r.Template.Get("Transform")) {
 		// AWS's other transforms change only their own resources.
-		own := call.Name.Text()
-		if own != sam.Transform && own != "AWS::CodeDeployBlueGreen" && !strings.HasPrefix(own, "AWS::SecretsManager-") {
-			name = cmp.Or(own, name)
+		n := call.Name.Text()
+		if n != sam.Transform && n != "AWS::CodeDeployBlueGreen" && !strings.HasPrefix(n, "AWS::SecretsManager-") {
+			name = cmp.Or(n, name)
 		}
 	}
 	if name == "" && lang.IsUnfinished(r.Template) && len(r.Pending) > 0 {

@@ -27,7 +27,6 @@ import (
 // Settings are everything, besides the template, that decides an expansion.
 type Settings struct {
 	params.Inputs
-	// Locator finds the files that the template names.
 	include.Locator
 	// Macros are the outside macros that may run.
 	Macros macros.Registry

@@ -11,8 +11,7 @@ import (
 // graft gives origins to a macro's result. Each value that the macro kept or only moved is replaced by
 // the fragment's own node, so that later errors point at the author's lines. The rest points at made.
 func graft(result, fragment *tree.Node, made source.Span) *tree.Node {
-	g := grafter{fragment: fragment, made: tree.Origin{Span: made}}
-	return g.node(result, fragment)
+	return (&grafter{fragment: fragment, made: tree.Origin{Span: made}}).node(result, fragment)
 }
 
 type grafter struct {
@@ -20,9 +19,9 @@ type grafter struct {
 	made     tree.Origin
 
 	// These index the fragment by content, and are built only if the macro has changed something.
-	seed   maphash.Seed
-	hashes map[*tree.Node]uint64
-	wholes map[uint64]*tree.Node
+	seed     maphash.Seed
+	hashes   map[*tree.Node]uint64
+	subtrees map[uint64]*tree.Node
 	// members holds the zero Member where several are equal, because then the source is not known.
 	members map[uint64]tree.Member
 }
@@ -38,8 +37,8 @@ func (g *grafter) node(n, old *tree.Node) *tree.Node {
 		return n.At(g.made)
 	}
 	g.index()
-	if len(g.wholes) > 0 && unchanged(n, g.wholes[g.hash(n)]) {
-		return g.wholes[g.hash(n)]
+	if len(g.subtrees) > 0 && unchanged(n, g.subtrees[g.hash(n)]) {
+		return g.subtrees[g.hash(n)]
 	}
 	origin := g.made
 	if old.Kind() == n.Kind() && old.Len() > 0 {
@@ -65,11 +64,10 @@ func (g *grafter) node(n, old *tree.Node) *tree.Node {
 }
 
 // unchanged reports whether a macro has left a value as it was: equal, and with its keys in the same order.
-func unchanged(n, old *tree.Node) bool { return old != nil && tree.Equal(n, old) && sameOrder(n, old) }
-
-func sameOrder(a, b *tree.Node) bool {
-	return slices.EqualFunc(a.Items(), b.Items(), sameOrder) && slices.EqualFunc(a.Members(), b.Members(),
-		func(x, y tree.Member) bool { return x.Name() == y.Name() && sameOrder(x.Value, y.Value) })
+func unchanged(n, old *tree.Node) bool {
+	sameMember := func(a, b tree.Member) bool { return a.Name() == b.Name() && unchanged(a.Value, b.Value) }
+	return n == old || old != nil && n.Kind() == old.Kind() && n.Size() == old.Size() && n.Text() == old.Text() &&
+		slices.EqualFunc(n.Items(), old.Items(), unchanged) && slices.EqualFunc(n.Members(), old.Members(), sameMember)
 }
 
 func (g *grafter) index() {
@@ -77,10 +75,10 @@ func (g *grafter) index() {
 		return
 	}
 	g.seed, g.hashes = maphash.MakeSeed(), map[*tree.Node]uint64{}
-	g.wholes, g.members = map[uint64]*tree.Node{}, map[uint64]tree.Member{}
+	g.subtrees, g.members = map[uint64]*tree.Node{}, map[uint64]tree.Member{}
 	tree.Root(g.fragment).Walk(func(c tree.Cursor) bool {
-		if hash := g.hash(c.Node); c.Node.Len() > 0 && g.wholes[hash] == nil {
-			g.wholes[hash] = c.Node
+		if hash := g.hash(c.Node); c.Node.Len() > 0 && g.subtrees[hash] == nil {
+			g.subtrees[hash] = c.Node
 		}
 		if member := (tree.Member{Key: c.Key, Value: c.Node}); c.Key != nil {
 			hash := g.hashMember(member)

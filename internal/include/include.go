@@ -4,9 +4,9 @@ package include
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
@@ -33,14 +33,15 @@ type Macro struct {
 
 // Transform returns the fragment's own members, and then the snippet's.
 func (m Macro) Transform(_ context.Context, request *macros.Request) (*macros.Value, error) {
-	file, err := m.load((*tree.Node)(request.Params).Get("Location"))
-	if err != nil {
-		return nil, err
+	file, failure := m.load((*tree.Node)(request.Params).Get("Location"))
+	if failure != nil {
+		failure.Parameter = "Location"
+		return nil, failure
 	}
 	snippet := syntax.Read(file.Through(m.Call), syntax.Snippet, m.Diags)
 	if snippet != nil && snippet.Kind() != tree.Map {
-		m.Diags.Add(diag.Errorf(diag.IncludeSnippet, snippet.Span(),
-			"a snippet must be a map, and this is %s", snippet.Kind()).Helpf("move the key that holds it into the snippet too"))
+		d := diag.Errorf(diag.IncludeSnippet, snippet.Span(), "a snippet must be a map, and this is %s", snippet.Kind())
+		m.Diags.Add(d.Helpf("move the key that holds it into the snippet too"))
 	}
 	if snippet.Kind() != tree.Map {
 		return (*macros.Value)(tree.NewFailed(tree.Origin{Span: m.Call.Span})), nil
@@ -53,10 +54,7 @@ func (m Macro) merge(siblings, snippet *tree.Node) *tree.Node {
 		return snippet
 	}
 	members := tree.NewBuilder(siblings.Len() + snippet.Len())
-	for _, member := range siblings.Members() {
-		members.Set(member)
-	}
-	for _, member := range snippet.Members() {
+	for _, member := range slices.Concat(siblings.Members(), snippet.Members()) {
 		if old, replaced := members.Set(member); replaced {
 			m.Diags.Add(diag.Warningf(diag.IncludeOverrides, old.Key.Span(),
 				"the snippet also has the key %s, and replaces this one", diag.Quote(member.Name())).
@@ -66,36 +64,30 @@ func (m Macro) merge(siblings, snippet *tree.Node) *tree.Node {
 	return members.Map(siblings.Origin())
 }
 
-func refuse(format string, args ...any) *macros.Error {
-	return &macros.Error{Parameter: "Location", Message: fmt.Sprintf(format, args...)}
-}
-
-func (m Macro) load(location *tree.Node) (*source.File, error) {
-	if location.Kind() != tree.String || location.Text() == "" {
-		return nil, refuse("it needs the parameter Location, a path or an s3:// address")
-	}
+func (m Macro) load(location *tree.Node) (*source.File, *macros.Error) {
 	text := location.Text()
+	if location.Kind() != tree.String || text == "" {
+		return nil, &macros.Error{Message: "it needs the parameter Location, a path or an s3:// address"}
+	}
 	name, files := m.Locate(m.From, text)
 	m.Read[text] = nil
 	switch address, inS3 := strings.CutPrefix(text, "s3://"); {
 	case inS3 && files == nil:
-		failure := refuse("no local folder stands for %s", text)
 		bucket, _, _ := strings.Cut(address, "/")
-		failure.Help = "give --s3 s3://" + bucket + "/=DIR, or leave the call in place with --skip-macro " + Name
-		return nil, failure
+		return nil, &macros.Error{Message: "no local folder stands for " + text,
+			Help: "give --s3 s3://" + bucket + "/=DIR, or leave the call in place with --skip-macro " + Name}
 	case !inS3 && (strings.Contains(text, "://") || strings.HasPrefix(text, "arn:")):
-		failure := refuse("%s is neither a path nor an s3:// address", diag.Quote(text))
-		failure.AWSMessage = diag.AWSIncludeLocation.Fill()
-		return nil, failure
+		return nil, &macros.Error{Message: diag.Quote(text) + " is neither a path nor an s3:// address",
+			AWSMessage: diag.AWSIncludeLocation.Fill()}
 	case files == nil:
-		return nil, refuse("no root was given, so no file may be read")
+		return nil, &macros.Error{Message: "no root was given, so no file may be read"}
 	}
 	file, err := source.Load(files, name)
 	if err == nil {
 		m.Read[text] = file
 		return file, nil
 	}
-	failure := refuse("%v", err)
+	failure := &macros.Error{Message: err.Error()}
 	switch {
 	case errors.Is(err, source.ErrOutsideRoot):
 		failure.Help = "if you trust the template, widen the root with --root"

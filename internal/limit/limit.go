@@ -1,5 +1,5 @@
 // Package limit states the bounds on what cfnx reads and makes. Each is far above what CloudFormation
-// accepts (a template of 1,000,000 bytes and 500 resources), so only runaway input meets one.
+// accepts (a template of 1,000,000 bytes and 500 resources), so only runaway input reaches one.
 package limit
 
 const (

@@ -3,56 +3,50 @@ package project
 import (
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/macrostack"
-	"github.com/cfnx/cfnx/internal/memo"
 	"github.com/cfnx/cfnx/internal/project/config"
 	"github.com/cfnx/cfnx/internal/project/paramfile"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/macros"
 )
 
-// handlers are the macros of a run. Versions of the tree that name the same handler share its process.
-type handlers struct {
-	bySpec memo.Map[[3]string, macros.Macro]
-	mutex  sync.Mutex
-	opened []macros.Registry
+// open is macros.Open, and remembers the macro for Close.
+func (w *Workspace) open(handler macros.Handler) (macros.Macro, error) {
+	macro, err := macros.Open(handler)
+	if closer, ok := macro.(io.Closer); ok && err == nil {
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.opened = append(w.opened, closer)
+	}
+	return macro, err
 }
 
-func (h *handlers) open(name, spec, dir string) (macros.Macro, error) {
-	return h.bySpec.Get([3]string{name, spec, dir}, func() (macros.Macro, error) {
-		macro, err := macros.Open(macros.Handler{Spec: spec, Dir: dir})
-		if err == nil {
-			h.keep(macros.Registry{name: macro})
-		}
-		return macro, err
+// openShared lets all versions of the tree that name the same handler share its process.
+func (w *Workspace) openShared(name, spec, dir string) (macros.Macro, error) {
+	return w.shared.Get([3]string{name, spec, dir}, func() (macros.Macro, error) {
+		return w.open(macros.Handler{Spec: spec, Dir: dir})
 	})
 }
 
-func (h *handlers) keep(registry macros.Registry) {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	h.opened = append(h.opened, registry)
-}
-
-func (h *handlers) close() error {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	var errs []error
-	for _, registry := range h.opened {
-		errs = append(errs, registry.Close())
+// Close ends the processes of the macros.
+func (w *Workspace) Close() (err error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for _, macro := range w.opened {
+		err = errors.Join(err, macro.Close())
 	}
-	h.opened = nil
-	return errors.Join(errs...)
+	w.opened = nil
+	return err
 }
 
-// loadMacros registers, in rising precedence, the macros of the project file, --macros-from and --macro.
+// loadMacros registers the macros. --macro wins over --macros-from, which wins over the project file.
 func (p *Project) loadMacros(declared []config.Named, diags *diag.Collector) error {
 	p.macros, p.withheld = macros.Registry{}, map[string]config.Named{}
 	for _, name := range p.Options.MacrosFrom {
@@ -60,16 +54,14 @@ func (p *Project) loadMacros(declared []config.Named, diags *diag.Collector) err
 		if err != nil {
 			return err
 		}
-		embedded := p.Files
+		stack := macrostack.Template{File: file, Embedded: p.Files, WorkTree: p.WorkTree, Open: p.open}
 		if p.confineOnDisk(name) != nil { // macros often have a repository of their own
-			embedded = p.WorkTree.Within(source.FindRoot(p.WorkTree, filepath.Dir(name)))
+			stack.Embedded = p.WorkTree.Within(source.FindRoot(p.WorkTree, filepath.Dir(name)))
 		}
-		registry := macrostack.Read(file, embedded, p.WorkTree, diags)
-		p.handlers.keep(registry)
-		maps.Copy(p.macros, registry)
+		maps.Copy(p.macros, stack.Macros(diags))
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Options.Handlers)) {
-		macro, err := p.handlers.open(name, p.Options.Handlers[name], p.Options.HandlerDir)
+		macro, err := p.openShared(name, p.Options.Handlers[name], p.Options.HandlerDir)
 		if err != nil {
 			return fmt.Errorf("--macro %s: %w", name, err)
 		}
@@ -95,7 +87,7 @@ func (p *Project) allow(declared config.Named, diags *diag.Collector) {
 			return
 		}
 	}
-	macro, err := p.handlers.open(declared.Name, declared.Value, filepath.Dir(p.config.File.Path))
+	macro, err := p.openShared(declared.Name, declared.Value, filepath.Dir(p.config.File.Path))
 	if err != nil {
 		diags.Add(diag.Errorf(diag.ProjectFile, declared.ValueSpan, "macro %s: %v", diag.Quote(declared.Name), err))
 		return

@@ -3,11 +3,14 @@ package project
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/include"
@@ -36,7 +39,7 @@ type Options struct {
 	Standalone bool
 }
 
-// Check returns an error if an option is not of its form.
+// Check returns an error if an option has an invalid value.
 func (o *Options) Check(files source.FS) error {
 	in := &o.Inputs
 	switch {
@@ -64,16 +67,15 @@ type Workspace struct {
 	WorkTree source.FS
 
 	workingDir string
-	handlers   handlers
+	shared     memo.Map[[3]string, macros.Macro]
+	mutex      sync.Mutex
+	opened     []io.Closer
 }
 
 // NewWorkspace returns a workspace. Close it when done.
 func NewWorkspace(workTree source.FS, options Options) *Workspace {
 	return &Workspace{Options: options, WorkTree: workTree, workingDir: source.Absolute(".")}
 }
-
-// Close ends the processes of the macros.
-func (w *Workspace) Close() error { return w.handlers.close() }
 
 // A Location identifies a project in one version of the tree.
 type Location struct {
@@ -114,24 +116,25 @@ type Project struct {
 	Dir string
 	// Files is this version of the tree, within the root.
 	Files source.FS
-	// Problems are the faults of the project file and of the macros that are set up.
+	// Problems are those of the project file and of the macros that are set up.
 	Problems []*diag.Diagnostic
 
 	isWorkTree bool
 	documents  memo.Map[*source.File, *paramfile.Document]
 
-	// config is the project file, or nil. If it has faults, what it seems to lack proves nothing.
+	// config is the project file, or nil. If it has errors, an entry that seems to be missing may be there.
 	config       *paramfile.Document
 	configFaulty bool
-	templates    []*template
-	byPath       map[string]*template
-	lacksEnv     error
+	templates    []string
+	byPath       map[string]*environments
 
 	parameterFiles []*paramfile.Document
-	targetsFile    *paramfile.Document
-	buckets        []include.Bucket
-	macros         macros.Registry
-	withheld       map[string]config.Named
+	// samEnvironments are those of the samconfig files among the parameterFiles.
+	samEnvironments []string
+	targetsFile     *paramfile.Document
+	buckets         []include.Bucket
+	macros          macros.Registry
+	withheld        map[string]config.Named
 }
 
 // Load reads a project from a version of the tree. The code of a macro is always that of the work tree.
@@ -141,34 +144,41 @@ func (w *Workspace) Load(files source.FS, isWorkTree bool, at Location, dir stri
 	if at.Root != "" {
 		p.Files = files.Within(at.Root)
 	}
+	if err := p.parseFiles(); err != nil {
+		return p, err
+	}
 	var diags diag.Collector
-	err := p.load(files, &diags)
+	var declared config.Config
+	if p.config != nil {
+		declared = config.Read(p.config, &diags)
+		p.listStacks(declared.Stacks, &diags)
+		p.configFaulty = diags.Errors() > 0
+	}
+	p.loadBuckets(files, declared.Buckets, &diags)
+	err := p.loadMacros(declared.Macros, &diags)
 	p.Problems = diags.Diagnostics()
 	return p, err
 }
 
 // LacksEnvironment returns an error if neither the project file nor a samconfig file has the environment of --env.
-func (p *Project) LacksEnvironment() error { return p.lacksEnv }
+func (p *Project) LacksEnvironment() error {
+	return p.checkEnvironment(slices.Collect(maps.Values(p.byPath))...)
+}
 
 // HasFile reports whether there is a project file.
 func (p *Project) HasFile() bool { return p.config != nil }
 
 // Templates returns those that the project file lists, in whatever environment.
-func (p *Project) Templates() []string {
-	paths := make([]string, len(p.templates))
-	for i, t := range p.templates {
-		paths[i] = t.path
-	}
-	return paths
-}
+func (p *Project) Templates() []string { return slices.Clone(p.templates) }
 
-func (p *Project) load(files source.FS, diags *diag.Collector) (err error) {
+func (p *Project) parseFiles() (err error) {
 	for _, name := range p.Options.ParameterFiles {
 		document, err := p.namedDocument(name)
 		if err != nil {
 			return err
 		}
 		p.parameterFiles = append(p.parameterFiles, document)
+		p.samEnvironments = append(p.samEnvironments, document.Environments()...)
 	}
 	if p.Options.Targets != "" {
 		if p.targetsFile, err = p.namedDocument(p.Options.Targets); err != nil {
@@ -180,19 +190,7 @@ func (p *Project) load(files source.FS, diags *diag.Collector) (err error) {
 	} else if p.Config != "" {
 		p.config, err = p.document(p.typed(p.Config))
 	}
-	if err != nil {
-		return err
-	}
-	var declared config.Config
-	if p.config != nil {
-		before := diags.Errors()
-		declared = config.Read(p.config, diags)
-		p.listStacks(declared.Stacks, diags)
-		p.configFaulty = diags.Errors() > before
-	}
-	p.lacksEnv = p.checkEnvironment(p.templates)
-	p.loadBuckets(files, declared.Buckets, diags)
-	return p.loadMacros(declared.Macros, diags)
+	return err
 }
 
 // loadBuckets lists the folders of the option S3, and those of the project file that no such folder covers.
@@ -216,5 +214,73 @@ func (p *Project) loadBuckets(files source.FS, declared []config.Named, diags *d
 			continue
 		}
 		p.buckets = append(p.buckets, include.Bucket{Prefix: bucket.Name, Dir: bucket.Value, Files: p.Files})
+	}
+}
+
+// loadNamed reads a file that an option names, wherever it is. If this version of the tree lacks it,
+// it comes from the work tree.
+func (p *Project) loadNamed(name string) (*source.File, error) {
+	if !p.isWorkTree && name != "-" {
+		if file, err := source.Load(p.Files, name); !source.IsAbsent(err) {
+			return file, err
+		}
+	}
+	return source.Load(p.WorkTree, name)
+}
+
+// namedDocument parses a file that an option names. The AWS CLI's file:// may come before the name.
+func (p *Project) namedDocument(name string) (*paramfile.Document, error) {
+	return p.parse(strings.TrimPrefix(name, "file://"), p.loadNamed)
+}
+
+// document parses a file that another file names, and that must therefore be inside the root.
+func (p *Project) document(path string) (*paramfile.Document, error) {
+	return p.parse(path, func(path string) (*source.File, error) { return source.Load(p.Files, path) })
+}
+
+func (p *Project) parse(path string, load func(string) (*source.File, error)) (*paramfile.Document, error) {
+	file, err := load(path)
+	if err != nil {
+		return nil, err
+	}
+	return p.documents.Get(file, func() (*paramfile.Document, error) { return paramfile.Parse(path, file), nil })
+}
+
+// confine returns an error if a path that the project file names leads out of the root. It need not exist.
+func (p *Project) confine(path string) error {
+	if p.isWorkTree {
+		return p.confineOnDisk(path)
+	}
+	if !source.IsUnder(p.Root, path) { // a revision checks its links when a file is opened
+		return source.Outside(path, p.Root)
+	}
+	return nil
+}
+
+func (p *Project) confineOnDisk(path string) error {
+	if _, err := p.WorkTree.Within(p.Root).Stat(path); errors.Is(err, source.ErrOutsideRoot) {
+		return err
+	}
+	return nil
+}
+
+// absolute is source.Absolute without a system call.
+func (w *Workspace) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(w.workingDir, path)
+}
+
+// typed returns a path as the user would type it. That is relative to the working folder,
+// unless the path is outside that folder and the user gave an absolute one.
+func (p *Project) typed(path string) string {
+	switch relative, err := filepath.Rel(p.workingDir, p.absolute(path)); {
+	case err != nil || !filepath.IsLocal(relative) && filepath.IsAbs(p.Dir):
+		return path
+	case relative == "-": // a file of that name, not standard input
+		return "." + string(filepath.Separator) + relative
+	default:
+		return relative
 	}
 }

@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -14,10 +15,112 @@ import (
 	"github.com/cfnx/cfnx/internal/project/targets"
 )
 
-// Settings returns what a template is expanded with in an environment;
-// the caller must not change its maps and slices.
-// In rising precedence, values come from the environment's files, the environment itself, the files of
-// --parameters, and the other flags. Every fault of those files, a missing one included, goes to diags.
+// environments are those of one template, from all the entries of the project file that name it.
+type environments struct {
+	names  []string
+	byName map[string]*config.Environment
+}
+
+func (p *Project) listStacks(stacks []config.Stack, diags *diag.Collector) {
+	p.byPath = make(map[string]*environments, len(stacks))
+	for _, stack := range stacks {
+		if err := p.confine(stack.Template.Path); err != nil {
+			diags.Add(paramfile.NotRead(stack.Template.Span, err))
+			continue
+		}
+		t := p.listed(stack.Template.Path)
+		if t == nil {
+			path := p.typed(stack.Template.Path)
+			t = &environments{byName: map[string]*config.Environment{}}
+			p.byPath[p.absolute(path)], p.templates = t, append(p.templates, path)
+		}
+		for _, environment := range stack.Environments {
+			if first := t.byName[environment.Name]; first != nil {
+				diags.Add(diag.Errorf(diag.ProjectFile, environment.Span, "this template already has an environment %s",
+					diag.Quote(environment.Name)).See(first.Span, "the first one"))
+				continue
+			}
+			t.byName[environment.Name], t.names = environment, append(t.names, environment.Name)
+		}
+	}
+}
+
+// listed returns a template's environments, or nil if the project file does not list it.
+// Standard input stands for the only template of the file.
+func (p *Project) listed(path string) *environments {
+	if path == "-" && p.Options.Env != "" && len(p.templates) == 1 {
+		path = p.templates[0]
+	}
+	return p.byPath[p.absolute(path)]
+}
+
+// environment returns the project file's settings for a stack, which are empty if it has none.
+func (p *Project) environment(path, name string) *config.Environment {
+	if t := p.listed(path); t != nil && t.byName[name] != nil {
+		return t.byName[name]
+	}
+	return &config.Environment{}
+}
+
+// Environments returns those of a template, or only that of --env, which the template may lack.
+// A template for which the project file has no environments has one, whose name is "".
+func (p *Project) Environments(template string) []string {
+	switch t, chosen := p.listed(template), p.Options.Env; {
+	case t == nil || len(t.names) == 0 || t.byName[chosen] == nil && slices.Contains(p.samEnvironments, chosen):
+		return []string{""}
+	case chosen == "":
+		return slices.Clone(t.names)
+	case t.byName[chosen] != nil:
+		return []string{chosen}
+	}
+	return nil
+}
+
+// ChosenEnvironment returns the environment of --env if the project file has it for a template, and otherwise "".
+// It fails if nothing has that environment.
+func (p *Project) ChosenEnvironment(path string) (string, error) {
+	t := p.listed(path)
+	if t != nil && t.byName[p.Options.Env] != nil {
+		return p.Options.Env, nil
+	}
+	switch err := p.checkEnvironment(t); {
+	case err == nil:
+		return "", nil
+	case t == nil && p.config != nil:
+		return "", fmt.Errorf("--env %s does not apply: %s does not list the template %s",
+			diag.Quote(p.Options.Env), p.config.File.Name, path)
+	default:
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+}
+
+// checkEnvironment returns an error if neither the given templates nor a samconfig file has the environment of --env.
+func (p *Project) checkEnvironment(templates ...*environments) error {
+	// A file with errors may have the environment, and those errors are more useful than this one.
+	if p.Options.Env == "" || p.configFaulty || slices.ContainsFunc(p.parameterFiles, (*paramfile.Document).Broken) {
+		return nil
+	}
+	names := slices.Clone(p.samEnvironments)
+	for _, t := range templates {
+		if t != nil {
+			names = append(names, t.names...)
+		}
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	switch {
+	case slices.Contains(names, p.Options.Env):
+		return nil
+	case len(names) == 0:
+		return fmt.Errorf("there is no environment %s: --env needs environments in a %s, "+
+			"or a samconfig file given to --parameters", diag.Quote(p.Options.Env), config.Name)
+	}
+	return fmt.Errorf("there is no environment %s: choose %s", diag.Quote(p.Options.Env), diag.List(names, "or"))
+}
+
+// Settings returns what a template is expanded with in an environment. The caller must not change its maps and slices.
+// Values come from the environment's files, the environment itself, the files of --parameters, and the other flags.
+// A later source wins. Every problem of those files, even a missing file, goes to diags.
 func (p *Project) Settings(template, environmentName string, diags *diag.Collector) engine.Settings {
 	environment := p.environment(template, environmentName)
 	options := paramfile.Options{
@@ -54,26 +157,25 @@ func (p *Project) declaredDocument(file config.File, diags *diag.Collector) *par
 	return document
 }
 
-// Over returns base with what top gives laid over it. It may append to base's Parameters.
+// Over returns base, overridden by the values of top. It may append to base's Parameters.
 func Over(base, top params.Inputs) params.Inputs {
 	base.Parameters = append(base.Parameters, top.Parameters...)
 	if len(top.SSM) > 0 {
-		stored := make(map[string]string, len(base.SSM)+len(top.SSM))
-		maps.Copy(stored, base.SSM)
-		maps.Copy(stored, top.SSM)
-		base.SSM = stored
+		base.SSM = maps.Collect(maps.All(base.SSM)) // a copy that is never nil
+		maps.Copy(base.SSM, top.SSM)
 	}
 	base.Region = cmp.Or(top.Region, base.Region)
 	base.AccountID = cmp.Or(top.AccountID, base.AccountID)
 	base.StackName = cmp.Or(top.StackName, base.StackName)
 	base.StackID = cmp.Or(top.StackID, base.StackID)
-	if id := paramfile.ParseStackID(base.StackID); id.Region != base.Region || id.Account != base.AccountID || id.Name != base.StackName {
+	id := paramfile.ParseStackID(base.StackID)
+	if id.Region != base.Region || id.Account != base.AccountID || id.Name != base.StackName {
 		base.StackID = "" // it is another stack's
 	}
 	return base
 }
 
-// Targets returns the instances of --targets, or else of the environment. It is nil if there are none or they have faults.
+// Targets returns the instances of --targets, or else of the environment. It is nil after an error.
 func (p *Project) Targets(template, environmentName string, diags *diag.Collector) []targets.Target {
 	environment, document := p.environment(template, environmentName), p.targetsFile
 	switch {

@@ -175,7 +175,8 @@ func (declared declaration) redact(d *diag.Diagnostic) *diag.Diagnostic {
 	}
 	isInValue := slices.ContainsFunc(declared.attributes, func(s source.Span) bool { return s.Covers(d.Span()) })
 	if isInValue && d.Code().Has(diag.QuotesSource) {
-		d = d.Rewordf("CloudFormation does not read this NoEcho value as it is written").Helpf("put it in quotes").AWS("")
+		d = d.Rewordf("CloudFormation does not read this NoEcho value as it is written").
+			Helpf("put it in quotes").AWS("")
 	}
 	return d.WithoutExcerpt()
 }

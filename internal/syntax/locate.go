@@ -33,12 +33,15 @@ func (l *locator) start(n *yaml.Node) int {
 	return at
 }
 
-// endsLine reports whether the byte at i is the last of a line break, by YAML 1.1's count.
+// endsLine reports whether the byte at i is the last of a line break, as YAML 1.1 defines one.
 func endsLine(text string, i int) bool {
 	before := text[:i+1]
 	return text[i] == '\n' || text[i] == '\r' && !strings.HasPrefix(text[i+1:], "\n") ||
-		strings.HasSuffix(before, "\u0085") || strings.HasSuffix(before, "\u2028") || strings.HasSuffix(before, "\u2029")
+		strings.HasSuffix(before, "\u0085") || strings.HasSuffix(before, "\u2028") ||
+		strings.HasSuffix(before, "\u2029")
 }
+
+const blanks = " \t\r\n"
 
 func isBlank(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
 
@@ -51,7 +54,7 @@ func (l *locator) skip(at int, starts string) int {
 		case c == '#':
 			at = l.next(at, "\r\n")
 		case strings.IndexByte(starts, c) >= 0:
-			at = l.next(at, " \t\r\n")
+			at = l.next(at, blanks)
 		default:
 			return at
 		}
@@ -67,17 +70,17 @@ func (l *locator) next(at int, characters string) int {
 	return len(l.text)
 }
 
-// startsWithLoneTagSign finds the tag !, of which the library's node keeps no sign.
-func startsWithLoneTagSign(text string) bool { return len(text) > 1 && text[:2] == "! " }
+// loneTag is a tag with no name. The library's node does not record it.
+const loneTag = "! "
 
 // passScalar moves end past a scalar.
 func (l *locator) passScalar(n *yaml.Node, start int) {
 	text, at := l.text, start
 	if n.Value == "" && n.Style == yaml.TaggedStyle {
-		l.end = l.next(at, " \t\r\n")
+		l.end = l.next(at, blanks)
 		return
 	}
-	if n.Style&yaml.TaggedStyle != 0 || n.Anchor != "" || startsWithLoneTagSign(text[at:]) {
+	if n.Style&yaml.TaggedStyle != 0 || n.Anchor != "" || strings.HasPrefix(text[at:], loneTag) {
 		at = l.skip(at, "!&")
 	}
 	switch {
@@ -102,7 +105,7 @@ func (l *locator) passScalar(n *yaml.Node, start int) {
 	l.end = min(at, len(text))
 }
 
-// passWords passes text that is value, but for its blanks.
+// passWords passes text that equals value, except for its blanks.
 func (l *locator) passWords(at int, value string) int {
 	for i := range len(value) {
 		if !isBlank(value[i]) {

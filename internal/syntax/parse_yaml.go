@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"sort"
 	"strings"
 
@@ -16,9 +15,10 @@ import (
 )
 
 const (
-	// badCodePoint is the library's reason for refusing a surrogate pair, which CloudFormation's parser may well read.
+	// badCodePoint is the library's reason for refusing a surrogate pair. CloudFormation may accept one.
 	badCodePoint = "invalid Unicode character escape"
 
+	inBrackets    = "inside [ ] or { }, a value that "
 	tagNeedsSpace = "a space is missing between the tag and its value"
 	tagNeedsValue = `give the tag a value, as in !GetAZs ""`
 )
@@ -35,7 +35,8 @@ func parseYAML(file *source.File) (*yaml.Node, *diag.Diagnostic) {
 	case len(documents) > 1:
 		second := locator{text: text, line: 1, column: 1}
 		at := second.start(documents[1])
-		return nil, diag.Errorf(diag.Syntax, file.Span(at, at).WholeLine(), "a second YAML document starts here, and a file may hold only one").
+		return nil, diag.Errorf(diag.Syntax, file.Span(at, at).WholeLine(),
+			"a second YAML document starts here, and a file may hold only one").
 			Helpf("remove the --- above, or split the file")
 	}
 	return documents[0], nil
@@ -77,22 +78,23 @@ func yamlProblem(file *source.File, text string, err error) *diag.Diagnostic {
 	end := faultyPrefix(text, err)
 	line := file.Span(max(0, end-1), end).WholeLine()
 	if line.Start > 0 { // a key with a no-break space after it reads as text, and only the next line fails
-		if above := file.Span(int(line.Start)-1, int(line.Start)).WholeLine(); strings.Contains(above.Text(), ":\u00a0") {
+		above := file.Span(int(line.Start)-1, int(line.Start)).WholeLine()
+		if strings.Contains(above.Text(), ":\u00a0") {
 			line = above
 		}
 	}
 	if strings.HasPrefix(reason, "exceeded max depth") {
 		return tooDeep(line)
 	}
-	span := line.Narrow(strings.TrimSpace(line.Text()))
-	help := ""
-	// A quote that is left open runs on to the next one, and only there does the parser stumble.
+	span, help := line.Narrow(strings.TrimSpace(line.Text())), ""
+	// A quote that is left open continues to the next quote, and the parser fails only there.
 	if above := text[:line.Start]; !strings.Contains(reason, "escape") && !strings.Contains(reason, "end of stream") {
-		if _, open := decodeAll(strings.NewReader(above)); open != nil && strings.Contains(open.Error(), "end of stream") {
+		_, open := decodeAll(strings.NewReader(above))
+		if open != nil && strings.Contains(open.Error(), "end of stream") {
 			return yamlProblem(file, above, open).See(span, "it runs on to here")
 		}
 	}
-	for _, cause := range likelyCauses() {
+	for _, cause := range likelyCauses {
 		if !strings.Contains(reason, cause.reason) {
 			continue
 		}
@@ -114,12 +116,15 @@ func yamlProblem(file *source.File, text string, err error) *diag.Diagnostic {
 	return problem
 }
 
-// faultyPrefix returns the length of the fewest whole lines that fail as the text does. The library's
-// own line number is often that of the enclosing map, which may be far above the fault.
+// faultyPrefix returns the length of the first few lines that give the same error as the whole text.
+// The library's line number is often that of the enclosing map, which may be far above the error.
 func faultyPrefix(text string, fault error) int {
 	reader := &lineReader{rest: text}
 	_, _ = decodeAll(reader) // only to see how far it reads
-	ends := slices.Insert(reader.ends, 0, 0)
+	ends := []int{0}
+	for line := range strings.Lines(text[:len(text)-len(reader.rest)]) {
+		ends = append(ends, ends[len(ends)-1]+len(line))
+	}
 	failsAlike := func(line int) bool {
 		_, err := decodeAll(&lineReader{rest: text[:ends[line]]})
 		return err != nil && err.Error() == fault.Error()
@@ -133,61 +138,51 @@ func faultyPrefix(text string, fault error) int {
 	return ends[min(last, first+sort.Search(last-first, func(i int) bool { return failsAlike(first + i) }))]
 }
 
-// A lineReader hands out no more than a line at a time, and records where each line ends.
-type lineReader struct {
-	rest, line string
-	ends       []int
-	offset     int
-}
+// A lineReader gives the parser no more than one line at a time.
+type lineReader struct{ rest string }
 
 func (r *lineReader) Read(p []byte) (int, error) {
-	if r.line == "" {
-		for r.line = range strings.Lines(r.rest) {
-			break
-		}
-		if r.line == "" {
-			return 0, io.EOF
-		}
-		r.rest, r.offset = r.rest[len(r.line):], r.offset+len(r.line)
-		r.ends = append(r.ends, r.offset)
+	for line := range strings.Lines(r.rest[:min(len(r.rest), len(p))]) {
+		r.rest = r.rest[len(line):]
+		return copy(p, line), nil
 	}
-	n := copy(p, r.line)
-	r.line = r.line[n:]
-	return n, nil
+	return 0, io.EOF
 }
 
-// A likelyCause applies if the library's error holds reason and the faulty line matches line,
-// whose group, if it has one, is the text to underline.
-type likelyCause struct{ reason, line, help string }
-
-func likelyCauses() []likelyCause {
-	return []likelyCause{
-		{"where an indentation space", `^ +(\t)`, "YAML is indented with spaces, not tabs; if the text of a block starts with a tab, state the block's indentation, as in |2"},
-		{"", `^ *(\t)`, "YAML is indented with spaces, not tabs"},
-		{"", `(?:^ *|[:-])(\x{A0})`, "this is a no-break space, as text copied from a web page has; use plain spaces"},
-		{"", "^(```)", "remove the Markdown fence around the text"},
-		{"", `^(<{7}|={7}|>{7})`, "the file still holds a merge conflict"},
-		{"", `(![\w:]+ +![\w:]+)`, "a value takes one tag; write the outer function in its long form, as in Fn::Base64: !Sub"},
-		{"expected", `(?:^|[\s\[,])(![A-Z][\w:]*[\[{|>"'])`, tagNeedsSpace},
-		{"expected", `[\s\[,](![A-Z][\w:]*)[\]},]`, tagNeedsValue},
-		{"", `(\{\{|\{%)`, "quote a value that starts with {{; if this is a placeholder of another tool, render the file first"},
-		{"unknown anchor", `(\*\S*)`, "a value that starts with * needs quotes, unless it names an anchor defined above"},
-		{"alphabetic or numeric", `([*&]\S*)`, "a value that starts with * or & needs quotes"},
-		{"cannot start any token", "[\\s\\[,]([@`%])", "a value that starts with this character needs quotes"},
-		{badCodePoint, `((?:\\u[dD][89a-fA-F]\w\w)+)`, `cfnx does not read a surrogate pair in YAML; write the character itself, or one escape such as \U0001F600`},
-		{"unknown escape", `(\\[^"\\nt])`, "in double quotes a backslash starts an escape; use single quotes"},
-		{"mapping values are not allowed", `\S: .*?(:)(?: |$)`, `a value that holds ": " or ends in ":" needs quotes`},
-		{"mapping values are not allowed", ``, "this line may be indented too far, or the line above may lack its colon"},
-		{"expected ','", `(\$\{[^}]*\}?)`, "inside [ ] or { }, a value that holds ${ } needs quotes"},
-		{"expected ','", `[\[{,] *(?:\w+: +)?([^\s"'\[\]{},]+\?[^\s\[\]{},]*)`, "inside [ ] or { }, a value that holds ? needs quotes"},
-		{"expected ','", ``, "a bracket may be left open; inside [ ] or { }, a value that holds any of , ? [ ] { } needs quotes"},
-		{"expected node content", `(?:[\[,]|: ) *(:[^\s,\]}]*)`, "inside [ ] or { }, a value that starts with : needs quotes"},
-		{"end of stream", ``, "a quote may be left open"},
-		{"expected ':'", ``, "a key may lack its colon, or the space after it"},
-		{"sequence entries are not allowed", `: +(-)`, "a list starts on the line below its key; a value that starts with - needs quotes"},
-		{"expected", `[:-] +(?:!\w+ +)?(?:'(?:[^']|'')*'|"(?:[^"\\]|\\.)*") *([^\s#:',\]}].*)`, `text follows the closing quote; a quote within quotes is written '' or \"`},
-		{"expected key", `[\]}]\s*$`, "check this line's brackets, and that it is indented like its neighbours"},
-		{"expected key", ``, "check that this line is indented like its neighbours"},
-		{"expected '-'", ``, "check that this line is indented like the other items of its list"},
-	}
+// likelyCauses explain the library's errors. One applies if the error holds its reason and the faulty line
+// matches its pattern. If the pattern has a group, that is the text to underline.
+var likelyCauses = []struct{ reason, line, help string }{
+	{"where an indentation space", `^ +(\t)`, "YAML is indented with spaces, not tabs; " +
+		"if the text of a block starts with a tab, state the block's indentation, as in |2"},
+	{"", `^ *(\t)`, "YAML is indented with spaces, not tabs"},
+	{"", `(?:^ *|[:-])(\x{A0})`, "this is a no-break space, as text copied from a web page has; use plain spaces"},
+	{"", "^(```)", "remove the Markdown fence around the text"},
+	{"", `^(<{7}|={7}|>{7})`, "the file still holds a merge conflict"},
+	{"", `(![\w:]+ +![\w:]+)`,
+		"a value takes one tag; write the outer function in its long form, as in Fn::Base64: !Sub"},
+	{"expected", `(?:^|[\s\[,])(![A-Z][\w:]*[\[{|>"'])`, tagNeedsSpace},
+	{"expected", `[\s\[,](![A-Z][\w:]*)[\]},]`, tagNeedsValue},
+	{"", `(\{\{|\{%)`,
+		"quote a value that starts with {{; if this is a placeholder of another tool, render the file first"},
+	{"unknown anchor", `(\*\S*)`, "a value that starts with * needs quotes, unless it names an anchor defined above"},
+	{"alphabetic or numeric", `([*&]\S*)`, "a value that starts with * or & needs quotes"},
+	{"cannot start any token", "[\\s\\[,]([@`%])", "a value that starts with this character needs quotes"},
+	{badCodePoint, `((?:\\u[dD][89a-fA-F]\w\w)+)`,
+		`cfnx does not read a surrogate pair in YAML; write the character itself, or one escape such as \U0001F600`},
+	{"unknown escape", `(\\[^"\\nt])`, "in double quotes a backslash starts an escape; use single quotes"},
+	{"mapping values are not allowed", `\S: .*?(:)(?: |$)`, `a value that holds ": " or ends in ":" needs quotes`},
+	{"mapping values are not allowed", ``, "this line may be indented too far, or the line above may lack its colon"},
+	{"expected ','", `(\$\{[^}]*\}?)`, inBrackets + "holds ${ } needs quotes"},
+	{"expected ','", `[\[{,] *(?:\w+: +)?([^\s"'\[\]{},]+\?[^\s\[\]{},]*)`, inBrackets + "holds ? needs quotes"},
+	{"expected ','", ``, "a bracket may be left open; " + inBrackets + "holds any of , ? [ ] { } needs quotes"},
+	{"expected node content", `(?:[\[,]|: ) *(:[^\s,\]}]*)`, inBrackets + "starts with : needs quotes"},
+	{"end of stream", ``, "a quote may be left open"},
+	{"expected ':'", ``, "a key may lack its colon, or the space after it"},
+	{"sequence entries are not allowed", `: +(-)`,
+		"a list starts on the line below its key; a value that starts with - needs quotes"},
+	{"expected", `[:-] +(?:!\w+ +)?(?:'(?:[^']|'')*'|"(?:[^"\\]|\\.)*") *([^\s#:',\]}].*)`,
+		`text follows the closing quote; a quote within quotes is written '' or \"`},
+	{"expected key", `[\]}]\s*$`, "check this line's brackets, and that it is indented like its neighbours"},
+	{"expected key", ``, "check that this line is indented like its neighbours"},
+	{"expected '-'", ``, "check that this line is indented like the other items of its list"},
 }

@@ -3,6 +3,7 @@
 package syntax
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,22 +27,25 @@ const (
 // Detect tells the format of a document by its first character, as CloudFormation does.
 // A leading comment in JavaScript's style is wrong in both, and JSON's error says why.
 func Detect(text string) Format {
-	text = strings.TrimLeft(text, " \t\r\n")
-	if strings.IndexAny(text[:min(len(text), 1)], "{[") == 0 || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*") {
+	text = strings.TrimLeft(text, blanks)
+	if hasAnyPrefix(text, "{", "[", "//", "/*") {
 		return JSON
 	}
 	return YAML
 }
 
-// MayHold reports whether a document may have a key or a value with the given word in it, without parsing it.
-// If it says no, that is certain: the word is not in the text, and neither is an escape that could spell it.
-func MayHold(text, word string) bool {
-	return slices.ContainsFunc([]string{word, `\u`, `\U`, `\x`, "\\\n", "\\\r"}, func(part string) bool {
-		return strings.Contains(text, part)
-	})
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-// A Dialect says who reads a YAML file in real life, which decides what it may hold.
+// MayHold reports whether a document may have a key or a value with the given word in it, without parsing it.
+// If it says no, that is certain: the word is not in the text, and neither is an escape that could produce it.
+func MayHold(text, word string) bool {
+	isInText := func(part string) bool { return strings.Contains(text, part) }
+	return slices.ContainsFunc([]string{word, `\u`, `\U`, `\x`, "\\\n", "\\\r"}, isInText)
+}
+
+// A Dialect says which program a YAML file is written for, which decides what it may hold.
 type Dialect uint8
 
 const (
@@ -78,12 +82,10 @@ func read(file *source.File, dialect Dialect, diags *diag.Collector) (*tree.Node
 	if Detect(file.Text) == YAML {
 		return readYAML(file, dialect, diags)
 	}
-	r := jsonReader{text: file.Text, diags: diags, origin: func(start, end int) tree.Origin {
-		return tree.Origin{Span: file.Span(start, end)}
-	}}
-	root, err := r.document()
-	if err != nil {
-		return nil, jsonProblem(file, err)
+	origin := func(start, end int) tree.Origin { return tree.Origin{Span: file.Span(start, end)} }
+	root, err := (&jsonReader{text: file.Text, diags: diags, origin: origin}).document()
+	if invalid, ok := errors.AsType[*JSONError](err); ok {
+		return nil, jsonProblem(file, invalid)
 	}
 	return root, nil
 }
@@ -96,8 +98,7 @@ func checkText(file *source.File) *diag.Diagnostic {
 	if utf8.ValidString(file.Text) {
 		return nil
 	}
-	at := 0
-	for {
+	for at := 0; ; {
 		r, size := utf8.DecodeRuneInString(file.Text[at:])
 		if r == utf8.RuneError && size == 1 {
 			return diag.Errorf(diag.NotText, file.Span(at, at+1), "byte 0x%02X is not UTF-8", file.Text[at]).
@@ -111,10 +112,11 @@ func tooDeep(span source.Span) *diag.Diagnostic {
 	return diag.Errorf(diag.LimitExceeded, span, "lists and maps nest deeper than the limit of %d levels", limit.Depth)
 }
 
-// addMember adds a written member to a map. Of two with one key the last wins, as in CloudFormation.
+// addMember adds a written member to a map. If a key appears twice, the last one wins, as in CloudFormation.
 func addMember(members *tree.Builder, member tree.Member, diags *diag.Collector) {
 	if first, replaced := members.Set(member); replaced {
-		diags.Add(diag.Warningf(diag.DuplicateKey, member.Key.Span(), "key %s appears twice in this map, and the last one wins", diag.Quote(member.Name())).
+		diags.Add(diag.Warningf(diag.DuplicateKey, member.Key.Span(),
+			"key %s appears twice in this map, and the last one wins", diag.Quote(member.Name())).
 			See(first.Key.Span(), "this one is ignored"))
 	}
 }

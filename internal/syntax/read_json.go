@@ -19,11 +19,7 @@ import (
 // An error is a *JSONError.
 func ParseJSON(text string, at tree.Origin) (*tree.Node, error) {
 	r := jsonReader{text: text, diags: new(diag.Collector), origin: func(int, int) tree.Origin { return at }}
-	root, err := r.document()
-	if err != nil {
-		return nil, err
-	}
-	return root, nil
+	return r.document()
 }
 
 // A JSONError says where and why text is not JSON.
@@ -45,22 +41,23 @@ type jsonReader struct {
 	pending []*tree.Node
 }
 
-func (r *jsonReader) document() (*tree.Node, *JSONError) {
+func (r *jsonReader) document() (*tree.Node, error) {
 	r.decoder = jsontext.NewDecoder(strings.NewReader(r.text), jsontext.AllowDuplicateNames(true))
 	root, err := r.value()
-	if err == nil {
-		if rest := strings.TrimLeft(r.text[r.offset():], " \t\r\n"); rest != "" {
-			return nil, &JSONError{Offset: len(r.text) - len(rest), Reason: "more text follows the end of the document"}
-		}
-		return root, nil
+	if invalid, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, &JSONError{Offset: min(int(invalid.ByteOffset), len(r.text)), Reason: invalid.Err.Error()}
 	}
-	if ours, ok := errors.AsType[*JSONError](err); ok {
-		return nil, ours
+	_, isOurs := errors.AsType[*JSONError](err)
+	switch rest := strings.TrimLeft(r.text[r.offset():], blanks); {
+	case isOurs:
+		return nil, err
+	case err != nil:
+		end := len(strings.TrimRight(r.text, blanks))
+		return nil, &JSONError{Offset: end, Reason: "the text ends before the document does"}
+	case rest != "":
+		return nil, &JSONError{Offset: len(r.text) - len(rest), Reason: "more text follows the end of the document"}
 	}
-	if theirs, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, &JSONError{Offset: min(int(theirs.ByteOffset), len(r.text)), Reason: theirs.Err.Error()}
-	}
-	return nil, &JSONError{Offset: len(strings.TrimRight(r.text, " \t\r\n")), Reason: "the text ends before the document does"}
+	return root, nil
 }
 
 func (r *jsonReader) offset() int { return int(r.decoder.InputOffset()) }
@@ -128,16 +125,17 @@ func jsonProblem(file *source.File, err *JSONError) *diag.Diagnostic {
 	problem := diag.Errorf(diag.Syntax, span, "not valid JSON: %s", ShownReason(span, err.Reason)).
 		AWS(diag.AWSBadJSON, span.Line(), span.Column())
 	rest := file.Text[err.Offset:]
-	afterComma := strings.TrimLeft(strings.TrimPrefix(rest, ","), " \t\r\n")
+	afterComma := strings.TrimLeft(strings.TrimPrefix(rest, ","), blanks)
 	switch {
-	case strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") || strings.HasPrefix(rest, "#"):
-		problem = problem.Helpf("JSON has no comments")
-	case strings.HasPrefix(rest, ",") && strings.IndexAny(afterComma, "]}") == 0:
-		problem = problem.Helpf("JSON allows no comma after the last entry")
+	case hasAnyPrefix(rest, "//", "/*", "#"):
+		return problem.Helpf("JSON has no comments")
+	case strings.HasPrefix(rest, ",") && hasAnyPrefix(afterComma, "]", "}"):
+		return problem.Helpf("JSON allows no comma after the last entry")
 	case strings.HasPrefix(rest, `"`) && strings.Contains(err.Reason, "expecting ','"):
-		problem = problem.Helpf("a comma is missing before this")
+		return problem.Helpf("a comma is missing before this")
 	case strings.Contains(err.Reason, "at start of"):
-		problem = problem.Helpf("a file that starts with { or [ is read as JSON, where keys and strings need double quotes")
+		return problem.Helpf("a file that starts with { or [ is read as JSON, " +
+			"where keys and strings need double quotes")
 	}
 	return problem
 }

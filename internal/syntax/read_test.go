@@ -21,32 +21,39 @@ func TestPlainScalars(t *testing.T) {
 		written, json, asText string
 		warns                 bool
 	}{
-		{"yes", "true", "true", false}, {"OFF", "false", "false", false}, {"tRue", `"tRue"`, "tRue", false}, {"y", `"y"`, "y", false},
-		{"~", "null", "null", false}, {"0", "0", "0", false}, {"-7", "-7", "-7", false}, {"123456789012", "123456789012", "123456789012", false},
+		{"yes", "true", "true", false}, {"OFF", "false", "false", false}, {"tRue", `"tRue"`, "tRue", false},
+		{"y", `"y"`, "y", false}, {"~", "null", "null", false}, {"0", "0", "0", false}, {"-7", "-7", "-7", false},
+		{"123456789012", "123456789012", "123456789012", false},
 		{"+12", "12", "12", true}, {"0777", "511", "511", true}, {"012345670123", "1402433619", "1402433619", true},
-		{"088888888888", `"088888888888"`, "088888888888", true}, {"08", `"08"`, "08", true}, {"0o17", `"0o17"`, "0o17", false},
+		{"088888888888", `"088888888888"`, "088888888888", true}, {"08", `"08"`, "08", true},
+		{"0o17", `"0o17"`, "0o17", false},
 		{"0x1F", "31", "31", true}, {"0b101", "5", "5", true}, {"1_000", "1000", "1000", true},
 		{"1e3", "1e3", "1000.0", true}, {"12e4567", `"Infinity"`, "Infinity", true}, {".nan", `"NaN"`, "NaN", true},
 		{"1.10", "1.10", "1.1", true}, {"1.0", "1.0", "1.0", false}, {".5", "0.5", "0.5", true},
-		{"10000000.0", "10000000.0", "1.0E7", true}, {"0.0001", "0.0001", "1.0E-4", true}, {"1.2.3", `"1.2.3"`, "1.2.3", false},
-		{"4:16:30", "15390", "15390", true}, {"16:00", "960", "960", true}, {"08:00", `"08:00"`, "08:00", false}, {"80:80", `"80:80"`, "80:80", false},
+		{"10000000.0", "10000000.0", "1.0E7", true}, {"0.0001", "0.0001", "1.0E-4", true},
+		{"1.2.3", `"1.2.3"`, "1.2.3", false}, {"4:16:30", "15390", "15390", true}, {"16:00", "960", "960", true},
+		{"08:00", `"08:00"`, "08:00", false}, {"80:80", `"80:80"`, "80:80", false},
 		{"1:30.5", "90.5", "90.5", true}, {"2012-10-17", `"2012-10-17"`, "2012-10-17", false}, {"=", `"="`, "=", false},
 	} {
 		root, diagnostics := read("k: " + c.written)
-		if n := root.Get("k"); syntax.CompactJSON(n) != c.json || n.AsText() != c.asText || (len(diagnostics) > 0) != c.warns {
-			t.Errorf("%s: got %s, as text %s, %v; want %s, %s, warning %t", c.written, syntax.CompactJSON(n), n.AsText(), diagnostics, c.json, c.asText, c.warns)
+		n := root.Get("k")
+		if syntax.CompactJSON(n) != c.json || n.AsText() != c.asText || (len(diagnostics) > 0) != c.warns {
+			t.Errorf("%s: got %s, as text %s, %v; want %s, %s, warning %t",
+				c.written, syntax.CompactJSON(n), n.AsText(), diagnostics, c.json, c.asText, c.warns)
 		}
 	}
 }
 
 func TestSpansCoverTheirNodes(t *testing.T) {
 	for _, written := range []string{
-		"plain", "'it''s'", `"a \" b"`, "!Ref é", "!GetAZs", "&a !Sub 'x'", "[a, [b], {c: d}, e: f]", "[]", "{}", "!If [a, # why\n    b, c]",
+		"plain", "'it''s'", `"a \" b"`, "!Ref é", "!GetAZs", "&a !Sub 'x'", "[a, [b], {c: d}, e: f]", "[]", "{}",
+		"!If [a, # why\n    b, c]",
 		"two\n    lines", "|\n    a\n\n      # b", "!Sub >-\n    a\n    b", "!Join\n    - a\n    - - b",
 	} {
 		for _, lineEnd := range []string{"\n", "\r\n"} {
 			want := strings.ReplaceAll(written, "\n", lineEnd)
-			root, problems := read("é😀: \"\u2028\"" + lineEnd + "ü:" + lineEnd + "  kø: " + want + lineEnd + "  next: 1")
+			lines := []string{"é😀: \"\u2028\"", "ü:", "  kø: " + want, "  next: 1"}
+			root, problems := read(strings.Join(lines, lineEnd))
 			if got := root.Get("ü").Get("kø").Span(); got.Text() != want || got.Line() != 3 || got.Column() != 7 {
 				t.Errorf("%q: the span is %q at %s %v", want, got.Text(), got, problems)
 			}
@@ -99,13 +106,16 @@ func TestSyntaxErrorsGiveTheLineAndTheCause(t *testing.T) {
 		root, diagnostics := read(c.text)
 		if root != nil {
 			t.Errorf("%q was read", c.text)
-		} else if d := diagnostics[len(diagnostics)-1]; d.Span().Line() != c.line || !strings.Contains(d.Message()+d.Help(), c.says) {
+			continue
+		}
+		d := diagnostics[len(diagnostics)-1]
+		if d.Span().Line() != c.line || !strings.Contains(d.Message()+d.Help(), c.says) {
 			t.Errorf("want %q at line %d, got %s", c.says, c.line, d.Text(false))
 		}
 	}
 }
 
-func TestASurrogatePairIsNotBlamedOnTheService(t *testing.T) {
+func TestASurrogatePairGetsNoAWSMessage(t *testing.T) {
 	_, diagnostics := read(`k: "\ud83d\ude00"`)
 	if d := diagnostics[0]; d.AWSMessage() != "" || !strings.Contains(d.Help(), "surrogate pair") {
 		t.Errorf("got %s", d.Text(false))
@@ -119,7 +129,8 @@ func TestALoneTagSign(t *testing.T) {
 		{"! -f file", `"-f file"`, "as a string", "in quotes"},
 	} {
 		root, diagnostics := read("k: " + c.written)
-		if d := diagnostics[0]; syntax.CompactJSON(root.Get("k")) != c.json || !strings.Contains(d.Message(), c.says) || !strings.Contains(d.Help(), c.help) {
+		d, json := diagnostics[0], syntax.CompactJSON(root.Get("k"))
+		if json != c.json || !strings.Contains(d.Message(), c.says) || !strings.Contains(d.Help(), c.help) {
 			t.Errorf("%s: got %s and %s", c.written, syntax.CompactJSON(root), d.Text(false))
 		}
 	}

@@ -23,13 +23,15 @@ func TestMain(m *testing.M) {
 	testkit.RunSeeded(m)
 }
 
-var awkward = strings.Fields(`088888888888 012345670123 OFF yes No y N ~ null 4:16:30 16:00 08:00 1e3 12e4567 1.10 .5 1_000 0x1F 0o17
-	0b1 .inf -.inf .nan 2012-10-17 2024-01-02T03:04:05Z = << - ? : # ! & * | > % @ ' " \ , [ ] { } --- ... ${A} a:b Ref Condition é 😀 _1`)
+var awkward = strings.Fields(`088888888888 012345670123 OFF yes No y N ~ null 4:16:30 16:00 08:00
+	1e3 12e4567 1.10 .5 1_000 0x1F 0o17 0b1 .inf -.inf .nan 2012-10-17 2024-01-02T03:04:05Z
+	= << - ? : # ! & * | > % @ ' " \ , [ ] { } --- ... ${A} a:b Ref Condition é 😀 _1`)
 
 func texts() *rapid.Generator[string] {
 	piece := rapid.OneOf(
 		rapid.SampledFrom(awkward),
-		rapid.SampledFrom([]string{" ", "  ", "\n", "\n", "\n\n", "\t", "\r", ": ", " #", "a", "word", "\u0085", "\u2028", "\ufeff", "\x1b", "\x7f", "\u00a0", "\x00"}),
+		rapid.SampledFrom([]string{" ", "  ", "\n", "\n", "\n\n", "\t", "\r", ": ", " #", "a", "word",
+			"\u0085", "\u2028", "\ufeff", "\x1b", "\x7f", "\u00a0", "\x00"}),
 		rapid.StringN(0, 3, -1),
 	)
 	return rapid.Custom(func(t *rapid.T) string {
@@ -48,14 +50,16 @@ func nodes(depth int) *rapid.Generator[*tree.Node] {
 		switch {
 		case kind == 0:
 			return rapid.SampledFrom([]*tree.Node{
-				tree.NewNull(at), tree.NewBool(true, at), tree.NewNumber("-12", at), tree.NewNumber("1.10", at), tree.NewNumber("9007199254740993", at),
+				tree.NewNull(at), tree.NewBool(true, at), tree.NewNumber("-12", at), tree.NewNumber("1.10", at),
+				tree.NewNumber("9007199254740993", at),
 			}).Draw(t, "scalar")
 		case kind < 4 || depth == 0:
 			return tree.NewString(texts().Draw(t, "text"), at)
 		case kind < 6:
 			return tree.NewList(rapid.SliceOfN(nodes(depth-1), 0, 3).Draw(t, "items"), at)
 		case kind == 6:
-			name := rapid.SampledFrom([]string{"Ref", "Condition", "Fn::GetAtt", "Fn::Sub", "Fn::If", "Fn::Base64", "Fn::Length"}).Draw(t, "function")
+			names := []string{"Ref", "Condition", "Fn::GetAtt", "Fn::Sub", "Fn::If", "Fn::Base64", "Fn::Length"}
+			name := rapid.SampledFrom(names).Draw(t, "function")
 			return tree.NewFunction(name, nodes(depth-1).Draw(t, "argument"), at)
 		}
 		return maps(depth).Draw(t, "map")
@@ -130,7 +134,8 @@ func TestPyYAMLReadsEachStringBack(t *testing.T) {
 		text := texts().Example(i)
 		n := tree.NewString(text, at)
 		want = append(want, []string{text, text, text})
-		items = append(items, tree.NewMap([]tree.Member{{Key: n, Value: tree.NewList([]*tree.Node{n, tree.NewCall("Fn::Not", at, n)}, at)}}, at))
+		value := tree.NewList([]*tree.Node{n, tree.NewCall("Fn::Not", at, n)}, at)
+		items = append(items, tree.NewMap([]tree.Member{{Key: n, Value: value}}, at))
 	}
 	python := exec.Command("python3", "-c", `
 import json, sys, yaml
@@ -155,7 +160,8 @@ json.dump(rows, sys.stdout)`)
 func FuzzReadAndWrite(f *testing.F) {
 	for _, seed := range []string{
 		"a: !Sub |\n  x ${y}\nb: &n [1, 'two', {c: \"d\\n\"}]\ne: *n\n", "<<: {a: 1}\n? k\n: >-\n  folded\n  text\n",
-		`{"a": [1.10, "\u00e9\/", null], "a": {}}`, "%YAML 1.2\n---\n- !GetAtt A.B\n- !GetAZs\n- 0x1F\r\n", "a: [b\n\tc: 'd",
+		`{"a": [1.10, "\u00e9\/", null], "a": {}}`, "%YAML 1.2\n---\n- !GetAtt A.B\n- !GetAZs\n- 0x1F\r\n",
+		"a: [b\n\tc: 'd",
 	} {
 		f.Add(seed)
 	}

@@ -3,8 +3,10 @@ package syntax
 import (
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -12,8 +14,8 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// longestNumber is the length past which CloudFormation's parser no longer tries to read a number.
-const longestNumber = 1024
+// maxNumberLength is the length past which CloudFormation's parser no longer tries to read a number.
+const maxNumberLength = 1024
 
 // plainScalar types an unquoted scalar as CloudFormation does: by SnakeYAML's reading of YAML 1.1,
 // with dates left as strings.
@@ -26,7 +28,7 @@ func plainScalar(text string, at tree.Origin) *tree.Node {
 	case "false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF":
 		return tree.NewBool(false, at)
 	}
-	if c := text[0]; c > '9' || c < '+' || len(text) > longestNumber {
+	if c := text[0]; c > '9' || c < '+' || len(text) > maxNumberLength {
 		return tree.NewString(text, at)
 	}
 	if digits, ok := integer(text); ok {
@@ -108,7 +110,8 @@ func float(text string) (float64, bool) {
 		rest = "Inf"
 	case text == ".nan" || text == ".NaN" || text == ".NAN":
 		return math.NaN(), true
-	case !allOf(rest, decimalDigits+"_.:eE+-") || !strings.ContainsAny(rest, ".eE") || strings.IndexAny(rest, "_+-") == 0:
+	case !allOf(rest, decimalDigits+"_.:eE+-") || !strings.ContainsAny(rest, ".eE"),
+		hasAnyPrefix(rest, "_", "+", "-"):
 		return 0, false
 	case strings.Contains(rest, ":"):
 		whole, fraction, _ := strings.Cut(rest, ".")
@@ -122,7 +125,7 @@ func float(text string) (float64, bool) {
 	return value, err == nil || math.IsInf(value, 0)
 }
 
-// retyped warns if typing a plain scalar has changed its text. Booleans and nulls are meant to.
+// retyped warns if typing a plain scalar has changed its text. For booleans and nulls, that is expected.
 func retyped(text string, value *tree.Node) *diag.Diagnostic {
 	switch {
 	case value.Kind() == tree.Bool || value.Kind() == tree.Null:
@@ -131,13 +134,95 @@ func retyped(text string, value *tree.Node) *diag.Diagnostic {
 		return readAs(text, value)
 	case value.Kind() == tree.String && text[0] == '0' && isDigits(text):
 		asFloat, _ := strconv.ParseFloat(text, 64)
-		return diag.Warningf(diag.ScalarRetyped, value.Span(), "CloudFormation has been seen to read unquoted %s as the number %s", text, tree.JavaFloat(asFloat)).
-			Helpf("write %q to keep the text", text)
+		return readAs(text, value).
+			Rewordf("CloudFormation has been seen to read unquoted %s as the number %s", text, tree.JavaFloat(asFloat))
 	}
 	return nil
 }
 
 func readAs(text string, value *tree.Node) *diag.Diagnostic {
-	return diag.Warningf(diag.ScalarRetyped, value.Span(), "CloudFormation reads unquoted %s as %s", text, value.AsText()).
-		Helpf("write %q to keep the text", text)
+	return diag.Warningf(diag.ScalarRetyped, value.Span(),
+		"CloudFormation reads unquoted %s as %s", text, value.AsText()).Helpf("write %q to keep the text", text)
+}
+
+func isPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
+// isPrintable reports whether every character can be written in YAML without an escape, or is one of allowed.
+func isPrintable(text, allowed string) bool {
+	return isPrintableASCII(text) || utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool {
+		return !strconv.IsGraphic(r) && !strings.ContainsRune(allowed, r)
+	})
+}
+
+// isPlain is the one quoting rule: it reports whether every YAML 1.1 reader reads the unquoted text
+// as that same string. Readers disagree on numbers and dates, so anything close to one is quoted.
+func isPlain(text string, inFlow bool) bool {
+	if text == "" || !startsPlain(text) {
+		return false
+	}
+	ascii := true
+	for i := range len(text) {
+		c := text[i]
+		if 'a' <= c && c <= 'z' { // as most are
+			continue
+		}
+		switch c {
+		case ':':
+			if inFlow || i+1 == len(text) || text[i+1] == ' ' {
+				return false
+			}
+		case ' ':
+			if i+1 == len(text) || text[i+1] == '#' {
+				return false
+			}
+		case ',', '?', '[', ']', '{', '}':
+			if inFlow {
+				return false
+			}
+		default:
+			ascii = ascii && c >= ' ' && c <= '~'
+		}
+	}
+	return ascii || isPrintable(text, "")
+}
+
+func startsPlain(text string) bool {
+	switch c := text[0]; {
+	case 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z':
+		return len(text) > len("false") || !isKeyword(text)
+	case '0' <= c && c <= '9' || c == '_':
+		return !allOf(text, decimalDigits+"abcdefABCDEF"+"oOxXtTzZ"+"_:.,+- ")
+	case c == '.':
+		return strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../")
+	default:
+		return c >= utf8.RuneSelf || strings.IndexByte("/$(^", c) >= 0
+	}
+}
+
+func isKeyword(text string) bool {
+	isText := func(keyword string) bool { return len(text) == len(keyword) && strings.EqualFold(text, keyword) }
+	return slices.ContainsFunc([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, isText)
+}
+
+// appendYAMLString appends text on one line, with the lightest quoting that keeps it.
+func appendYAMLString(buffer []byte, text string, inFlow bool) []byte {
+	switch {
+	case isPlain(text, inFlow):
+		return append(buffer, text...)
+	case strings.ContainsAny(text, `"\`) && isPrintable(text, ""):
+		return append(append(append(buffer, '\''), strings.ReplaceAll(text, "'", "''")...), '\'')
+	}
+	return strconv.AppendQuoteToGraphic(buffer, text) // each of Go's escapes means the same in YAML
+}
+
+// isBlock reports whether text is best written as a literal block, and reads back the same from one.
+func isBlock(text string) bool {
+	return strings.IndexByte(text, '\n') >= 0 && strings.Trim(text, " \t\n") != "" && isPrintable(text, "\n\t")
 }

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
@@ -11,8 +12,8 @@ import (
 const (
 	// flowWidth is the most characters that a function's arguments take on one line.
 	flowWidth = 72
-	// longestImplicitKey is a little under the length at which readers stop looking for a key's colon.
-	longestImplicitKey = 1000
+	// maxImplicitKey is a little under the length at which readers stop looking for a key's colon.
+	maxImplicitKey = 1000
 )
 
 type yamlWriter struct {
@@ -21,16 +22,8 @@ type yamlWriter struct {
 	outerKey *tree.Node
 	// inConditions is set within the Conditions section, where !Condition is a function.
 	inConditions bool
-	// keepsBlankLines is set after a block that would take a following blank line for its own.
+	// keepsBlankLines is set after a block to which a following blank line would belong.
 	keepsBlankLines bool
-}
-
-func (w *yamlWriter) document(root *tree.Node) {
-	if root.Len() == 0 {
-		w.scalar(root, false)
-	} else {
-		w.block(root, 0)
-	}
 }
 
 // block writes the entries of a list or map, starting on the current line.
@@ -82,7 +75,7 @@ func (w *yamlWriter) setsApart(previous, next *tree.Node, indent int) bool {
 func (w *yamlWriter) key(name string, indent int) {
 	start := len(w.buffer)
 	w.buffer = appendYAMLString(w.buffer, name, false)
-	if len(w.buffer)-start > longestImplicitKey {
+	if len(w.buffer)-start > maxImplicitKey {
 		w.buffer = appendYAMLString(append(w.buffer[:start], "? "...), name, false)
 		w.newLine(indent)
 	}
@@ -120,12 +113,9 @@ func (w *yamlWriter) shortForm(n *tree.Node) (tag string, argument *tree.Node) {
 	if w.inConditions && n.Len() == 1 && n.Get("Condition") != nil {
 		name, argument = "Condition", n.Get("Condition")
 	}
-	// A tag makes any scalar a string, and a node takes only one tag.
-	if kind := argument.Kind(); kind != tree.String && kind != tree.List {
-		return "", nil
-	}
-	switch {
-	case name == "Fn::GetAtt" && argument.Kind() != tree.List: // a tag would turn the string into a list
+	switch kind := argument.Kind(); {
+	case kind != tree.String && kind != tree.List: // a tag makes any scalar a string, and a node takes only one tag
+	case name == "Fn::GetAtt" && kind != tree.List: // a tag would turn the string into a list
 	case name == "Condition" || lang.Named(name).Has(lang.ShortTag):
 		return strings.TrimPrefix(name, "Fn::"), argument
 	}
@@ -187,8 +177,6 @@ func (w *yamlWriter) scalar(n *tree.Node, inFlow bool) {
 	switch n.Kind() {
 	case tree.String:
 		w.buffer = appendYAMLString(w.buffer, n.Text(), inFlow)
-	case tree.Bool:
-		w.put(n.Text())
 	case tree.Number:
 		w.put(yamlNumber(n.Text()))
 	case tree.List:
@@ -196,11 +184,11 @@ func (w *yamlWriter) scalar(n *tree.Node, inFlow bool) {
 	case tree.Map:
 		w.put("{}")
 	default:
-		w.put("null")
+		w.put(cmp.Or(n.Text(), "null"))
 	}
 }
 
-// yamlNumber gives a number with an exponent the point and the sign without which YAML 1.1 sees a string.
+// yamlNumber adds a point and a sign to a number with an exponent. Without them, YAML 1.1 reads a string.
 func yamlNumber(digits string) string {
 	at := strings.IndexAny(digits, "eE")
 	if at < 0 {

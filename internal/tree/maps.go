@@ -38,16 +38,14 @@ func (n *Node) With(key string, value *Node) *Node { return n.WithBefore(key, ke
 
 // WithBefore is With, but puts a new key before the key next, if the map has that.
 func (n *Node) WithBefore(next, key string, value *Node) *Node {
-	members := slices.Clone(n.Members())
-	position := func(key string) int {
-		return slices.IndexFunc(members, func(m Member) bool { return m.Name() == key })
-	}
-	switch at := position(key); {
-	case at < 0 && value == nil:
+	at := position(n.Members(), key)
+	if at < 0 && value == nil {
 		return n
+	}
+	members := slices.Clone(n.Members())
+	switch {
 	case at < 0:
-		at = position(next)
-		if at < 0 {
+		if at = position(members, next); at < 0 {
 			at = len(members)
 		}
 		members = slices.Insert(members, at, Member{NewString(key, value.Origin()), value})
@@ -59,11 +57,14 @@ func (n *Node) WithBefore(next, key string, value *Node) *Node {
 	return NewMap(members, n.Origin())
 }
 
+func position(members []Member, key string) int {
+	return slices.IndexFunc(members, func(m Member) bool { return m.Key.text == key })
+}
+
 // scanLimit is the size up to which scanning members is faster than hashing.
 const scanLimit = 16
 
-// An Index is an ordered set of members with fast lookup. It serves both to search a large map and
-// to build one. The zero Index is empty.
+// An Index is an ordered set of members with fast lookup. The zero Index is empty.
 type Index struct {
 	members   []Member
 	positions map[string]int
@@ -87,12 +88,9 @@ func (x *Index) hash() {
 
 func (x *Index) find(key string) int {
 	if x.positions == nil {
-		for i, member := range x.members {
-			if member.Key.text == key {
-				return i
-			}
-		}
-	} else if at, ok := x.positions[key]; ok {
+		return position(x.members, key)
+	}
+	if at, ok := x.positions[key]; ok {
 		return at
 	}
 	return -1
@@ -135,6 +133,30 @@ func (b *Builder) Set(member Member) (old Member, replaced bool) {
 
 // Map returns the finished map. The Builder must not be used again.
 func (b *Builder) Map(at Origin) *Node { return NewMap(b.members, at) }
+
+// Indexes keeps the Index of each map that is searched many times. The zero Indexes is ready.
+type Indexes struct{ byMap map[*Node]*Index }
+
+// Of returns the Index of a map.
+func (x *Indexes) Of(n *Node) *Index {
+	if x.byMap == nil {
+		x.byMap = map[*Node]*Index{}
+	}
+	index := x.byMap[n]
+	if index == nil {
+		index = NewIndex(n)
+		x.byMap[n] = index
+	}
+	return index
+}
+
+// Member finds a member of a map, and keeps an index only if the map is large.
+func (x *Indexes) Member(in *Node, key string) Member {
+	if in.Len() <= 2*scanLimit {
+		return in.Member(key)
+	}
+	return x.Of(in).Member(key)
+}
 
 // Equal reports whether two nodes hold the same data. Origins and key order do not count.
 func Equal(a, b *Node) bool {

@@ -13,7 +13,7 @@ import (
 // A Kind is the type of a node.
 type Kind uint8
 
-// The kinds. Failed stands where a value could not be made; its fault has been reported already.
+// The kinds. Failed replaces a value that could not be made. Its error has been reported already.
 const (
 	Null Kind = iota
 	Bool
@@ -73,35 +73,27 @@ type Member struct {
 // Name returns the text of the member's key.
 func (m Member) Name() string { return m.Key.text }
 
-func newScalar(kind Kind, text string, at Origin) *Node {
-	return &Node{kind: kind, text: text, size: saturate(len(text) + nodeOverhead), origin: at}
+func newScalar(kind Kind, flags flags, text string, at Origin) *Node {
+	return &Node{kind: kind, flags: flags, text: text, size: saturate(len(text) + nodeOverhead), origin: at}
 }
 
 // NewNull returns a null.
-func NewNull(at Origin) *Node { return newScalar(Null, "null", at) }
+func NewNull(at Origin) *Node { return newScalar(Null, 0, "null", at) }
 
 // NewBool returns a boolean.
-func NewBool(value bool, at Origin) *Node { return newScalar(Bool, strconv.FormatBool(value), at) }
+func NewBool(value bool, at Origin) *Node { return newScalar(Bool, 0, strconv.FormatBool(value), at) }
 
 // NewString returns a string.
-func NewString(text string, at Origin) *Node { return newScalar(String, text, at) }
+func NewString(text string, at Origin) *Node { return newScalar(String, 0, text, at) }
 
 // NewNumber returns a number. The digits are a JSON number, and are kept as they are.
-func NewNumber(digits string, at Origin) *Node { return newScalar(Number, digits, at) }
+func NewNumber(digits string, at Origin) *Node { return newScalar(Number, 0, digits, at) }
 
 // NewYAMLFloat returns a number that CloudFormation holds as a float, which matters to AsText.
-func NewYAMLFloat(digits string, at Origin) *Node {
-	n := NewNumber(digits, at)
-	n.flags = isYAMLFloat
-	return n
-}
+func NewYAMLFloat(digits string, at Origin) *Node { return newScalar(Number, isYAMLFloat, digits, at) }
 
-// NewFailed returns the placeholder for a value whose fault has been reported.
-func NewFailed(at Origin) *Node {
-	n := newScalar(Failed, "", at)
-	n.flags = hasFailure
-	return n
-}
+// NewFailed returns the placeholder for a value whose error has been reported.
+func NewFailed(at Origin) *Node { return newScalar(Failed, hasFailure, "", at) }
 
 // NewList returns a list, which takes ownership of items.
 func NewList(items []*Node, at Origin) *Node {
@@ -135,27 +127,27 @@ func (n *Node) absorb(child *Node) {
 
 func saturate(size int) uint32 { return uint32(min(size, math.MaxInt32)) }
 
-// Kind returns the node's type. An absent node is Null.
-func (n *Node) Kind() Kind {
+// absent has the values that the accessors return for a nil *Node.
+var absent Node
+
+func (n *Node) orAbsent() *Node {
 	if n == nil {
-		return Null
+		return &absent
 	}
-	return n.kind
+	return n
 }
+
+// Kind returns the node's type. An absent node is Null.
+func (n *Node) Kind() Kind { return n.orAbsent().kind }
 
 // IsScalar reports whether the node is a string, a number or a boolean.
-func (n *Node) IsScalar() bool { return n.Kind() >= Bool && n.Kind() <= String }
+func (n *Node) IsScalar() bool { return n != nil && n.kind >= Bool && n.kind <= String }
 
 // Text returns a string's content, a number's digits, "true", "false" or "null", and otherwise "".
-func (n *Node) Text() string {
-	if n == nil {
-		return ""
-	}
-	return n.text
-}
+func (n *Node) Text() string { return n.orAbsent().text }
 
-// AsText returns a scalar as CloudFormation spells it where it needs a string. That is Text, except
-// that a float written in YAML has lost its spelling by then: 1.10 is "1.1".
+// AsText returns a scalar as CloudFormation converts it to a string. That is Text, except
+// that a float written in YAML does not keep its digits: 1.10 is "1.1".
 func (n *Node) AsText() string {
 	if n.has(isYAMLFloat) {
 		value, _ := strconv.ParseFloat(n.text, 64)
@@ -164,7 +156,7 @@ func (n *Node) AsText() string {
 	return n.Text()
 }
 
-// JavaFloat spells a float as CloudFormation does, which is as Java's Double.toString does.
+// JavaFloat formats a float as CloudFormation does, which is the format of Java's Double.toString.
 func JavaFloat(value float64) string {
 	withPoint := func(digits string) string {
 		if strings.Contains(digits, ".") {
@@ -203,6 +195,14 @@ func (n *Node) Item(index int) *Node {
 	return nil
 }
 
+// OneOrMany returns the items of a list, nothing for null, and any other value alone. The caller must not change them.
+func (n *Node) OneOrMany() []*Node {
+	if n.Kind() == Null || n.Kind() == List {
+		return n.Items()
+	}
+	return []*Node{n}
+}
+
 // Members returns a map's members in order, which the caller must not change.
 func (n *Node) Members() []Member {
 	if n == nil || n.members == nil {
@@ -216,12 +216,7 @@ func (n *Node) Len() int { return len(n.Items()) + len(n.Members()) }
 
 // Size estimates the bytes that the node takes when written: its text, and 16 for each node in it.
 // A shared subtree counts each time that it appears, so Size is what limits are checked against.
-func (n *Node) Size() int {
-	if n == nil {
-		return 0
-	}
-	return int(n.size)
-}
+func (n *Node) Size() int { return int(n.orAbsent().size) }
 
 // Depth returns how many levels of lists and maps the node has.
 func (n *Node) Depth() int { return int(n.depth) }
@@ -232,19 +227,64 @@ func (n *Node) HasFailure() bool { return n.has(hasFailure) }
 func (n *Node) has(f flags) bool { return n != nil && n.flags&f != 0 }
 
 // Origin returns where the node came from.
-func (n *Node) Origin() Origin {
-	if n == nil {
-		return Origin{}
-	}
-	return n.origin
-}
+func (n *Node) Origin() Origin { return n.orAbsent().origin }
 
 // Span returns the source text that the node was read or computed from.
-func (n *Node) Span() source.Span { return n.Origin().Span }
+func (n *Node) Span() source.Span { return n.orAbsent().origin.Span }
 
-// At returns the same value with another origin. What it holds keeps its own.
+// At returns the same value with another origin. The nodes within it keep their origins.
 func (n *Node) At(origin Origin) *Node {
 	moved := *n
 	moved.origin = origin
 	return &moved
+}
+
+// An Origin says where a node came from. A macro call, if there was one, is in Span.File.Call.
+type Origin struct {
+	Span source.Span
+	// Loop is the iteration that made the node. Iterations share the parts of a body that do not
+	// change, and those have none; every generated key has one, and a Cursor carries it down.
+	Loop *Iteration
+}
+
+// An Iteration is one pass through a loop, and the scope in which its body is evaluated.
+// A nil *Iteration is the scope outside all loops.
+type Iteration struct {
+	Outer *Iteration
+	// Key is the loop's own key, Fn::ForEach::Name.
+	Key               *Node
+	Identifier, Value string
+}
+
+// Find returns the iteration, this or one around it, that has the given identifier, or nil.
+func (it *Iteration) Find(identifier string) *Iteration {
+	for it != nil && it.Identifier != identifier {
+		it = it.Outer
+	}
+	return it
+}
+
+// Lookup returns the value of an identifier of this loop or of one around it.
+func (it *Iteration) Lookup(identifier string) (string, bool) {
+	if found := it.Find(identifier); found != nil {
+		return found.Value, true
+	}
+	return "", false
+}
+
+// Chain returns the iteration and those around it, outermost first.
+func (it *Iteration) Chain() []*Iteration {
+	if it == nil {
+		return nil
+	}
+	return append(it.Outer.Chain(), it)
+}
+
+// String returns the value of each identifier, as in "Stage=Prod, Service=search".
+func (it *Iteration) String() string {
+	var pairs []string
+	for _, link := range it.Chain() {
+		pairs = append(pairs, link.Identifier+"="+link.Value)
+	}
+	return strings.Join(pairs, ", ")
 }

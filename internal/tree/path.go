@@ -2,9 +2,13 @@ package tree
 
 import (
 	"fmt"
+	"iter"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/cfnx/cfnx/internal/source"
 )
 
 // A Path leads from a root to a node.
@@ -52,9 +56,8 @@ func (p Path) String() string {
 	return text.String()
 }
 
-// Pointer spells the path as CloudFormation's messages do: /Resources/Api/Tags/0.
-func (p Path) Pointer() string {
-	text := ""
+// Pointer writes the path as CloudFormation's messages do: /Resources/Api/Tags/0.
+func (p Path) Pointer() (text string) {
 	for _, step := range p {
 		if step.Index >= 0 {
 			step.Key = strconv.Itoa(step.Index)
@@ -99,4 +102,83 @@ func cutStep(text string) (step Step, rest string, ok bool) {
 	digits, rest, ok := strings.Cut(inner, "]")
 	index, err := strconv.Atoi(digits)
 	return Item(index), rest, ok && err == nil && index >= 0
+}
+
+// Along yields each member on a path from root. An item of a list comes as a member with no key.
+func (x *Indexes) Along(root *Node, path Path) iter.Seq[Member] {
+	return func(yield func(Member) bool) {
+		at := Member{Value: root}
+		for _, step := range path {
+			if step.Index >= 0 {
+				at = Member{Value: at.Value.Item(step.Index)}
+			} else {
+				at = x.Member(at.Value, step.Key)
+			}
+			if !yield(at) {
+				return
+			}
+		}
+	}
+}
+
+// HasPrefix reports whether the path leads to or through what prefix leads to.
+func (p Path) HasPrefix(prefix Path) bool {
+	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
+}
+
+// HasKey reports whether the path goes through any of the keys.
+func (p Path) HasKey(keys ...string) bool {
+	return slices.ContainsFunc(p, func(step Step) bool { return slices.Contains(keys, step.Key) })
+}
+
+// WithoutBranches returns the path as a schema knows it: without the two steps into each Fn::If.
+func (p Path) WithoutBranches() (plain Path) {
+	for i := 0; i < len(p); i++ {
+		if p[i].Key == "Fn::If" {
+			i++
+		} else {
+			plain = append(plain, p[i])
+		}
+	}
+	return plain
+}
+
+// PathAt returns the path of the innermost entry that holds a span, in the document that the span is in.
+func PathAt(span source.Span) (path Path) {
+	if span.File == nil {
+		return nil
+	}
+	for n, _ := span.File.Tree.(*Node); ; {
+		switch at := n.entryAt(span); {
+		case at < 0:
+			return path
+		case n.Kind() == List:
+			path, n = append(path, Item(at)), n.Items()[at]
+		default:
+			path, n = append(path, Key(n.Members()[at].Name())), n.Members()[at].Value
+		}
+	}
+}
+
+// entryAt returns the position of the item or member that holds a span, or -1.
+func (n *Node) entryAt(span source.Span) int {
+	extent := func(i int) source.Span {
+		if n.Kind() == List {
+			return n.Items()[i].Span()
+		}
+		whole := n.Members()[i].Key.Span()
+		whole.End = max(n.Members()[i].Value.Span().End, whole.End+1)
+		return whole
+	}
+	// The span of a whole member is that of a map with one member, so it is not within the member.
+	holds := func(i int) bool { return extent(i).Covers(span) && (n.Kind() == List || !span.Covers(extent(i))) }
+	if at := sort.Search(n.Len(), func(i int) bool { return extent(i).Start > span.Start }) - 1; at >= 0 && holds(at) {
+		return at
+	}
+	for i := range n.Len() { // aliases and repeated keys are not in source order
+		if holds(i) {
+			return i
+		}
+	}
+	return -1
 }

@@ -1,6 +1,8 @@
 package tree
 
-import "strings"
+import (
+	"strings"
+)
 
 // DynamicPrefix starts a dynamic reference, whose value is known only at deployment.
 const DynamicPrefix = "{{resolve:"
@@ -10,5 +12,25 @@ func (n *Node) IsFinal() bool { return n.IsScalar() && !strings.Contains(n.text,
 
 // IsName reports whether text is one or more ASCII letters, digits and characters of punctuation.
 func IsName(text, punctuation string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return isOther(r) && !strings.ContainsRune(punctuation, r) })
+	isInvalid := func(r rune) bool { return isOther(r) && !strings.ContainsRune(punctuation, r) }
+	return text != "" && !strings.ContainsFunc(text, isInvalid)
+}
+
+func isOther(r rune) bool {
+	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9')
+}
+
+// IsAlphanumeric reports whether text can be a logical id: one or more ASCII letters and digits.
+func IsAlphanumeric(text string) bool { return text != "" && !strings.ContainsFunc(text, isOther) }
+
+// Alphanumeric returns the ASCII letters and digits of text.
+func Alphanumeric(text string) string { return strings.Join(strings.FieldsFunc(text, isOther), "") }
+
+// CamelCase makes a name of any text, as "SharedVpcId" of "shared-vpc-id".
+func CamelCase(text string) string {
+	words := strings.FieldsFunc(text, isOther)
+	for i, word := range words {
+		words[i] = strings.ToUpper(word[:1]) + word[1:]
+	}
+	return strings.Join(words, "")
 }

@@ -11,7 +11,7 @@ import (
 
 var nowhere tree.Origin
 
-// meaning spells out an Fn::Sub's text with its variables marked.
+// meaning returns an Fn::Sub's text with its variables marked.
 func meaning(text string) string {
 	var out strings.Builder
 	for part := range tree.SubParts(text) {
@@ -25,7 +25,8 @@ func meaning(text string) string {
 
 func TestSubParts(t *testing.T) {
 	for text, want := range map[string]string{
-		"a-${B.Arn}-c": "a-«B.Arn»-c", "${!A}${B}": "${A}«B»", "$${A}": "$«A»", "${open": "${open", "${!!A}": "${!A}", "$ {A}": "$ {A}",
+		"a-${B.Arn}-c": "a-«B.Arn»-c", "${!A}${B}": "${A}«B»", "$${A}": "$«A»",
+		"${open": "${open", "${!!A}": "${!A}", "$ {A}": "$ {A}",
 	} {
 		if got := meaning(text); got != want {
 			t.Errorf("%s means %s, want %s", text, got, want)
@@ -68,10 +69,13 @@ func TestFindTakesEverySpellingOfAPath(t *testing.T) {
 
 func TestWhatCountsAsAFunction(t *testing.T) {
 	x := tree.NewString("x", nowhere)
-	for key, want := range map[string]bool{"Ref": true, "Fn::Sub": true, "Fn::New": true, "Condition": false, "Fn::ForEach::L": false} {
+	for key, want := range map[string]bool{
+		"Ref": true, "Fn::Sub": true, "Fn::New": true, "Condition": false, "Fn::ForEach::L": false,
+	} {
 		alone := tree.NewFunction(key, x, nowhere)
 		if alone.IsFunction() != want || alone.With("Other", x).IsFunction() {
-			t.Errorf("%s: alone %t, want %t; with a sibling %t", key, alone.IsFunction(), want, alone.With("Other", x).IsFunction())
+			t.Errorf("%s: alone %t, want %t; with a sibling %t",
+				key, alone.IsFunction(), want, alone.With("Other", x).IsFunction())
 		}
 	}
 }
@@ -79,13 +83,15 @@ func TestWhatCountsAsAFunction(t *testing.T) {
 func TestLargeMapsKeepOrderAndCompareInAnyOrder(t *testing.T) {
 	var forward, backward tree.Builder
 	member := func(i int) tree.Member {
-		return tree.Member{Key: tree.NewString(strconv.Itoa(i), nowhere), Value: tree.NewNumber(strconv.Itoa(i), nowhere)}
+		digits := strconv.Itoa(i)
+		return tree.Member{Key: tree.NewString(digits, nowhere), Value: tree.NewNumber(digits, nowhere)}
 	}
 	for i := range 100 {
 		forward.Set(member(i))
 		backward.Set(member(99 - i))
 	}
-	if _, replaced := forward.Set(member(50)); !replaced || forward.Members()[50].Name() != "50" || len(forward.Members()) != 100 {
+	_, replaced := forward.Set(member(50))
+	if !replaced || forward.Members()[50].Name() != "50" || len(forward.Members()) != 100 {
 		t.Error("setting a key again must replace it where it stands")
 	}
 	a, b := forward.Map(nowhere), backward.Map(nowhere)

@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// A Cursor is a node together with the way to it.
+// A Cursor is a node together with its path.
 type Cursor struct {
 	Node *Node
 	// Key is the node's key if it is the value of a map's member.

@@ -23,8 +23,8 @@ func Names() []string { return []string{Name, "cfnx.yml"} }
 // newestVersion is the newest format that this release reads. A file without a version has format 1.
 const newestVersion = 1
 
-// mostParameterFiles keeps a short project file from multiplying a long parameter file.
-const mostParameterFiles = 100
+// maxParameterFiles keeps a short project file from multiplying a long parameter file.
+const maxParameterFiles = 100
 
 // A Config is the content of a project file. Its paths start from the working folder, or are absolute.
 type Config struct {
@@ -68,29 +68,27 @@ type section struct {
 	keys []string
 }
 
-func fileSection() section { return section{Name, []string{"version", "stacks", "s3", "macros"}} }
-
-func stackSection() section { return section{"a stack", []string{"template", "environments"}} }
-
-func environmentSection() section {
-	return section{"an environment", []string{"region", "account-id", "stack-name", "parameters", "parameter-files", "ssm", "targets"}}
-}
+var (
+	fileSection        = section{Name, []string{"version", "stacks", "s3", "macros"}}
+	stackSection       = section{"a stack", []string{"template", "environments"}}
+	environmentSection = section{"an environment",
+		[]string{"region", "account-id", "stack-name", "parameters", "parameter-files", "ssm", "targets"}}
+)
 
 type reader struct {
 	field.Checker
 	path string
 }
 
-// Read returns as much of a project file as is sound, and reports the rest.
-func Read(document *paramfile.Document, diags *diag.Collector) Config {
+// Read returns the valid parts of a project file, and reports the rest.
+func Read(document *paramfile.Document, diags *diag.Collector) (config Config) {
 	document.Report(diags)
 	r, root := reader{field.Checker{Code: diag.ProjectFile, Diags: diags}, document.File.Path}, document.Root
-	var config Config
 	if root.Get("stacks") == nil && len(document.Environments()) > 0 {
 		r.Diags.Add(r.Errorf(root, "this is a samconfig file, not a project file").Helpf("give it to --parameters"))
 		return config
 	}
-	if !r.version(root.Get("version")) || !r.section(root, fileSection()) {
+	if !r.version(root.Get("version")) || !r.section(root, fileSection) {
 		return config
 	}
 	if stacks := root.Get("stacks"); r.Is(stacks, tree.List, "stacks") {
@@ -102,7 +100,8 @@ func Read(document *paramfile.Document, diags *diag.Collector) Config {
 	}
 	for _, bucket := range r.named(root.Get("s3"), "s3", "a folder") {
 		if !IsS3Prefix(bucket.Name) {
-			diags.Add(diag.Errorf(diag.ProjectFile, bucket.NameSpan, "a key of s3 must be s3://BUCKET or s3://BUCKET/PREFIX"))
+			diags.Add(diag.Errorf(diag.ProjectFile, bucket.NameSpan,
+				"a key of s3 must be s3://BUCKET or s3://BUCKET/PREFIX"))
 			continue
 		}
 		bucket.Value = source.Beside(r.path, bucket.Value)
@@ -125,8 +124,8 @@ func (r *reader) version(n *tree.Node) bool {
 	case err != nil || number < 1:
 		r.Failf(n, "version must be a whole number, such as %d", newestVersion)
 	case number > newestVersion:
-		r.Diags.Add(diag.Errorf(diag.ProjectVersion, n.Span(), "this file has format version %d, and this cfnx reads up to version %d", number, newestVersion).
-			Helpf("use a newer cfnx"))
+		r.Diags.Add(diag.Errorf(diag.ProjectVersion, n.Span(), "this file has format version %d, "+
+			"and this cfnx reads up to version %d", number, newestVersion).Helpf("use a newer cfnx"))
 		return false
 	}
 	return true
@@ -142,7 +141,7 @@ func (r *reader) section(n *tree.Node, s section) bool {
 			continue
 		}
 		problem := r.UnknownKey(member.Key, s.name, s.keys)
-		for _, other := range []section{fileSection(), stackSection(), environmentSection()} {
+		for _, other := range []section{fileSection, stackSection, environmentSection} {
 			if slices.Contains(other.keys, member.Name()) {
 				problem = problem.Helpf("it is a key of %s", strings.Replace(other.name, Name, "the top level", 1))
 			}
@@ -154,7 +153,7 @@ func (r *reader) section(n *tree.Node, s section) bool {
 
 func (r *reader) stack(n *tree.Node) Stack {
 	before := r.Diags.Errors()
-	r.section(n, stackSection())
+	r.section(n, stackSection)
 	if n.Get("template") == nil && r.Diags.Errors() == before {
 		r.Failf(n, "a stack needs a template")
 	}
@@ -171,7 +170,7 @@ func (r *reader) stack(n *tree.Node) Stack {
 
 func (r *reader) environment(member tree.Member) *Environment {
 	e, n := &Environment{Name: member.Name(), Span: member.Key.Span()}, member.Value
-	if !r.section(n, environmentSection()) {
+	if !r.section(n, environmentSection) {
 		return e
 	}
 	e.Inputs = params.Inputs{
@@ -183,8 +182,9 @@ func (r *reader) environment(member tree.Member) *Environment {
 		e.Inputs.Parameters = paramfile.Values(values, r.Checker)
 	}
 	for i, name := range n.Get("parameter-files").OneOrMany() {
-		if i == mostParameterFiles {
-			r.Diags.Add(diag.Errorf(diag.LimitExceeded, name.Span(), "an environment may have at most %d parameter files", mostParameterFiles))
+		if i == maxParameterFiles {
+			r.Diags.Add(diag.Errorf(diag.LimitExceeded, name.Span(),
+				"an environment may have at most %d parameter files", maxParameterFiles))
 			break
 		}
 		if file := r.file(name, "the name of a parameter file"); file.Path != "" {
@@ -206,16 +206,14 @@ func (r *reader) environment(member tree.Member) *Environment {
 }
 
 func (r *reader) file(n *tree.Node, what string) File {
-	name := r.Text(n, what)
-	if name == "" {
-		return File{}
+	if name := r.Text(n, what); name != "" {
+		return File{source.Beside(r.path, name), n.Span()}
 	}
-	return File{source.Beside(r.path, name), n.Span()}
+	return File{}
 }
 
-func (r *reader) named(n *tree.Node, key, value string) []Named {
+func (r *reader) named(n *tree.Node, key, value string) (all []Named) {
 	r.Is(n, tree.Map, key)
-	var all []Named
 	for _, member := range n.Members() {
 		if text := r.Text(member.Value, value); text != "" {
 			all = append(all, Named{member.Name(), text, member.Key.Span(), member.Value.Span()})

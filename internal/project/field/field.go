@@ -11,7 +11,7 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// What the forms of an account id and a region are, for messages.
+// These describe a valid account id and a valid region in messages.
 const (
 	AccountForm = "12 digits, with any zeros at the start"
 	RegionForm  = "a name such as eu-west-1"
@@ -31,17 +31,17 @@ type Checker struct {
 	Diags *diag.Collector
 }
 
-// Errorf returns the error for a fault at a node.
+// Errorf returns an error at a node.
 func (c Checker) Errorf(at *tree.Node, format string, args ...any) *diag.Diagnostic {
 	return diag.Errorf(c.Code, at.Span(), format, args...)
 }
 
-// Failf reports a fault at a node.
+// Failf reports an error at a node.
 func (c Checker) Failf(at *tree.Node, format string, args ...any) {
 	c.Diags.Add(c.Errorf(at, format, args...))
 }
 
-// Is reports whether n is of the given kind. Null and absent values are not, but are no fault.
+// Is reports whether n is of the given kind. Any other kind is an error, but a null or absent value is not.
 func (c Checker) Is(n *tree.Node, kind tree.Kind, what string) bool {
 	if n.Kind() != kind && n.Kind() != tree.Null {
 		c.Failf(n, "%s must be %s, not %s", what, kind, n.Kind())
@@ -49,7 +49,7 @@ func (c Checker) Is(n *tree.Node, kind tree.Kind, what string) bool {
 	return n.Kind() == kind
 }
 
-// Text returns the text of a scalar, which must not be empty. It is "" after a fault, or if n is absent.
+// Text returns the text of a scalar, which must not be empty. It is "" after an error, or if n is absent.
 func (c Checker) Text(n *tree.Node, what string) string {
 	switch {
 	case n == nil:
@@ -65,13 +65,13 @@ func (c Checker) Text(n *tree.Node, what string) string {
 
 // Account is Text for an account id.
 func (c Checker) Account(n *tree.Node) string {
-	return c.formed(n, "an account id", AccountForm, IsAccount)
+	return c.validText(n, "an account id", AccountForm, IsAccount)
 }
 
 // Region is Text for a region.
-func (c Checker) Region(n *tree.Node) string { return c.formed(n, "a region", RegionForm, IsRegion) }
+func (c Checker) Region(n *tree.Node) string { return c.validText(n, "a region", RegionForm, IsRegion) }
 
-func (c Checker) formed(n *tree.Node, what, form string, valid func(string) bool) string {
+func (c Checker) validText(n *tree.Node, what, form string, valid func(string) bool) string {
 	text := c.Text(n, what)
 	if text != "" && !valid(text) {
 		c.Failf(n, "%s must be %s", what, form)

@@ -17,7 +17,7 @@ import (
 // A Document is a parsed file that may hold secrets. It never changes, so stacks can share it.
 type Document struct {
 	File *source.File
-	// Root is nil if the file has a fault or no content.
+	// Root is nil if the file has an error or no content.
 	Root *tree.Node
 
 	problems []*diag.Diagnostic
@@ -29,7 +29,10 @@ func Parse(path string, file *source.File) *Document {
 	sensitive.Path, sensitive.Sensitive = path, true
 	d := &Document{File: &sensitive}
 	var diags diag.Collector
-	d.parse(&diags)
+	for first := range lines(d.File) { // a file with only comments has no content
+		d.parse(first, &diags)
+		break
+	}
 	if text, at := awserror.InReply(d.Root); text != "" {
 		diags.Add(failedCall(at.Span(), text))
 	}
@@ -42,20 +45,16 @@ func Parse(path string, file *source.File) *Document {
 
 func failedCall(at source.Span, text string) *diag.Diagnostic {
 	return diag.Errorf(diag.AWSError, at, "the file holds an error from AWS, not a result: %s", text).
-		Helpf("put that right, then run the command that wrote the file again")
+		Helpf("fix that error, then run the command that wrote the file again")
 }
 
-func (d *Document) parse(diags *diag.Collector) {
-	first := firstLine(d.File)
-	if first.File == nil {
-		return
-	}
-	if text := awserror.InText(first.Text()); text != "" {
-		diags.Add(failedCall(first, text))
-		return
-	}
-	// What is not text is left for package syntax to explain.
-	switch isText := utf8.ValidString(d.File.Text) && !strings.Contains(d.File.Text, "\x00"); {
+// parse chooses the format by the first line that is neither blank nor a comment.
+func (d *Document) parse(first source.Span, diags *diag.Collector) {
+	// Package syntax reports a file that is not text.
+	isText := utf8.ValidString(d.File.Text) && !strings.Contains(d.File.Text, "\x00")
+	switch failure := awserror.InText(first.Text()); {
+	case failure != "":
+		diags.Add(failedCall(first, failure))
 	case isText && isTOML(d.File, first.Text()):
 		d.Root = readTOML(d.File, diags)
 	case isText && isAssignment(first.Text()):
@@ -65,7 +64,7 @@ func (d *Document) parse(diags *diag.Collector) {
 	}
 }
 
-// Report adds the document's faults to diags.
+// Report adds the document's problems to diags.
 func (d *Document) Report(diags *diag.Collector) { diags.Add(d.problems...) }
 
 // Broken reports whether the file could not be parsed.
@@ -91,13 +90,6 @@ func lines(file *source.File) iter.Seq[source.Span] {
 			start += length + 1
 		}
 	}
-}
-
-func firstLine(file *source.File) source.Span {
-	for line := range lines(file) {
-		return line
-	}
-	return source.Span{}
 }
 
 func trim(span source.Span) source.Span {

@@ -8,6 +8,9 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/project/field"
+	"github.com/cfnx/cfnx/internal/secret"
+	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -37,9 +40,11 @@ func (r *reader) document(d *Document) {
 	r.open = append(r.open, d.File.Path)
 	defer func() { r.open = r.open[:len(r.open)-1] }()
 
-	switch root := d.Root; {
-	case root.Get("Stacks").Kind() == tree.List:
-		r.oneStack(root.Get("Stacks"))
+	switch root, stacks := d.Root, d.Root.Get("Stacks"); {
+	case stacks.Kind() == tree.List && stacks.Len() == 0:
+		r.Failf(stacks, "the file describes no stack")
+	case stacks.Kind() == tree.List:
+		r.oneStack(stacks)
 	case root.Len() > 0 && root.Kind() == tree.List && isStack(root.Items()[0]): // --query Stacks
 		r.oneStack(root)
 	case root.Get("StackSet").Kind() == tree.Map:
@@ -47,7 +52,8 @@ func (r *reader) document(d *Document) {
 	case root.Get("StackInstance").Kind() == tree.Map:
 		r.stack(root.Get("StackInstance"))
 	case root.Get("Summaries").Kind() == tree.List:
-		r.Diags.Add(r.Errorf(root.Member("Summaries").Key, "this listing holds no parameters").Helpf("give the output of list-stack-instances to --targets"))
+		r.Diags.Add(r.Errorf(root.Member("Summaries").Key, "this listing holds no parameters").
+			Helpf("give the output of list-stack-instances to --targets"))
 	case isTemplate(root):
 		r.Failf(root, "this is a template, not a parameter file")
 	case isStack(root):
@@ -77,13 +83,12 @@ func parametersOf(n *tree.Node) *tree.Node {
 func isStack(n *tree.Node) bool {
 	has := func(key string) bool { return n.Get(key) != nil }
 	isMap := func(key string) bool { return n.Get(key).Kind() == tree.Map }
+	statusKeys := []string{"StackStatus", "CreationTime", "ChangeSetId", "ChangeSetName", "StackSetId"}
+	settings := []string{"Tags", "tags", "StackPolicy"}
+	isOther := func(member tree.Member) bool { return !slices.Contains(settings, member.Name()) }
 	return parametersOf(n) != nil || has("template-file-path") ||
-		has("StackId") && slices.ContainsFunc([]string{"StackStatus", "CreationTime", "ChangeSetId", "ChangeSetName", "StackSetId"}, has) ||
-		slices.ContainsFunc([]string{"Tags", "tags", "StackPolicy"}, isMap) && !slices.ContainsFunc(n.Members(), isNotStackSetting)
-}
-
-func isNotStackSetting(member tree.Member) bool {
-	return !slices.Contains([]string{"Tags", "tags", "StackPolicy"}, member.Name())
+		has("StackId") && slices.ContainsFunc(statusKeys, has) ||
+		slices.ContainsFunc(settings, isMap) && !slices.ContainsFunc(n.Members(), isOther)
 }
 
 func (r *reader) stack(n *tree.Node) {
@@ -91,12 +96,9 @@ func (r *reader) stack(n *tree.Node) {
 	if name := n.Get("StackName"); name.IsScalar() {
 		r.inputs.StackName = name.Text()
 	}
-	id := cmp.Or(ParseStackID(n.Get("StackId").Text()), ParseStackID(r.inputs.StackName))
-	if id != (StackID{}) {
-		r.inputs.StackID = id.ARN
-		r.inputs.Region = id.Region
-		r.inputs.AccountID = id.Account
-		r.inputs.StackName = id.Name
+	if id := cmp.Or(ParseStackID(n.Get("StackId").Text()), ParseStackID(r.inputs.StackName)); id.ARN != "" {
+		r.inputs.StackID, r.inputs.StackName = id.ARN, id.Name
+		r.inputs.Region, r.inputs.AccountID = id.Region, id.Account
 	}
 }
 
@@ -113,11 +115,8 @@ func (r *reader) oneStack(list *tree.Node) {
 		}
 		names = append(names, diag.Quote(name))
 	}
-	if len(names) == 0 {
-		r.Failf(list, "the file describes no stack")
-		return
-	}
-	r.Diags.Add(r.Errorf(list, "the file describes %d stacks", len(names)).Helpf("choose %s with --stack-name", diag.List(names, "or")))
+	r.Diags.Add(r.Errorf(list, "the file describes %d stacks", len(names)).
+		Helpf("choose %s with --stack-name", diag.List(names, "or")))
 }
 
 // A StackID is a stack's ARN and its parts.
@@ -131,4 +130,166 @@ func ParseStackID(text string) StackID {
 	}
 	name, _, _ := strings.Cut(strings.TrimPrefix(parts[5], "stack/"), "/")
 	return StackID{ARN: text, Region: parts[3], Account: parts[4], Name: name}
+}
+
+// maxValues bounds the values of one file and those that it includes. A template has at most 200 parameters.
+const maxValues = 10_000
+
+func tooManyValues(span source.Span) *diag.Diagnostic {
+	return diag.Errorf(diag.LimitExceeded, span, "a parameter file may give at most %d values", maxValues)
+}
+
+// A reader gathers the values of one file and of those that it includes.
+type reader struct {
+	field.Checker
+	options Options
+	inputs  params.Inputs
+	// open holds the paths of the files being read, outermost first.
+	open []string
+	// included counts the files that have been included, and their bytes.
+	included, includedBytes int
+	// stopped says that a limit has been reached.
+	stopped bool
+	// sam says that strings and nulls mean what they do to the SAM CLI.
+	sam bool
+}
+
+// Values reads the parameters that a part of a file gives: a map of names to values, or a list of the
+// API's entries or of KEY=VALUE strings. It includes no files.
+func Values(n *tree.Node, check field.Checker) []params.Given {
+	r := reader{Checker: check}
+	r.values(n)
+	return r.inputs.Parameters
+}
+
+func (r *reader) add(given params.Given) {
+	if len(r.inputs.Parameters) < maxValues {
+		r.inputs.Parameters = append(r.inputs.Parameters, given)
+	} else {
+		r.stop(tooManyValues(given.NameSpan))
+	}
+}
+
+func (r *reader) stop(problem *diag.Diagnostic) {
+	if !r.stopped {
+		r.Diags.Add(problem)
+	}
+	r.stopped = true
+}
+
+func (r *reader) values(n *tree.Node) {
+	switch {
+	case r.stopped || n.Kind() == tree.Null:
+	case n.Kind() == tree.List:
+		for _, item := range n.Items() {
+			if item.Len() == 2 && item.Get("Value") != nil && cmp.Or(item.Get("Key"), item.Get("Name")) != nil {
+				r.Diags.Add(r.Errorf(item, "this entry has no ParameterKey").
+					Helpf("the keys of an entry are ParameterKey and ParameterValue"))
+				continue
+			}
+			r.values(item)
+		}
+	case cmp.Or(n.Get("ParameterKey"), n.Get("ParameterValue")) != nil:
+		r.entry(n)
+	case n.Kind() == tree.Map:
+		r.pairs(n)
+	case strings.HasPrefix(n.Text(), "file://"):
+		r.include(n)
+	case r.sam:
+		r.samWords(n)
+	case splitWord(n.Text()).name == "":
+		r.Failf(n, "expected KEY=VALUE, a map of names to values, or entries with ParameterKey and ParameterValue")
+	default: // no shell has read this KEY=VALUE, so quotes are part of the value
+		w := splitWord(n.Text())
+		r.entry((&finder{n.Span()}).entry(w, w.written))
+	}
+}
+
+// entry reads the API's form of a parameter.
+func (r *reader) entry(n *tree.Node) {
+	key, value := n.Get("ParameterKey"), n.Get("ParameterValue")
+	if key == nil {
+		r.lacks(n, "ParameterKey", "this entry")
+		return
+	}
+	given := params.Given{Name: r.Text(key, "ParameterKey"), NameSpan: key.Span(), ValueSpan: cmp.Or(value, key).Span()}
+	previous := strings.EqualFold(n.Get("UsePreviousValue").Text(), "true")
+	switch {
+	case given.Name == "":
+		return
+	case value.Text() == secret.Mask, previous && (value.Kind() == tree.Null || value.Text() == ""):
+		given.Missing = true
+	case value == nil:
+		r.lacks(n, "ParameterValue", "parameter "+diag.Quote(given.Name))
+		return
+	default:
+		var ok bool
+		if given.Value, ok = r.text(given.Name, value); !ok {
+			return
+		}
+	}
+	if resolved := n.Get("ResolvedValue"); resolved.IsScalar() && resolved.Text() != secret.Mask {
+		given.Resolved = new(resolved.Text())
+	}
+	r.add(given)
+}
+
+func (r *reader) lacks(entry *tree.Node, key, what string) {
+	problem := r.Errorf(entry, "%s has no %s", what, key)
+	if near := r.Diags.Suggest(key, entry.Keys()); near != "" {
+		problem = problem.Helpf("is %s a misspelling of it?", diag.Quote(near))
+	}
+	r.Diags.Add(problem)
+}
+
+// pairs reads a map of names to values. What the map says itself wins over what it includes.
+func (r *reader) pairs(n *tree.Node) {
+	const includeKey = "$include"
+	for _, name := range n.Get(includeKey).OneOrMany() {
+		r.include(name)
+	}
+	for _, member := range n.Members() {
+		name, at := member.Name(), member.Key.Span()
+		if name == includeKey {
+			continue
+		}
+		if value, ok := r.text(name, member.Value); ok {
+			r.add(params.Given{Name: name, Value: value, NameSpan: at, ValueSpan: member.Value.Span()})
+		}
+	}
+}
+
+// Text returns a value as the text that CloudFormation would get, or false after reporting that it has none.
+func Text(name string, value *tree.Node, check field.Checker) (string, bool) {
+	return (&reader{Checker: check}).text(name, value)
+}
+
+func (r *reader) text(name string, value *tree.Node) (string, bool) {
+	switch kind := value.Kind(); {
+	case kind == tree.Map:
+		r.Diags.Add(r.Errorf(value, "the value of %s must be text or a list, not a map", diag.Quote(name)).
+			Helpf("put it in quotes if it is JSON, or starts with { or !"))
+		return "", false
+	case kind == tree.Null && r.sam:
+		return "", true
+	case kind == tree.Null && syntax.Detect(value.Span().File.Text) == syntax.JSON:
+		r.Diags.Add(r.Errorf(value, "the value of %s is null", diag.Quote(name)).
+			Helpf(`write "" for an empty value, or leave the entry out`))
+		return "", false
+	case kind == tree.Null: // a YAML null keeps its text, like any other scalar
+		return strings.TrimSpace(value.Span().Text()), true
+	case kind == tree.List:
+		var members []string
+		for _, item := range value.Items() {
+			member, ok := r.text(name, item)
+			if !ok {
+				return "", false
+			}
+			if member != "" || !r.sam {
+				members = append(members, member)
+			}
+		}
+		return strings.Join(members, ","), true
+	}
+	return value.Text(), true
 }

@@ -43,7 +43,8 @@ func describe(files map[string]string, name string, options Options) string {
 		fmt.Fprintf(&out, "%s = %s at %s\n", given.Name, value, strings.TrimPrefix(given.ValueSpan.String(), name+":"))
 	}
 	if inputs.Region+inputs.StackName != "" {
-		fmt.Fprintf(&out, "stack %q in %q of %q, id %t\n", inputs.StackName, inputs.Region, inputs.AccountID, inputs.StackID != "")
+		fmt.Fprintf(&out, "stack %q in %q of %q, id %t\n",
+			inputs.StackName, inputs.Region, inputs.AccountID, inputs.StackID != "")
 	}
 	for _, d := range diags.Diagnostics() {
 		out.WriteString(d.Text(false))
@@ -109,10 +110,11 @@ func TestLimits(t *testing.T) {
 	for i := range 40 {
 		doubling[fmt.Sprint(i)] = fmt.Sprintf("[\"file://%d\", \"file://%[1]d\"]", i+1)
 	}
+	const overrides = "[default.deploy.parameters]\nparameter_overrides = "
 	for name, files := range map[string]map[string]string{
 		"includes that double": doubling,
-		"many lines":           {"0": strings.Repeat("a=b\n", mostValues+1)},
-		"many words":           {"0": "[default.deploy.parameters]\nparameter_overrides = '" + strings.Repeat("a=b ", mostValues+1) + "'"},
+		"many lines":           {"0": strings.Repeat("a=b\n", maxValues+1)},
+		"many words":           {"0": overrides + "'" + strings.Repeat("a=b ", maxValues+1) + "'"},
 		"a long dotted key":    {"0": strings.Repeat("a.", 100_000) + "a = 1"},
 		"nested arrays":        {"0": "a = " + strings.Repeat("[", 300) + strings.Repeat("]", 300)},
 	} {

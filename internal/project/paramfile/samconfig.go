@@ -14,9 +14,8 @@ import (
 const defaultEnvironment = "default"
 
 // Environments returns the environments of a samconfig file, and nothing for any other file.
-func (d *Document) Environments() []string {
+func (d *Document) Environments() (names []string) {
 	isCommand := func(command tree.Member) bool { return command.Value.Get("parameters") != nil }
-	var names []string
 	for _, environment := range d.Root.Members() {
 		if slices.ContainsFunc(environment.Value.Members(), isCommand) {
 			names = append(names, environment.Name())
@@ -27,14 +26,16 @@ func (d *Document) Environments() []string {
 
 // deploySetting returns what `sam deploy` would take in an environment: the setting of deploy, or else that of global.
 func (d *Document) deploySetting(environment, key string) *tree.Node {
-	commands := d.Root.Get(environment)
-	return cmp.Or(commands.Get("deploy").Get("parameters").Get(key), commands.Get("global").Get("parameters").Get(key))
+	of := func(command string) *tree.Node {
+		return d.Root.Get(environment).Get(command).Get("parameters").Get(key)
+	}
+	return cmp.Or(of("deploy"), of("global"))
 }
 
 func (r *reader) samconfig(d *Document) {
 	name, names := cmp.Or(r.options.Environment, defaultEnvironment), d.Environments()
 	if len(names) == 1 && names[0] == defaultEnvironment {
-		name = defaultEnvironment // a file that was named for an environment, and has none of its own
+		name = defaultEnvironment // the project has one such file for each environment
 	}
 	if !slices.Contains(names, name) {
 		r.Diags.Add(r.Errorf(d.Root, "this samconfig file has no environment %s", diag.Quote(name)).
@@ -55,27 +56,30 @@ func (r *reader) samconfig(d *Document) {
 	r.values(setting("parameter_overrides"))
 }
 
-// noteOtherEnvironments says so if the foremost setting that the file has is not in its default environment.
+// noteOtherEnvironments adds a note if the file's most important setting is not in its default environment.
 func (r *reader) noteOtherEnvironments(d *Document) {
 	for _, key := range []string{"parameter_overrides", "region", "stack_name"} {
-		having := slices.DeleteFunc(d.Environments(), func(name string) bool { return d.deploySetting(name, key) == nil })
+		lacksKey := func(name string) bool { return d.deploySetting(name, key) == nil }
+		having := slices.DeleteFunc(d.Environments(), lacksKey)
 		if len(having) == 0 {
 			continue
 		}
 		if !slices.Contains(having, defaultEnvironment) {
-			r.Diags.Add(diag.Notef(diag.EnvironmentNotChosen, d.Root.Member(defaultEnvironment).Key.Span(), "the default environment of this samconfig file gives no %s", key).
+			r.Diags.Add(diag.Notef(diag.EnvironmentNotChosen, d.Root.Member(defaultEnvironment).Key.Span(),
+				"the default environment of this samconfig file gives no %s", key).
 				Helpf("choose %s with --env", diag.List(having, "or")))
 		}
 		return
 	}
 }
 
-// samWords reads a string of parameter_overrides. Like the SAM CLI, it passes over what is not KEY=VALUE.
+// samWords reads a string of parameter_overrides. Like the SAM CLI, it skips what is not KEY=VALUE.
 func (r *reader) samWords(n *tree.Node) {
 	places, last, warned := finder{n.Span()}, "", ""
 	ignore := func(text string) {
 		if warned != last && strings.Trim(text, `\`+blanks) != "" {
-			r.Diags.Add(diag.Warningf(diag.OverrideIgnored, places.find(text), "the SAM CLI ends the value of %s here, and ignores the rest", diag.Quote(last)).
+			r.Diags.Add(diag.Warningf(diag.OverrideIgnored, places.find(text),
+				"the SAM CLI ends the value of %s here, and ignores the rest", diag.Quote(last)).
 				Helpf("put a value that holds spaces or double quotes in single quotes"))
 			warned = last
 		}
@@ -91,7 +95,8 @@ func (r *reader) samWords(n *tree.Node) {
 		case w.name == "":
 			ignore(whole)
 		case end == 0:
-			r.Diags.Add(diag.Warningf(diag.OverrideIgnored, places.find(w.name), "the SAM CLI finds no value for %s, and ignores it", diag.Quote(w.name)).
+			r.Diags.Add(diag.Warningf(diag.OverrideIgnored, places.find(w.name),
+				"the SAM CLI finds no value for %s, and ignores it", diag.Quote(w.name)).
 				Helpf(`write %s="" for an empty value, and close any quotes`, w.name))
 			last, warned = w.name, w.name
 		default:
@@ -102,8 +107,8 @@ func (r *reader) samWords(n *tree.Node) {
 	}
 }
 
-// mostIncludes bounds the files that one parameter file may pull in, counting each use.
-const mostIncludes = 1000
+// maxIncludes bounds the files that one parameter file may pull in, counting each use.
+const maxIncludes = 1000
 
 // include reads the file that a file:// reference or an $include names.
 func (r *reader) include(n *tree.Node) {
@@ -112,7 +117,8 @@ func (r *reader) include(n *tree.Node) {
 	case !n.IsScalar() || n.Text() == "" || r.stopped:
 		return
 	case r.options.Load == nil:
-		r.Diags.Add(r.Errorf(n, "a file cannot be included here").Helpf("name it under parameter-files, or with --parameters"))
+		r.Diags.Add(r.Errorf(n, "a file cannot be included here").
+			Helpf("name it under parameter-files, or with --parameters"))
 		return
 	}
 	path := source.Beside(r.open[len(r.open)-1], name)
@@ -127,8 +133,9 @@ func (r *reader) include(n *tree.Node) {
 	}
 	r.included++
 	r.includedBytes += max(len(included.File.Text), included.Root.Size())
-	if r.included > mostIncludes || r.includedBytes > limit.FileSize {
-		r.stop(diag.Errorf(diag.LimitExceeded, n.Span(), "a parameter file may include at most %d files, of %d MB in all", mostIncludes, limit.FileSize>>20))
+	if r.included > maxIncludes || r.includedBytes > limit.FileSize {
+		r.stop(diag.Errorf(diag.LimitExceeded, n.Span(),
+			"a parameter file may include at most %d files, of %d MB in all", maxIncludes, limit.FileSize>>20))
 		return
 	}
 	r.document(included)

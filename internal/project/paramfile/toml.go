@@ -23,12 +23,13 @@ func isTOML(file *source.File, first string) bool {
 	if !assigns || !isName(strings.NewReplacer(".", "", "$", "").Replace(bare)) {
 		return false
 	}
-	// What a shell would not take is TOML: a dotted or quoted key, or space before a quoted value or a list.
+	// A line that a shell would refuse is TOML: a dotted or quoted key, or space before a quoted value or a list.
 	if !isName(strings.TrimSpace(key)) || key != bare && strings.IndexAny(strings.TrimSpace(value), `"'[{`) == 0 {
 		return true
 	}
 	for line := range lines(file) {
-		if key, _, _ := strings.Cut(line.Text(), "="); isTableHeader(line.Text()) || strings.Contains(key, ".parameters") {
+		key, _, _ := strings.Cut(line.Text(), "=")
+		if isTableHeader(line.Text()) || strings.Contains(key, ".parameters") {
 			return true
 		}
 	}
@@ -115,7 +116,8 @@ func (r *tomlReader) fail(span source.Span, reason string) {
 }
 
 func (r *tomlReader) text(n *unstable.Node) *tree.Node {
-	return tree.NewString(string(n.Data), tree.Origin{Span: r.file.Span(int(n.Raw.Offset), int(n.Raw.Offset+n.Raw.Length))})
+	start := int(n.Raw.Offset)
+	return tree.NewString(string(n.Data), tree.Origin{Span: r.file.Span(start, start+int(n.Raw.Length))})
 }
 
 // parentOf follows all but the last part of a dotted key, and returns that part.
@@ -130,8 +132,7 @@ func (r *tomlReader) parentOf(t *table, expression *unstable.Node) (*table, *tre
 }
 
 func (t *table) entry(key *tree.Node) (entry *tableEntry, isNew bool) {
-	entry = t.byName[key.Text()]
-	if entry != nil {
+	if entry = t.byName[key.Text()]; entry != nil {
 		return entry, false
 	}
 	if t.byName == nil {
@@ -175,12 +176,13 @@ func (r *tomlReader) setTwice(key *tree.Node) {
 
 func (r *tomlReader) deeper(depth int, at *tree.Node) int {
 	if depth >= limit.Depth && r.problem == nil {
-		r.problem = diag.Errorf(diag.LimitExceeded, at.Span(), "tables and arrays nest deeper than the limit of %d levels", limit.Depth)
+		r.problem = diag.Errorf(diag.LimitExceeded, at.Span(),
+			"tables and arrays nest deeper than the limit of %d levels", limit.Depth)
 	}
 	return depth + 1
 }
 
-// value converts a value. The parser gives no place for an array, so that of its key stands in.
+// value converts a value. The parser gives no position for an array, so the array gets the position of its key.
 func (r *tomlReader) value(n *unstable.Node, key *tree.Node, depth int) *tree.Node {
 	switch n.Kind {
 	case unstable.Array:

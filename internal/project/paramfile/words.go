@@ -10,10 +10,8 @@ import (
 
 const blanks = " \t\r\n"
 
-// isName is wider than a parameter's name, so that a misspelt one gets the engine's advice.
-func isName(text string) bool {
-	return tree.IsName(text, "_-") && text[0] != '-'
-}
+// isName accepts more than a parameter's name, so that the engine can suggest a fix for a misspelt one.
+func isName(text string) bool { return tree.IsName(text, "_-") && text[0] != '-' }
 
 // A word is KEY=VALUE or ParameterKey=KEY,ParameterValue=VALUE. One that is neither has no name.
 type word struct {
@@ -25,8 +23,7 @@ type word struct {
 }
 
 // splitWord cuts text at the end of its name, and takes all the rest for the value.
-func splitWord(text string) word {
-	var w word
+func splitWord(text string) (w word) {
 	name, value, found := strings.Cut(text, "=")
 	if key, form, _ := strings.Cut(value, ","); name == "ParameterKey" {
 		if rest, ok := strings.CutPrefix(form, "ParameterValue="); ok {
@@ -81,7 +78,8 @@ func quotedEnd(text string) int {
 
 func unquote(text string) string {
 	// Without the second test, a backslash at the end of a Windows path would hide the closing quote.
-	if len(text) >= 2 && (quotedEnd(text) == len(text) || text[0] == '\'' && strings.IndexByte(text[1:], '\'') == len(text)-2) {
+	if len(text) >= 2 && (quotedEnd(text) == len(text) ||
+		text[0] == '\'' && strings.IndexByte(text[1:], '\'') == len(text)-2) {
 		return text[1 : len(text)-1]
 	}
 	return text
@@ -98,11 +96,11 @@ func unescape(text string) string {
 // A finder locates the successive parts of a string in its source, where escapes may have changed them.
 type finder struct{ rest source.Span }
 
-// find returns the next occurrence of text, or else the place where the search stands.
+// find returns the next occurrence of text, or else an empty span at the current position.
 func (f *finder) find(text string) source.Span {
-	const reach = 4096 // keeps many failed searches cheap
+	const maxDistance = 4096 // keeps many failed searches cheap
 	window := f.rest
-	window.End = min(window.End, window.Start+uint32(len(text))+reach)
+	window.End = min(window.End, window.Start+uint32(len(text))+maxDistance)
 	found := window.Narrow(text)
 	if found.Text() != text {
 		found.End = found.Start
@@ -145,8 +143,7 @@ func isAssignment(line string) bool {
 }
 
 // wordsOfLine reads a line as several words if each has a name, and otherwise as one whose value has spaces.
-func wordsOfLine(line string) []word {
-	var words []word
+func wordsOfLine(line string) (words []word) {
 	for rest := line; rest != "" && rest[0] != '#'; {
 		var w word
 		w, rest = cutWord(rest)
@@ -183,7 +180,7 @@ func readLines(file *source.File, diags *diag.Collector) *tree.Node {
 		}
 		places := finder{line}
 		for _, w := range words {
-			if len(entries) == mostValues {
+			if len(entries) == maxValues {
 				diags.Add(tooManyValues(line))
 				return nil
 			}

@@ -15,8 +15,8 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// mostInstances is CloudFormation's own quota for one stack set.
-const mostInstances = 100_000
+// maxInstances is CloudFormation's own quota for one stack set.
+const maxInstances = 100_000
 
 // A Target is one stack instance. Its account or its region may be "", but not both.
 type Target struct {
@@ -28,28 +28,28 @@ type Target struct {
 	Span      source.Span
 }
 
-type place struct{ account, region string }
-
 type reader struct {
 	field.Checker
 	targets []Target
-	index   map[place]int
+	// index has the position in targets of each account and region.
+	index map[[2]string]int
 	// work counts the instances and overrides that have been made, repeats included.
 	work    int
 	stopped bool
 }
 
 // Read returns the targets in the order in which they first appear, or nil after an error. An account and
-// region that appear again are one target, whose later overrides win. The span is that of an absent root.
+// region that appear again are one target, whose later overrides win. An empty list is reported at span.
 func Read(root *tree.Node, span source.Span, diags *diag.Collector) []Target {
-	r := reader{Checker: field.Checker{Code: diag.Targets, Diags: diags}, index: map[place]int{}}
+	r := reader{Checker: field.Checker{Code: diag.Targets, Diags: diags}, index: map[[2]string]int{}}
 	before := diags.Errors()
 	r.any(root)
-	if diags.Errors() > before {
+	switch {
+	case diags.Errors() > before:
 		return nil
-	}
-	if len(r.targets) == 0 {
-		diags.Add(diag.Errorf(diag.Targets, span, "no stack instances are listed").Helpf("list at least one account or region"))
+	case len(r.targets) == 0:
+		diags.Add(diag.Errorf(diag.Targets, span, "no stack instances are listed").
+			Helpf("list at least one account or region"))
 	}
 	return r.targets
 }
@@ -60,8 +60,8 @@ func (r *reader) any(n *tree.Node) {
 	case r.stopped || n.Kind() == tree.Null:
 	case n.Kind() == tree.List:
 		for i, item := range n.Items() {
-			if i < n.Len()-1 { // of several pages, only the last must be final
-				item = withoutToken(item)
+			if i < n.Len()-1 && item.Get("Summaries") != nil { // every page but the last has a token
+				item = item.With("NextToken", nil)
 			}
 			r.any(item)
 		}
@@ -70,7 +70,8 @@ func (r *reader) any(n *tree.Node) {
 	case wrapper != nil:
 		r.unwrap(n, wrapper)
 	case n.Get("Stacks") != nil || n.Get("StackSet") != nil:
-		r.Diags.Add(r.Errorf(n, "this output lists no stack instances").Helpf("give it to --parameters, and that of list-stack-instances to --targets"))
+		r.Diags.Add(r.Errorf(n, "this output lists no stack instances").
+			Helpf("give it to --parameters, and that of list-stack-instances to --targets"))
 	case isFromAPI(n):
 		r.add(n.Get("Account"), n.Get("Region"), Target{
 			Stack:     paramfile.ParseStackID(n.Get("StackId").Text()),
@@ -81,16 +82,10 @@ func (r *reader) any(n *tree.Node) {
 	}
 }
 
-func withoutToken(n *tree.Node) *tree.Node {
-	if n.Get("Summaries") == nil {
-		return n
-	}
-	return n.With("NextToken", nil)
-}
-
 func (r *reader) unwrap(n, inner *tree.Node) {
 	if token := n.Member("NextToken"); token.Value.IsScalar() && token.Value.Text() != "" {
-		r.Diags.Add(diag.Warningf(diag.TargetsIncomplete, token.Key.Span(), "this listing is one page of several, so some instances are left out").
+		r.Diags.Add(diag.Warningf(diag.TargetsIncomplete, token.Key.Span(),
+			"this listing is one page of several, so some instances are left out").
 			Helpf("run list-stack-instances again without --max-items or --no-paginate"))
 	}
 	if n.Get("Summaries") == nil && n.Get("StackInstance") == nil {
@@ -103,9 +98,10 @@ func (r *reader) unwrap(n, inner *tree.Node) {
 	r.any(inner)
 }
 
-// isFromAPI reports whether a map is CloudFormation's account of an instance, whose other keys do not matter.
+// isFromAPI reports whether a map is an instance as CloudFormation describes it. Its other keys do not matter.
 func isFromAPI(n *tree.Node) bool {
-	keys := []string{"StackSetId", "StackId", "Status", "StatusReason", "StackInstanceStatus", "OrganizationalUnitId", "DriftStatus", "LastOperationId"}
+	keys := []string{"StackSetId", "StackId", "Status", "StatusReason", "StackInstanceStatus",
+		"OrganizationalUnitId", "DriftStatus", "LastOperationId"}
 	return n.Get("Account").IsScalar() && n.Get("Region").IsScalar() &&
 		slices.ContainsFunc(keys, func(key string) bool { return n.Get(key) != nil })
 }
@@ -120,10 +116,8 @@ func (r *reader) named(n *tree.Node) {
 	r.add(tree.NewString(account, n.Origin()), tree.NewString(region, n.Origin()), Target{})
 }
 
-// EntryKeys returns the keys of a written target, under the spellings that are advised.
-func EntryKeys() []string {
-	return []string{"accounts", "regions", "parameters", "account", "account-id", "region", "overrides"}
-}
+// EntryKeys are the keys of a target that a user writes, in the spellings that messages advise.
+var EntryKeys = []string{"accounts", "regions", "parameters", "account", "account-id", "region", "overrides"}
 
 // entry reads a written target, which stands for each of its accounts in each of its regions.
 func (r *reader) entry(n *tree.Node) {
@@ -139,17 +133,19 @@ func (r *reader) entry(n *tree.Node) {
 		case "parameter", "override", "parameteroverride":
 			target.Overrides = append(target.Overrides, paramfile.Values(member.Value, r.Checker)...)
 		default:
-			r.Diags.Add(r.UnknownKey(member.Key, "a target", EntryKeys()))
+			r.Diags.Add(r.UnknownKey(member.Key, "a target", EntryKeys))
 		}
 	}
-	if accounts == nil && regions == nil {
-		if r.Diags.Errors() == before {
-			r.Failf(n, "a target needs an account or a region")
-		}
-		return
+	switch {
+	case accounts == nil && regions == nil && r.Diags.Errors() == before:
+		r.Failf(n, "a target needs an account or a region")
+	case accounts == nil:
+		accounts = []*tree.Node{nil}
+	case regions == nil:
+		regions = []*tree.Node{nil}
 	}
-	for _, account := range orAbsent(accounts) {
-		for _, region := range orAbsent(regions) {
+	for _, account := range accounts {
+		for _, region := range regions {
 			if r.stopped {
 				return
 			}
@@ -171,29 +167,21 @@ func (r *reader) some(member tree.Member) []*tree.Node {
 	return values
 }
 
-func orAbsent(values []*tree.Node) []*tree.Node {
-	if values == nil {
-		return []*tree.Node{nil}
-	}
-	return values
-}
-
 func (r *reader) add(account, region *tree.Node, target Target) {
-	target.Account = r.Account(account)
-	target.Region = r.Region(region)
+	target.Account, target.Region = r.Account(account), r.Region(region)
 	target.Span = cmp.Or(account, region).Span()
-	at, repeated := r.index[place{target.Account, target.Region}]
-	if repeated {
+	key := [2]string{target.Account, target.Region}
+	if at, repeated := r.index[key]; repeated {
 		first := &r.targets[at]
 		first.Stack = cmp.Or(target.Stack, first.Stack)
 		first.Overrides = slices.Concat(first.Overrides, target.Overrides)
 		r.work += len(first.Overrides)
 	} else {
-		r.index[place{target.Account, target.Region}] = len(r.targets)
+		r.index[key] = len(r.targets)
 		r.targets = append(r.targets, target)
 	}
 	r.work++
-	if len(r.targets) > mostInstances || r.work > limit.Nodes {
+	if len(r.targets) > maxInstances || r.work > limit.Nodes {
 		r.Diags.Add(TooMany(target.Span))
 		r.stopped = true
 	}
@@ -201,5 +189,6 @@ func (r *reader) add(account, region *tree.Node, target Target) {
 
 // TooMany returns the error for a stack set that is past the limits.
 func TooMany(span source.Span) *diag.Diagnostic {
-	return diag.Errorf(diag.LimitExceeded, span, "a stack set may have at most %d instances, and %d parameter values in those with overrides", mostInstances, limit.Nodes)
+	return diag.Errorf(diag.LimitExceeded, span, "a stack set may have at most %d instances, "+
+		"and %d parameter values in those with overrides", maxInstances, limit.Nodes)
 }
