@@ -1,7 +1,6 @@
 package tojson
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/syntax"
@@ -48,7 +47,6 @@ func (w *writer) escape(n *tree.Node) *tree.Node {
 		return tree.NewCall(name, n.Origin(), arguments[0], w.escapeItems(arguments[1]))
 	}
 	text, variables := tree.SubArguments(argument)
-	text = cmp.Or(text.Item(0), text) // the text may be alone in a list
 	return w.escapeSub(text.Text(), w.escapeEach(variables), n.Origin())
 }
 

@@ -89,7 +89,7 @@ func instancesOf(set *Deployment, listed []targets.Target, diags *diag.Collector
 	for _, target := range listed {
 		instance := *set
 		inputs := &instance.Settings.Inputs
-		*inputs = project.Over(*inputs, params.Inputs{
+		*inputs = project.Override(*inputs, params.Inputs{
 			AccountID: target.Account, Region: target.Region, StackName: target.Stack.Name, StackID: target.Stack.ARN,
 		})
 		if len(target.Overrides) > 0 {

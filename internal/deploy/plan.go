@@ -9,7 +9,6 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/project/config"
-	"github.com/cfnx/cfnx/internal/source"
 )
 
 // PlanOne returns the graph of one template in the environment of --env, or in none. Unless withTargets is set,
@@ -54,10 +53,10 @@ func (s *Snapshot) Plan(paths []string, skipOthers bool) (*Graph, error) {
 	seen, opened := map[string]bool{}, map[*project.Project]bool{}
 	for _, path := range paths {
 		for _, name := range g.templatesAt(path, skipOthers) {
-			if seen[source.Absolute(name)] {
+			if seen[s.Absolute(name)] {
 				continue
 			}
-			seen[source.Absolute(name)] = true
+			seen[s.Absolute(name)] = true
 			p, err := s.projectOf(name)
 			if err == nil && len(paths) == 1 && name == path && !skipOthers {
 				_, err = p.ChosenEnvironment(name) // which fails if --env does not apply

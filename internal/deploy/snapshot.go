@@ -51,7 +51,7 @@ func (s *Snapshot) At(files source.FS) *Snapshot {
 // Project returns the project of the templates in a folder. An error is wrong usage or an unreadable file.
 func (s *Snapshot) Project(dir string) (*project.Project, error) {
 	at := s.Locate(s.Files, dir)
-	key := project.Location{Root: source.Absolute(at.Root), Config: at.Config}
+	key := project.Location{Root: s.Absolute(at.Root), Config: at.Config}
 	return s.projects.Get(key, func() (*project.Project, error) { return s.Load(s.Files, s.isWorkTree, at, dir) })
 }
 

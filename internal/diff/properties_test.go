@@ -94,7 +94,7 @@ func TestATemplateIsItsOwnExpansion(t *testing.T) {
 		template := (&generator{T: t}).template()
 		forms := []string{template}
 		for _, format := range []syntax.Format{syntax.YAML, syntax.JSON} {
-			expanded := expand(t, template, eval.AsService).Template
+			expanded := expand(t, template, eval.AsCloudFormation).Template
 			forms = append(forms, syntax.Text(expanded, syntax.Layout{Format: format})+"\n")
 		}
 		for _, form := range forms {

@@ -114,7 +114,7 @@ func (v *version) parameterState(p *params.Parameter) string {
 	if p.Known() {
 		return p.Attribute("Type").Text() + "\x00" + p.Text
 	}
-	return p.Attribute("Type").Text() + "\x00unknown\x00" + p.Offered // Offered is its key in Parameter Store
+	return p.Attribute("Type").Text() + "\x00unknown\x00" + p.GivenText // Offered is its key in Parameter Store
 }
 
 // withoutAddedKeys returns mappings with only the keys that an older version has too.

@@ -54,8 +54,8 @@ type Keeper interface {
 // A MacroCall is a call that has succeeded.
 type MacroCall struct {
 	Name, Result *tree.Node
-	// Again repeats the call with other values for some parameters, and returns nil if that fails.
-	Again func(instead map[string]string) *tree.Node
+	// Repeat repeats the call with other values for some parameters, and returns nil if that fails.
+	Repeat func(instead map[string]string) *tree.Node
 }
 
 // Reads are what an expansion read besides its template. With the same template and reads, it gives the same result.
@@ -201,7 +201,7 @@ func (r *run) resetEvaluator(options eval.Options) {
 
 // record notes what the evaluator has read, and how Result.Trace can repeat its work.
 func (r *run) record(work func(*eval.Evaluator)) {
-	for _, p := range r.evaluator.Read() {
+	for _, p := range r.evaluator.UsedParameters() {
 		r.Reads.Inputs[p.Name] = true
 	}
 	template, parameters, options := r.evaluated, r.Parameters, r.options

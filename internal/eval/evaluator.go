@@ -21,8 +21,8 @@ import (
 type Policy uint8
 
 const (
-	// AsService folds what the transform folds. An input that structure needs must be given.
-	AsService Policy = iota
+	// AsCloudFormation folds what the transform folds. An input that structure needs must be given.
+	AsCloudFormation Policy = iota
 	// Everything folds as far as the inputs allow; only a loop needs them.
 	Everything
 )

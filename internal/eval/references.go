@@ -128,9 +128,6 @@ func (e *Evaluator) getAtt(n, argument *tree.Node) *tree.Node {
 // sub inserts the variables that are known. If any variable is left, the Fn::Sub stays.
 func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 	text, written := tree.SubArguments(argument)
-	if len(argument.Items()) == 1 {
-		text = argument.Items()[0]
-	}
 	switch {
 	case argument.HasMacro():
 		return n

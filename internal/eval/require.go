@@ -160,8 +160,8 @@ func (e *Evaluator) MacroArgument(
 	return argument
 }
 
-// Read returns the parameters whose values the evaluation has asked for, in order.
-func (e *Evaluator) Read() []*params.Parameter { return e.read }
+// UsedParameters returns the parameters whose values the evaluation has asked for, in order.
+func (e *Evaluator) UsedParameters() []*params.Parameter { return e.read }
 
 // NoteUnsupplied adds the one note that lists the inputs that were used but not given.
 func (e *Evaluator) NoteUnsupplied() {

@@ -51,9 +51,9 @@ type Step struct {
 	Loop *tree.Iteration
 	// Parts are the steps that this one took, in order.
 	Parts []*Step
-	// Because says which parameter or mapping entry gave the result, and See where that is.
-	Because string
-	See     source.Span
+	// Reason says which parameter or mapping entry gave the result, and See where that is.
+	Reason string
+	See    source.Span
 	// Condition is the definition of the condition that the step consulted, if any.
 	Condition *Step
 	// Truth is the value of a test or a definition.
@@ -146,7 +146,7 @@ func (e *Evaluator) traceFault(d *diag.Diagnostic) {
 // explain gives the reason for the result of the current step.
 func (e *Evaluator) explain(see source.Span, format string, args ...any) {
 	step := e.current()
-	step.Because, step.See = fmt.Sprintf(format, args...), see
+	step.Reason, step.See = fmt.Sprintf(format, args...), see
 }
 
 func (e *Evaluator) explainParameter(p *params.Parameter) {

@@ -221,8 +221,8 @@ func (e *explanation) parts(step *eval.Step, depth int) {
 // outcome returns the result of a step, with the reason for it.
 func (e *explanation) outcome(step *eval.Step) string {
 	result, reason := showResult(step.Result), ""
-	if step.Because != "" {
-		reason = ": " + step.Because + e.cite(step.See)
+	if step.Reason != "" {
+		reason = ": " + step.Reason + e.cite(step.See)
 	}
 	switch {
 	case step.Result.Kind() == tree.Failed && len(step.Faults) > 0:

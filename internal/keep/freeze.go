@@ -148,7 +148,7 @@ func (k *keeper) namedValues(p *params.Parameter, expression *tree.Node) (values
 // AfterMacro freezes the inputs that an outside macro's result depends on. The macro is handed all
 // of them and does not say which it reads, so it is called again with other values.
 func (k *keeper) AfterMacro(c engine.MacroCall) {
-	changes := func(instead map[string]string) bool { return !tree.Equal(c.Again(instead), c.Result) }
+	changes := func(instead map[string]string) bool { return !tree.Equal(c.Repeat(instead), c.Result) }
 	inputs := k.Parameters.SentToMacros()
 	// Each round changes all inputs at once, so a macro that reads none costs only a few more calls.
 	for round := 0; ; round++ {

@@ -86,9 +86,6 @@ func isPlainJoin(argument *tree.Node) bool {
 
 func (c *Comparer) appendSub(parts []part, argument *tree.Node) []part {
 	text, written := tree.SubArguments(argument)
-	if len(argument.Items()) == 1 {
-		text = argument.Items()[0]
-	}
 	variables := c.variables(text.AsText(), written)
 	for p := range tree.SubParts(text.AsText()) {
 		if !p.Variable {

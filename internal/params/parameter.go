@@ -42,8 +42,8 @@ type Parameter struct {
 	// Flag is the command line flag that would supply the value, if there is one.
 	Flag string
 
-	// Offered is the text that it was given, even if that was refused or is a key of Parameter Store.
-	Offered string
+	// GivenText is the text that it was given, even if that was refused or is a key of Parameter Store.
+	GivenText string
 	// allowed are the AllowedValues.
 	allowed []string
 }
@@ -68,7 +68,7 @@ func (p *Parameter) shownKey() string {
 	if p.Secret {
 		return "KEY"
 	}
-	return p.Offered
+	return p.GivenText
 }
 
 // SecretTexts returns each form in which a message may quote the value of a secret, also one that was refused.
@@ -76,7 +76,7 @@ func (p *Parameter) SecretTexts() []string {
 	if !p.Secret {
 		return nil
 	}
-	return slices.Concat([]string{p.Text, p.Offered}, p.members(p.Text), p.members(p.Offered))
+	return slices.Concat([]string{p.Text, p.GivenText}, p.members(p.Text), p.members(p.GivenText))
 }
 
 // Known reports whether the parameter has a usable value.
@@ -275,7 +275,7 @@ func (p *Parameter) bind(given Given, isGiven bool, store map[string]string, dia
 			p.Source = FromFile
 		}
 	}
-	p.Offered = text
+	p.GivenText = text
 	if problem := p.check(text, p.Span); problem != nil {
 		p.refuse(problem, diags)
 		return

@@ -92,8 +92,8 @@ func (w *Workspace) Locate(files source.FS, dir string) Location {
 	if w.Options.Config != "" || w.Options.Standalone {
 		return at
 	}
-	root := w.absolute(at.Root)
-	for dir := w.absolute(dir); ; dir = filepath.Dir(dir) {
+	root := w.Absolute(at.Root)
+	for dir := w.Absolute(dir); ; dir = filepath.Dir(dir) {
 		if !source.IsUnder(root, dir) {
 			dir = root // a template elsewhere, under --root, still has the root's file
 		}
@@ -265,7 +265,7 @@ func (p *Project) confineOnDisk(path string) error {
 }
 
 // absolute is source.Absolute without a system call.
-func (w *Workspace) absolute(path string) string {
+func (w *Workspace) Absolute(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
@@ -275,7 +275,7 @@ func (w *Workspace) absolute(path string) string {
 // typed returns a path as the user would type it. That is relative to the working folder,
 // unless the path is outside that folder and the user gave an absolute one.
 func (p *Project) typed(path string) string {
-	switch relative, err := filepath.Rel(p.workingDir, p.absolute(path)); {
+	switch relative, err := filepath.Rel(p.workingDir, p.Absolute(path)); {
 	case err != nil || !filepath.IsLocal(relative) && filepath.IsAbs(p.Dir):
 		return path
 	case relative == "-": // a file of that name, not standard input

@@ -32,7 +32,7 @@ func (p *Project) listStacks(stacks []config.Stack, diags *diag.Collector) {
 		if t == nil {
 			path := p.typed(stack.Template.Path)
 			t = &environments{byName: map[string]*config.Environment{}}
-			p.byPath[p.absolute(path)], p.templates = t, append(p.templates, path)
+			p.byPath[p.Absolute(path)], p.templates = t, append(p.templates, path)
 		}
 		for _, environment := range stack.Environments {
 			if first := t.byName[environment.Name]; first != nil {
@@ -51,7 +51,7 @@ func (p *Project) listed(path string) *environments {
 	if path == "-" && p.Options.Env != "" && len(p.templates) == 1 {
 		path = p.templates[0]
 	}
-	return p.byPath[p.absolute(path)]
+	return p.byPath[p.Absolute(path)]
 }
 
 // environment returns the project file's settings for a stack, which are empty if it has none.
@@ -97,7 +97,7 @@ func (p *Project) ChosenEnvironment(path string) (string, error) {
 // checkEnvironment returns an error if neither the given templates nor a samconfig file has the environment of --env.
 func (p *Project) checkEnvironment(templates ...*environments) error {
 	// A file with errors may have the environment, and those errors are more useful than this one.
-	if p.Options.Env == "" || p.configFaulty || slices.ContainsFunc(p.parameterFiles, (*paramfile.Document).Broken) {
+	if p.Options.Env == "" || p.configFaulty || slices.ContainsFunc(p.parameterFiles, (*paramfile.Document).HasErrors) {
 		return nil
 	}
 	names := slices.Clone(p.samEnvironments)
@@ -131,14 +131,14 @@ func (p *Project) Settings(template, environmentName string, diags *diag.Collect
 	var inputs params.Inputs
 	for _, file := range environment.ParameterFiles {
 		if document := p.declaredDocument(file, diags); document != nil {
-			inputs = Over(inputs, paramfile.Read(document, options, diags))
+			inputs = Override(inputs, paramfile.Read(document, options, diags))
 		}
 	}
-	inputs = Over(inputs, environment.Inputs)
+	inputs = Override(inputs, environment.Inputs)
 	for _, document := range p.parameterFiles {
-		inputs = Over(inputs, paramfile.Read(document, options, diags))
+		inputs = Override(inputs, paramfile.Read(document, options, diags))
 	}
-	inputs = Over(inputs, p.Options.Inputs)
+	inputs = Override(inputs, p.Options.Inputs)
 	inputs.Parameters = slices.Clip(inputs.Parameters) // instances share them
 	return engine.Settings{
 		Inputs: inputs,
@@ -157,8 +157,8 @@ func (p *Project) declaredDocument(file config.File, diags *diag.Collector) *par
 	return document
 }
 
-// Over returns base, overridden by the values of top. It may append to base's Parameters.
-func Over(base, top params.Inputs) params.Inputs {
+// Override returns base, overridden by the values of top. It may append to base's Parameters.
+func Override(base, top params.Inputs) params.Inputs {
 	base.Parameters = append(base.Parameters, top.Parameters...)
 	if len(top.SSM) > 0 {
 		base.SSM = maps.Collect(maps.All(base.SSM)) // a copy that is never nil
@@ -189,7 +189,7 @@ func (p *Project) Targets(template, environmentName string, diags *diag.Collecto
 		return nil
 	}
 	document.Report(diags)
-	if document.Broken() {
+	if document.HasErrors() {
 		return nil
 	}
 	return targets.Read(document.Root, document.File.Span(0, 0), diags)

@@ -175,8 +175,8 @@ func JoinSubParts(parts []SubPart) string {
 
 // SubArguments returns the text and the variable map (or nil) from the argument of an Fn::Sub.
 func SubArguments(argument *Node) (text, variables *Node) {
-	if items := argument.Items(); len(items) == 2 {
-		return items[0], items[1]
+	if items := argument.Items(); len(items) == 1 || len(items) == 2 {
+		return items[0], argument.Item(1)
 	}
 	return argument, nil
 }

@@ -75,7 +75,7 @@ func Graph(ctx context.Context, g *deploy.Graph, schemas *schema.Set) Outcome {
 func nestedPaths(x *deploy.Expansion) (paths []string) {
 	for _, edge := range x.Nested {
 		if edge.Child != nil {
-			paths = append(append(paths, source.Absolute(edge.Child.Document.File.Path)), nestedPaths(edge.Child)...)
+			paths = append(append(paths, x.Deployment.Project.Absolute(edge.Child.Document.File.Path)), nestedPaths(edge.Child)...)
 		}
 	}
 	return paths
@@ -195,9 +195,9 @@ func conflictsAmong(results []*result) (found []*diag.Diagnostic) {
 				owners[taken] = owner{c, r}
 			case r.Settings.StackName != "" && slices.Equal(r.Address(), first.Address()): // two versions of one stack
 			default:
-				d := conflictAcross(*c, r, *first.claim, first.result)
-				if counts[d.Key()]++; counts[d.Key()] == 1 {
-					found = append(found, d)
+				key := diag.Errorf(diag.NameConflict, c.span, "").Key()
+				if counts[key]++; counts[key] == 1 {
+					found = append(found, conflictAcross(*c, r, *first.claim, first.result))
 				}
 			}
 		}

@@ -67,8 +67,8 @@ func (d *Document) parse(first source.Span, diags *diag.Collector) {
 // Report adds the document's problems to diags.
 func (d *Document) Report(diags *diag.Collector) { diags.Add(d.problems...) }
 
-// Broken reports whether the file could not be parsed.
-func (d *Document) Broken() bool { return diag.HasErrors(d.problems) }
+// HasErrors reports whether the file could not be parsed.
+func (d *Document) HasErrors() bool { return diag.HasErrors(d.problems) }
 
 // NotRead returns the error for a file that another file names at span.
 func NotRead(span source.Span, err error) *diag.Diagnostic {

@@ -27,7 +27,7 @@ type Options struct {
 // Read returns what a parameter file says of a deployment. It does not set SSM.
 func Read(document *Document, options Options, diags *diag.Collector) params.Inputs {
 	r := reader{Checker: field.Checker{Code: diag.ParameterFile, Diags: diags}, options: options}
-	if document.Root == nil && !document.Broken() && strings.TrimSpace(document.File.Text) == "" {
+	if document.Root == nil && !document.HasErrors() && strings.TrimSpace(document.File.Text) == "" {
 		diags.Add(diag.Errorf(diag.ParameterFile, document.File.Span(0, 0), "the file is empty").
 			Helpf("if a command wrote it, that command may have failed; write {} for no parameters"))
 	}

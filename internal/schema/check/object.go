@@ -6,7 +6,6 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/schema"
-	"github.com/cfnx/cfnx/internal/schema/pattern"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -35,7 +34,7 @@ func (c *Checker) object(at tree.Cursor, s *schema.Shape) {
 				misspelt = append(misspelt, meant)
 			}
 		default:
-			if s.KeyPattern != "" && pattern.Rejects(s.KeyPattern, member.Name()) {
+			if s.KeyPattern != "" && c.rejects(s.KeyPattern, member.Name()) {
 				const format = "the key %s of %s does not match the pattern %s"
 				c.errorf(at.Into(member), member.Key, diag.PropertyPattern, format,
 					diag.Quote(member.Name()), c.subject(at), s.KeyPattern)

@@ -74,6 +74,10 @@ func cached(pattern string) *expression {
 
 func compileLinear(pattern string) (re *regexp.Regexp) {
 	if source, ok := Translate(pattern, map[string]string{"$": `(?:\n?$)`}); ok {
+		// Without an anchor at the end, the shortest match answers the question sooner.
+		if !strings.Contains(source, "$") && !strings.Contains(source, `\z`) {
+			source = "(?U)" + source
+		}
 		re, _ = regexp.Compile(source)
 	}
 	return re
@@ -84,7 +88,7 @@ func compileBacktracking(pattern string) *regexp2.Regexp {
 	const boundary = `(?<=\w)(?!\w)|(?<!\w)(?=\w)`
 	anchors := map[string]string{"$": `(?:$|(?=\n\z))`, `\b`: "(?:" + boundary + ")", `\B`: "(?!" + boundary + ")"}
 	source, ok := Translate(pattern, anchors)
-	re, err := regexp2.Compile(source, regexp2.RE2, regexp2.OptionDisableCharClassASCIIBitmap())
+	re, err := regexp2.Compile(source, regexp2.RE2)
 	if !ok || err != nil {
 		return nil
 	}

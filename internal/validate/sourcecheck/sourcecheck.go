@@ -23,7 +23,8 @@ func Check(written, expanded *tree.Node, withBugs bool, diags *diag.Collector) {
 	c.undeclared = sync.OnceValue(func() map[string]bool { return undeclaredNames(written) })
 	for _, section := range written.Members() {
 		if lang.SectionNamed(section.Name()).Folded {
-			inspector{check: c, section: section.Name()}.sectionEntries(section.Value)
+			c.section = section.Name()
+			inspector{check: c}.sectionEntries(section.Value)
 		}
 	}
 }
@@ -34,6 +35,13 @@ type check struct {
 	diags      *diag.Collector
 	entries    func() map[source.Span]tree.Path
 	undeclared func() map[string]bool
+
+	// These describe the entry that is being inspected. Its owner is what CloudFormation calls it: its key,
+	// or that of the loop that makes it.
+	section, owner string
+	entryKey       *tree.Node
+	// path leads from the entry, as far as the expansion is sure to keep the same path.
+	path tree.Path
 }
 
 // undeclaredNames returns the names that a template refers to or depends on, but does not declare.
@@ -55,14 +63,10 @@ func undeclaredNames(template *tree.Node) map[string]bool {
 // An inspector knows what surrounds the node that it looks at. It is passed by value.
 type inspector struct {
 	*check
-	section string
-	// owner is what CloudFormation calls the entry: its key, or that of the loop that makes it.
-	owner       string
-	entryKey    *tree.Node
 	identifiers []string
 	around      surroundings
-	// path leads from the entry, as far as the expansion is sure to keep the same path.
-	path tree.Path
+	// depth is how much of the check's path leads to the node.
+	depth int
 }
 
 type surroundings uint8
@@ -86,14 +90,14 @@ func (i inspector) within(more surroundings) inspector {
 
 func (i inspector) into(step tree.Step) inspector {
 	if i.around&inComputed == 0 {
-		i.path = append(i.path, step)
+		i.path, i.depth = append(i.path[:i.depth], step), i.depth+1
 	}
 	return i
 }
 
 func (i inspector) report(d *diag.Diagnostic) {
 	if entry := i.entries()[i.entryKey.Span()]; entry != nil {
-		d = d.At(tree.Cursor{Path: entry.Then(i.path...)})
+		d = d.At(tree.Cursor{Path: entry.Then(i.path[:i.depth]...)})
 	}
 	i.diags.Add(d)
 }
@@ -128,7 +132,6 @@ func (i inspector) reportMisspeltLoop(member tree.Member) bool {
 }
 
 func (i inspector) sectionEntries(section *tree.Node) {
-	i.path = make(tree.Path, 0, 16)
 	for _, entry := range section.Members() {
 		i.entryKey = entry.Key
 		if len(i.identifiers) == 0 {
