@@ -6,14 +6,13 @@
 package pattern
 
 import (
-	"errors"
 	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/dlclark/regexp2/v2"
+	"github.com/dlclark/regexp2"
 )
 
 const (
@@ -35,9 +34,8 @@ func Rejects(pattern, text string) bool {
 		found, err := e.backtracking().MatchString(text)
 		if err == nil {
 			return !found
-		} else if errors.Is(err, regexp2.ErrMatchTimeout) {
-			e.timedOut.Store(true)
 		}
+		e.timedOut.Store(true) // which is the only way in which a match fails
 	}
 	return e.linear() != nil && !e.linear().MatchString(text)
 }
