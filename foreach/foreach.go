@@ -50,7 +50,7 @@ type Host interface {
 // Resources, section is its name, and the new keys must be alphanumeric. Otherwise section is "".
 func ExpandWith(host Host, object *macros.Value, scope *Iteration, section string) *macros.Value {
 	written := (*tree.Node)(object)
-	if !lang.HasLoop(written) {
+	if !written.HasLoopKey() {
 		return object
 	}
 	x := expansion{Host: host, outer: scope, section: section, object: tree.NewIndex(written)}

@@ -230,7 +230,7 @@ func (r *run) noteOrder(entry call) {
 		return
 	}
 	earlier := r.staying[0]
-	hasLoop := lang.HasLoop(r.Template.Get("Resources"))
+	hasLoop := r.Template.Get("Resources").HasLoopKey()
 	if earlier.name == sam.Transform && entry.name == lang.LanguageExtensions && hasLoop && r.Keeper == nil {
 		r.diags.Add(diag.Warningf(diag.TransformOrder, earlier.span(),
 			"%s is listed first, so it would meet a loop in Resources, which it refuses", sam.Transform).

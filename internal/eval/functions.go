@@ -98,11 +98,8 @@ func (e *Evaluator) remainingCall(n *tree.Node, arguments ...*tree.Node) *tree.N
 
 // isUnresolved reports whether an evaluated argument has failed or is not known, so that its function cannot be folded.
 func isUnresolved(n *tree.Node) bool {
-	return n.HasFailure() || n.IsFunction() && !n.IsNoValue() || awaitsMacro(n)
+	return n.HasFailure() || n.IsFunction() && !n.IsNoValue() || n.HasMacroKey()
 }
-
-// awaitsMacro reports whether a map has a call that did not run, which may turn the map into anything.
-func awaitsMacro(n *tree.Node) bool { return n.HasMacro() && n.Get(tree.MacroKey) != nil }
 
 // typedArguments evaluates the arguments of a function whose row in the table gives the kind of each.
 // If one is unknown or of the wrong kind, it returns no values, and left is the result of the function.
@@ -141,7 +138,7 @@ func (e *Evaluator) join(n *tree.Node) *tree.Node {
 	}
 	pieces := make([]string, list.Len())
 	for i, item := range list.Items() {
-		if !item.IsScalar() && !item.IsFunction() && !awaitsMacro(item) {
+		if !item.IsScalar() && !item.IsFunction() && !item.HasMacroKey() {
 			return e.wrongArgument(e.remainingCall(n, values...), item, item, "items", "strings")
 		}
 		pieces[i] = item.AsText()

@@ -15,7 +15,7 @@ func (e *Evaluator) findInMap(n, argument *tree.Node) *tree.Node {
 	switch {
 	case len(written) != lang.LookupKeys && len(written) != lang.LookupKeys+1:
 		return e.malformedCall(n)
-	case len(written) > lang.LookupKeys && awaitsMacro(written[lang.LookupKeys]):
+	case len(written) > lang.LookupKeys && written[lang.LookupKeys].HasMacroKey():
 		return n
 	case len(written) > lang.LookupKeys && (fallback == nil || written[lang.LookupKeys].Len() != 1):
 		return e.malformed(n, written[lang.LookupKeys], "takes {DefaultValue: ...} as its fourth argument")

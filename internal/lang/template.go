@@ -61,10 +61,14 @@ func SectionNames() (names []string) {
 	return names
 }
 
-// ResourceControls are the attributes that say when and how CloudFormation deploys a resource.
-var ResourceControls = []string{
+// ResourceAttributes are the keys of a resource.
+var ResourceAttributes = []string{
+	"Type", "Properties", "Metadata",
 	"Condition", "DependsOn", "DeletionPolicy", "UpdateReplacePolicy", "CreationPolicy", "UpdatePolicy",
 }
+
+// ResourceControls are the attributes that say when and how CloudFormation deploys a resource.
+var ResourceControls = ResourceAttributes[3:]
 
 // IsPolicy reports whether an attribute says what happens to a resource that CloudFormation would delete.
 func IsPolicy(attribute string) bool {
@@ -73,9 +77,7 @@ func IsPolicy(attribute string) bool {
 
 // IsUnfinished reports whether a node has failed, or is a map that a macro or a loop has yet to change.
 func IsUnfinished(n *tree.Node) bool {
-	return n.Kind() == tree.Failed || n.HasFunction() && slices.ContainsFunc(n.Members(), func(m tree.Member) bool {
-		return m.Name() == tree.MacroKey || tree.IsLoop(m.Name())
-	})
+	return n.Kind() == tree.Failed || n.HasLoopKey() || n.HasMacroKey()
 }
 
 // A Loop is an Fn::ForEach as it is written. A part that is missing is nil.
@@ -89,11 +91,6 @@ func AsLoop(key, value *tree.Node) Loop {
 		return Loop{}
 	}
 	return Loop{key, value.Item(0), value.Item(1), value.Item(2)}
-}
-
-// HasLoop reports whether one of a map's own members is a loop.
-func HasLoop(n *tree.Node) bool {
-	return slices.ContainsFunc(n.Members(), func(m tree.Member) bool { return tree.IsLoop(m.Name()) })
 }
 
 // LoopsAround returns the loops that a path goes through, outermost first. The indexes speed up many calls.

@@ -19,12 +19,12 @@ const (
 // is Ref or Fn::*. Condition is a function only within a condition, and only the evaluator knows where that is.
 func keyFlags(key string, alone bool) (found flags) {
 	if key == MacroKey {
-		found = hasFunction | hasMacro
+		found = hasFunction | hasMacro | hasMacroKey
 	}
 	switch {
 	case key != "Ref" && !strings.HasPrefix(key, "Fn::"):
 	case IsLoop(key):
-		found = hasFunction
+		found = hasFunction | hasLoopKey
 	case alone:
 		found |= hasFunction | isFunction
 	}
@@ -53,6 +53,12 @@ func (n *Node) HasFunction() bool { return n.has(hasFunction) }
 
 // HasMacro reports whether the node or a map within it has an Fn::Transform key.
 func (n *Node) HasMacro() bool { return n.has(hasMacro) }
+
+// HasLoopKey reports whether one of a map's own members is a loop.
+func (n *Node) HasLoopKey() bool { return n.has(hasLoopKey) }
+
+// HasMacroKey reports whether one of a map's own members is an Fn::Transform.
+func (n *Node) HasMacroKey() bool { return n.has(hasMacroKey) }
 
 // RefName returns the name that a Ref refers to, or "" if the node is not a Ref to a literal name.
 func (n *Node) RefName() string {

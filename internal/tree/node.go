@@ -39,6 +39,9 @@ const (
 
 	isFunction
 	isYAMLFloat
+	// These two hold for a map that has such a key itself.
+	hasLoopKey
+	hasMacroKey
 
 	inherited = hasFunction | hasMacro | hasFailure
 )

@@ -164,35 +164,35 @@ func (s *stack) checkResource(r *resource) {
 	if lang.IsUnfinished(r.Node) {
 		return
 	}
-	attributes := slices.Concat([]string{"Type", "Properties", "Metadata"}, lang.ResourceControls)
-	for at := range members(r.Cursor) {
-		switch name := at.Key.Text(); {
+	for _, member := range r.Node.Members() {
+		switch name := member.Name(); {
 		case name == "Description" || name == "Version": // undocumented, but accepted
+		case strings.HasPrefix(name, "Fn::"): // which is reported as a function with siblings
 		case s.hasSAM && (name == "Connectors" || name == "IgnoreGlobals"):
-		case !slices.Contains(attributes, name):
-			d := unknownKey(at, "a resource", attributes).AWS(diag.AWSInvalidAttribute, name)
+		case !slices.Contains(lang.ResourceAttributes, name):
+			d := unknownKey(get(r.Cursor, name), "a resource", lang.ResourceAttributes).AWS(diag.AWSInvalidAttribute, name)
 			if r.schema != nil && r.schema.Properties.Index(name) >= 0 {
 				d = d.Helpf("%s belongs within Properties", name)
 			}
 			s.report(d)
 		case name == "CreationPolicy":
-			s.checkPolicy(at, "AutoScalingCreationPolicy", "ResourceSignal", "StartFleet")
+			s.checkPolicy(get(r.Cursor, name), "AutoScalingCreationPolicy", "ResourceSignal", "StartFleet")
 		case name == "UpdatePolicy":
-			s.checkPolicy(at, "AutoScalingReplacingUpdate", "AutoScalingRollingUpdate", "AutoScalingScheduledAction",
-				"AutoScalingInstanceRefresh", "CodeDeployLambdaAliasUpdate", "EnableVersionUpgrade",
-				"UseOnlineResharding", "StopBeforeUpdate", "StartAfterUpdate")
+			s.checkPolicy(get(r.Cursor, name), "AutoScalingReplacingUpdate", "AutoScalingRollingUpdate",
+				"AutoScalingScheduledAction", "AutoScalingInstanceRefresh", "CodeDeployLambdaAliasUpdate",
+				"EnableVersionUpgrade", "UseOnlineResharding", "StopBeforeUpdate", "StartAfterUpdate")
 		}
 	}
-	switch at := get(r.Cursor, "Type"); {
+	switch kind := r.Node.Get("Type"); {
 	case lacks(r.Node, "Type"):
 		d := errorAt(r.Cursor, r.Key, diag.ResourceInvalid, "resource %s has no Type", r.id)
 		s.report(d.AWS(diag.AWSTypeMissing, r.id))
-	case at.Node == nil || lang.IsUnfinished(at.Node):
-	case at.Node.Kind() != tree.String:
-		s.reportTypeNotString(at)
+	case kind == nil || lang.IsUnfinished(kind):
+	case kind.Kind() != tree.String:
+		s.reportTypeNotString(get(r.Cursor, "Type"))
 	case strings.HasPrefix(r.typeName, sam.TypePrefix) && !s.hasSAM && s.macro == "":
-		s.errorf(at, at.Node, diag.TransformMissing, "%s needs the %s transform, which the template does not declare",
-			r.typeName, sam.Transform)
+		s.errorf(get(r.Cursor, "Type"), kind, diag.TransformMissing,
+			"%s needs the %s transform, which the template does not declare", r.typeName, sam.Transform)
 	}
 }
 

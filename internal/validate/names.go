@@ -23,7 +23,9 @@ type claim struct {
 	// name is the name as a message shows it, and id is the logical id of the entry.
 	name, id string
 	span     source.Span
-	at       tree.Cursor // without its nodes
+	// at is the entry, without its nodes. The name is in an attribute of it, and property is a dotted path in that.
+	at                  tree.Cursor
+	attribute, property string
 }
 
 // An extent says how far two names with the same text are sure to have the same value.
@@ -40,14 +42,14 @@ type claims struct {
 	// certain are those of the entries that are known to be on.
 	certain []claim
 	// first is the first claim of each key. firstUnder is the first under each undecided condition, or under "".
-	first      map[string]claim
-	firstUnder map[conditionalKey]claim
+	first      map[string]*claim
+	firstUnder map[conditionalKey]*claim
 }
 
 type conditionalKey struct{ condition, key string }
 
 func (s *stack) checkNames() {
-	s.claims = claims{first: map[string]claim{}, firstUnder: map[conditionalKey]claim{}}
+	s.claims = claims{first: make(map[string]*claim, len(s.resources)), firstUnder: map[conditionalKey]*claim{}}
 	for _, r := range s.resources {
 		if kind, naming := namingOf(r); len(naming.Properties) > 0 && r.on != logic.False {
 			s.claimName(r.Cursor, "Properties", kind, naming, r.guard)
@@ -78,13 +80,13 @@ func namingOf(r *resource) (kind string, naming schema.Naming) {
 // claimName claims the name that an entry gives in one of its attributes, if it is sure to give one.
 func (s *stack) claimName(entry tree.Cursor, attribute, kind string, naming schema.Naming, within *logic.Guard) {
 	properties := entry.Node.Get(attribute)
-	if lang.IsUnfinished(properties) || nestedValue(properties, naming.Properties[0]) == nil {
+	if lang.IsUnfinished(properties) || nestedMember(properties, naming.Properties[0]).Value == nil {
 		return
 	}
 	c := claim{kind: kind, key: kind, scope: naming.Scope, id: entry.Key.Text()}
 	var shown []string
 	for i, property := range slices.Concat(naming.Properties, naming.Qualifiers) {
-		value, isQualifier := nestedValue(properties, property), i >= len(naming.Properties)
+		value, isQualifier := nestedMember(properties, property).Value, i >= len(naming.Properties)
 		text, ok := s.namePart(value, &c)
 		if !ok && (!isQualifier || value != nil) {
 			return
@@ -97,16 +99,17 @@ func (s *stack) claimName(entry tree.Cursor, attribute, kind string, naming sche
 		}
 		c.key += "\x00" + text
 	}
-	at, _ := entry.Find(tree.PathOf(strings.Split(attribute+"."+naming.Properties[len(shown)-1], ".")...))
-	c.name, c.span, c.at = strings.Join(shown, "|"), at.Key.Span(), tree.Cursor{Path: at.Path, Loop: at.Loop}
+	c.name, c.attribute, c.property = strings.Join(shown, "|"), attribute, naming.Properties[len(shown)-1]
+	c.span, c.at = nestedMember(properties, c.property).Key.Span(), tree.Cursor{Path: entry.Path, Loop: entry.Loop}
 	s.addClaim(c, within)
 }
 
-func nestedValue(n *tree.Node, dotted string) *tree.Node {
+func nestedMember(n *tree.Node, dotted string) tree.Member {
+	member := tree.Member{Value: n}
 	for key := range strings.SplitSeq(dotted, ".") {
-		n = n.Get(key)
+		member = member.Value.Member(key)
 	}
-	return n
+	return member
 }
 
 // namePart returns a part of a name as text, and narrows the claim's extent to fit it.
@@ -149,20 +152,21 @@ func (s *stack) addClaim(c claim, within *logic.Guard) {
 		}
 	}
 	if isTaken {
-		s.report(conflict(c, earlier))
+		s.report(conflict(c, *earlier))
 		return
 	}
-	s.claims.firstUnder[own] = c
+	s.claims.firstUnder[own] = &c
 	if within == nil {
 		s.claims.certain = append(s.claims.certain, c)
 	}
 	if _, seen := s.claims.first[c.key]; !seen {
-		s.claims.first[c.key] = c
+		s.claims.first[c.key] = &c
 	}
 }
 
 // conflict returns the error for a claim whose name an earlier claim has.
 func conflict(c, earlier claim) *diag.Diagnostic {
+	c.at.Path = c.at.Path.Then(tree.Key(c.attribute)).Then(tree.PathOf(strings.Split(c.property, ".")...)...)
 	d := diag.Errorf(diag.NameConflict, c.span, "%s takes the %s name %s, which %s has too",
 		c.id, c.kind, diag.Quote(c.name), earlier.id).At(c.at)
 	if c.kind != "export" && c.extent == everywhere {
