@@ -54,6 +54,7 @@ bench: build
 	go build -o bin/ ./internal/bench ./internal/bench/floor
 	bin/bench bin/cfnx bin/floor
 	go test -run '^$$' -bench Expand -cpu 1,2 ./transform
+	go test -run '^$$' -bench Snapshot ./transform
 
 # Rewrites the output that the docs show.
 docs:

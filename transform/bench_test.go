@@ -2,10 +2,12 @@ package transform_test
 
 import (
 	"bytes"
+	"fmt"
 	"sync"
 	"testing"
 
 	"github.com/cfnx/cfnx/internal/bench/workload"
+	"github.com/cfnx/cfnx/internal/testkit"
 	"github.com/cfnx/cfnx/transform"
 )
 
@@ -30,6 +32,31 @@ func TestEqualInputGivesEqualOutputFromManyGoroutines(t *testing.T) {
 		})
 	}
 	all.Wait()
+}
+
+// BenchmarkSnapshot opens a snapshot of files in memory, and uses it for one call.
+func BenchmarkSnapshot(b *testing.B) {
+	for _, size := range []int{20, 200} {
+		sources := transform.Sources{Memory: map[string][]byte{
+			"old.yaml": []byte(workload.Service(size, 0)),
+			"new.yaml": []byte(workload.Service(size, 1)),
+		}}
+		run := func(name string, call func(*transform.Snapshot)) {
+			b.Run(fmt.Sprintf("%s-%d", name, 5*size), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					s := testkit.Must(transform.Open(sources, transform.Options{Region: "eu-west-1"}))
+					call(s)
+					s.Close()
+				}
+			})
+		}
+		run("Validate", func(s *transform.Snapshot) { testkit.Must(s.Validate(b.Context(), "new.yaml")) })
+		run("Diff", func(s *transform.Snapshot) { testkit.Must(s.Diff(b.Context(), "old.yaml", "new.yaml")) })
+		run("ExplainPath", func(s *transform.Snapshot) {
+			testkit.Must(s.ExplainPath(b.Context(), "new.yaml", "Outputs", false))
+		})
+	}
 }
 
 // BenchmarkExpand reads, expands and writes a template, from as many goroutines as -cpu says.

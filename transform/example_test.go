@@ -98,7 +98,7 @@ Resources:
 
 	expanded, err := snapshot.Expand(ctx, "old.yaml")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for id, resource := range expanded.Root().Find("Resources").Members() {
 		name := resource.Find("Properties.QueueName")
@@ -107,7 +107,7 @@ Resources:
 
 	comparison, err := snapshot.Diff(ctx, "old.yaml", "new.yaml")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, change := range comparison.Stacks()[0].Changes {
 		fmt.Println(change.Action, change.ID)
@@ -115,7 +115,7 @@ Resources:
 
 	report, err := snapshot.Validate(ctx, "bad.yaml")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, d := range report.Diagnostics {
 		fmt.Println(d.Line, d.Code, d.Help)

@@ -58,11 +58,11 @@ func TestKeptParametersServeAllInstances(t *testing.T) {
 		}
 		alone, _ := expandWith(t, source, first, true)
 		for _, inputs := range instances {
-			if (plainEngine{output, inputs}).refuses() {
+			if (referenceEngine{output, inputs}).refuses() {
 				t.Fatalf("the instance %q is refused", inputs)
 			}
 			checkDeployment(t, source, output, inputs)
-			if (plainEngine{alone, inputs}).refuses() {
+			if (referenceEngine{alone, inputs}).refuses() {
 				united++
 			}
 		}
@@ -71,7 +71,7 @@ func TestKeptParametersServeAllInstances(t *testing.T) {
 			for _, name := range slices.Sorted(maps.Keys(first)) {
 				mix[name] = rapid.SampledFrom(instances).Draw(t, "from")[name]
 			}
-			if !(plainEngine{output, mix}).refuses() {
+			if !(referenceEngine{output, mix}).refuses() {
 				checkDeployment(t, source, output, mix)
 			}
 		}

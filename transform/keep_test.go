@@ -314,7 +314,8 @@ func expandWith(t *rapid.T, source []byte, inputs map[string]string, keep bool) 
 
 func checkDeployment(t *rapid.T, source []byte, output object, inputs map[string]string) {
 	expanded, _ := expandWith(t, source, inputs, false)
-	if diff := cmp.Diff(plainEngine{expanded, inputs}.deploy(), plainEngine{output, inputs}.deploy()); diff != "" {
+	want, got := referenceEngine{expanded, inputs}.deploy(), referenceEngine{output, inputs}.deploy()
+	if diff := cmp.Diff(want, got); diff != "" {
 		kept, _ := json.Marshal(output)
 		t.Fatalf("with %q the source (-) and the output (+) differ:\n%s\nsource: %s\noutput: %s",
 			inputs, diff, strings.Join(strings.Fields(string(source)), ""), kept)
@@ -334,7 +335,7 @@ func TestKeptParametersStillWork(t *testing.T) {
 		}
 		for range 4 {
 			inputs := drawInputs(t, compiledWith)
-			if (plainEngine{output, inputs}).refuses() {
+			if (referenceEngine{output, inputs}).refuses() {
 				differs := func(name string) bool { return inputs[name] != compiledWith[name] }
 				if refused++; !slices.ContainsFunc(frozen, differs) {
 					t.Fatalf("%q is refused, though only %v are frozen", inputs, frozen)

@@ -64,7 +64,8 @@ func (p *Paste) Complete(given params.Inputs) params.Inputs {
 		return given
 	}
 	file := source.NewFile(pasteName, syntax.CompactJSON(p.document.With("Changes", nil)))
-	return project.Override(paramfile.Read(paramfile.Parse(pasteName, file), paramfile.Options{}, &diag.Collector{}), given)
+	listed := paramfile.Read(paramfile.Parse(pasteName, file), paramfile.Options{}, &diag.Collector{})
+	return project.Override(listed, given)
 }
 
 // pastedJSON returns the JSON that a text is, perhaps after the command that printed it, or nil.

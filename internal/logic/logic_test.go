@@ -80,7 +80,8 @@ func TestTheSolverAgreesWithTryingEveryInput(t *testing.T) {
 func TestPastItsBoundTheSolverConcludesNothing(t *testing.T) {
 	definitions := map[string]string{"C0": "!Equals [!Ref Free, a]"}
 	for i := 1; i <= 60; i++ { // written out, the last one has 2^60 comparisons
-		const both = "!And [!Or [!Condition C%[1]d, !Equals [!Ref Free, b]], !Or [!Condition C%[1]d, !Equals [!Ref Free, c]]]"
+		const both = "!And [!Or [!Condition C%[1]d, !Equals [!Ref Free, b]], " +
+			"!Or [!Condition C%[1]d, !Equals [!Ref Free, c]]]"
 		definitions[fmt.Sprint("C", i)] = fmt.Sprintf(both, i-1)
 	}
 	if got := solverOf(definitions).Given(&logic.Guard{Condition: "C0", Value: true}, "C60"); got != logic.Undecided {

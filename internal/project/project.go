@@ -264,7 +264,7 @@ func (p *Project) confineOnDisk(path string) error {
 	return nil
 }
 
-// absolute is source.Absolute without a system call.
+// Absolute is source.Absolute without a system call.
 func (w *Workspace) Absolute(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)

@@ -75,7 +75,8 @@ func Graph(ctx context.Context, g *deploy.Graph, schemas *schema.Set) Outcome {
 func nestedPaths(x *deploy.Expansion) (paths []string) {
 	for _, edge := range x.Nested {
 		if edge.Child != nil {
-			paths = append(append(paths, x.Deployment.Project.Absolute(edge.Child.Document.File.Path)), nestedPaths(edge.Child)...)
+			paths = append(paths, x.Deployment.Project.Absolute(edge.Child.Document.File.Path))
+			paths = append(paths, nestedPaths(edge.Child)...)
 		}
 	}
 	return paths

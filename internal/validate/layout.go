@@ -170,7 +170,8 @@ func (s *stack) checkResource(r *resource) {
 		case strings.HasPrefix(name, "Fn::"): // which is reported as a function with siblings
 		case s.hasSAM && (name == "Connectors" || name == "IgnoreGlobals"):
 		case !slices.Contains(lang.ResourceAttributes, name):
-			d := unknownKey(get(r.Cursor, name), "a resource", lang.ResourceAttributes).AWS(diag.AWSInvalidAttribute, name)
+			d := unknownKey(get(r.Cursor, name), "a resource", lang.ResourceAttributes)
+			d = d.AWS(diag.AWSInvalidAttribute, name)
 			if r.schema != nil && r.schema.Properties.Index(name) >= 0 {
 				d = d.Helpf("%s belongs within Properties", name)
 			}

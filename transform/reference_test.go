@@ -11,9 +11,9 @@ import (
 
 type object = map[string]any
 
-// A plainEngine deploys a template as CloudFormation does with no transform. It shares nothing with
+// A referenceEngine deploys a template as CloudFormation does with no transform. It shares nothing with
 // cfnx's evaluator, and panics on whatever only the transform would accept.
-type plainEngine struct {
+type referenceEngine struct {
 	template object
 	values   map[string]string
 }
@@ -35,7 +35,7 @@ func section(n any, name string) object {
 }
 
 // refuses reports whether a rule of the template fails.
-func (p plainEngine) refuses() bool {
+func (p referenceEngine) refuses() bool {
 	for _, rule := range section(p.template, "Rules") {
 		for _, assertion := range rule.(object)["Assertions"].([]any) {
 			if !p.holds(assertion.(object)["Assert"]) {
@@ -47,7 +47,7 @@ func (p plainEngine) refuses() bool {
 }
 
 // deploy returns the resources and outputs that exist, with every function evaluated.
-func (p plainEngine) deploy() object {
+func (p referenceEngine) deploy() object {
 	deployed := object{}
 	for _, condition := range section(p.template, "Conditions") { // even one that nothing uses can fail
 		p.holds(condition)
@@ -67,14 +67,14 @@ func (p plainEngine) deploy() object {
 	return deployed
 }
 
-func (p plainEngine) allow(n any, functions ...string) any {
+func (p referenceEngine) allow(n any, functions ...string) any {
 	if name, _ := function(n); name != "" && !slices.Contains(functions, name) {
-		panic(fmt.Sprintf("the plain engine does not take %v there", n))
+		panic(fmt.Sprintf("the reference engine does not take %v there", n))
 	}
 	return n
 }
 
-func (p plainEngine) holds(n any) bool {
+func (p referenceEngine) holds(n any) bool {
 	if truth, ok := n.(bool); ok {
 		return truth
 	}
@@ -104,9 +104,9 @@ func (p plainEngine) holds(n any) bool {
 
 type noValue struct{}
 
-func (p plainEngine) list(n any) []any { return p.value(n).([]any) }
+func (p referenceEngine) list(n any) []any { return p.value(n).([]any) }
 
-func (p plainEngine) text(n any) string {
+func (p referenceEngine) text(n any) string {
 	switch value := p.value(n).(type) {
 	case string, float64, bool:
 		return fmt.Sprint(value)
@@ -124,7 +124,7 @@ func split(text, delimiter string) (items []any) {
 
 var subVariable = regexp.MustCompile(`\$\{(!|[^}]*\})`)
 
-func (p plainEngine) value(n any) any {
+func (p referenceEngine) value(n any) any {
 	name, argument := function(n)
 	a, _ := argument.([]any)
 	switch name {
@@ -180,10 +180,10 @@ func (p plainEngine) value(n any) any {
 			return p.ref(name).(string)
 		})
 	}
-	panic("the plain engine has no " + name)
+	panic("the reference engine has no " + name)
 }
 
-func (p plainEngine) ref(name string) any {
+func (p referenceEngine) ref(name string) any {
 	value, given := p.values[name]
 	declared, _ := section(p.template, "Parameters")[name].(object)
 	switch {
@@ -201,7 +201,7 @@ func (p plainEngine) ref(name string) any {
 	return items
 }
 
-func (p plainEngine) data(n any) any {
+func (p referenceEngine) data(n any) any {
 	switch n := n.(type) {
 	case []any:
 		items := []any{}
