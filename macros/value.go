@@ -35,8 +35,8 @@ func (v *Value) Decode(target any) error { return json.Unmarshal([]byte(v.String
 // String returns the value as compact JSON.
 func (v *Value) String() string { return syntax.CompactJSON((*tree.Node)(v)) }
 
-// MarshalJSON returns the value as compact JSON.
-func (v *Value) MarshalJSON() ([]byte, error) { return []byte(v.String()), nil }
+// MarshalJSON returns the value as compact JSON. It also serves a field whose type is Value and not *Value.
+func (v Value) MarshalJSON() ([]byte, error) { return []byte(v.String()), nil }
 
 // UnmarshalJSON sets v from JSON, and keeps the order of keys and the digits of numbers.
 // Decode only into a Value of your own: the values in a macro's request are shared with the template.

@@ -15,6 +15,9 @@ func TestValueSurvivesUnmarshal(t *testing.T) {
 		if err := json.Unmarshal([]byte(text), &value); err != nil || value.String() != text {
 			t.Errorf("got %s and error %v, want %s", &value, err, text)
 		}
+		if again, err := json.Marshal([1]macros.Value{value}); err != nil || string(again) != "["+text+"]" {
+			t.Errorf("marshalling %s gives %s and error %v", text, again, err)
+		}
 	}
 	deep := strings.Repeat("[", limit.Depth+1) + strings.Repeat("]", limit.Depth+1)
 	if err := json.Unmarshal([]byte(deep), new(macros.Value)); err == nil {

@@ -46,7 +46,7 @@ type Diagnostic struct {
 	full *diag.Diagnostic
 }
 
-// String returns the diagnostic as the command prints it, with the source line.
+// String returns the diagnostic as the command prints it, with the source line. It ignores edits to the fields.
 func (d Diagnostic) String() string {
 	if d.full == nil {
 		return d.Message
@@ -94,6 +94,9 @@ func convert(diagnostics []*diag.Diagnostic) (converted []Diagnostic) {
 // since SARIF is a single document. Color is for a terminal, and version is that of the tool, which SARIF records.
 // A diagnostic that the caller has made is written without a place.
 func WriteDiagnostics(w io.Writer, diagnostics []Diagnostic, format string, color bool, version string) error {
+	if err := checkFormat(format, "text", "json", "github", "sarif"); err != nil {
+		return err
+	}
 	all := make([]*diag.Diagnostic, len(diagnostics))
 	for i, d := range diagnostics {
 		if all[i] = d.full; d.full == nil {

@@ -28,7 +28,7 @@ func (s *Snapshot) Diff(ctx context.Context, oldSide, newSide string) (*Comparis
 }
 
 // DiffBase compares the work tree with its merge base with a git revision.
-// If there are paths, it looks only at those files and folders.
+// If there are paths, it looks only at those files and folders. Sources.Memory must be empty.
 func (s *Snapshot) DiffBase(ctx context.Context, revision string, paths ...string) (*Comparison, error) {
 	if !s.sources.Disk || len(s.sources.Memory) > 0 {
 		return nil, errors.New("DiffBase needs all files to be on disk, where git sees their changes")
@@ -55,11 +55,25 @@ func (s *Snapshot) review(ctx context.Context, compare comparer) (*Comparison, e
 
 // Write writes the report in the format "text", "markdown" or "json". Color is for a terminal.
 func (c *Comparison) Write(w io.Writer, format string, color bool) error {
+	if err := checkFormat(format, "text", "markdown", "json"); err != nil {
+		return err
+	}
 	return render.Write(w, c.stacks, render.Format(format), diag.Palette(color))
 }
 
-// Has reports whether there is, or may be, a change of a kind or a graver one: "change", "replace" or "delete".
-func (c *Comparison) Has(kind string) bool { return diff.Gate(kind).Matches(c.stacks) }
+// A Gate is a kind of change. Each also stands for those after it.
+type Gate string
+
+// The gates.
+const (
+	GateChange  Gate = "change"
+	GateReplace Gate = "replace"
+	GateDelete  Gate = "delete"
+)
+
+// Has reports whether there is, or may be, a change of a kind. A stack that could not be compared may have any.
+// A gate that is not known is taken for GateChange.
+func (c *Comparison) Has(kind Gate) bool { return diff.Gate(kind).Matches(c.stacks) }
 
 // A Stack is the comparison of one template in one environment.
 type Stack struct {

@@ -92,6 +92,9 @@ type Layout struct {
 
 // Write writes the template.
 func (t *Template) Write(w io.Writer, layout Layout) error {
+	if err := checkFormat(layout.Format, "yaml", "json"); err != nil {
+		return err
+	}
 	format := cmp.Or(syntax.Format(layout.Format), t.expansion.Document.Format)
 	own := syntax.Layout{Format: format, Compact: layout.Compact}
 	if layout.Annotate {
@@ -126,8 +129,9 @@ func (t *Template) Value() *macros.Value { return (*macros.Value)(t.root) }
 // Root returns the top of the template, from which each value's origin can be reached.
 func (t *Template) Root() *Node { return &Node{t, tree.Root(t.root)} }
 
-// Reads are what an expansion read besides its template, each sorted.
-// If none of them changes, neither does the result.
+// Reads are what an expansion read besides its template, each sorted. With the same files, values and macros, it
+// makes the same template. The project file and parameter files are not listed: the values in Inputs stand for them.
+// The value of an unused parameter is not listed either, though it must still meet the parameter's constraints.
 type Reads struct {
 	// Files are the included files. Inputs are the parameters and pseudo parameters whose values were used.
 	// Macros are those that the template calls.

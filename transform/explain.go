@@ -39,7 +39,7 @@ func (s *Snapshot) ExplainPath(ctx context.Context, template, path string, color
 
 // ExplainError returns the places in a template that cause an error, best first. The text is what CloudFormation
 // or a deployment tool said, or the output of describe-events, describe-stack-events or describe-change-set.
-// It may be in UTF-16 with a byte order mark, as a Windows shell saves it.
+// It may be in UTF-16 with a byte order mark, as a Windows shell saves it. It is read to its end before ctx applies.
 func (s *Snapshot) ExplainError(ctx context.Context, template string, text io.Reader) ([]Diagnostic, error) {
 	schemas, err := s.schemas()
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -175,5 +176,41 @@ func TestEvaluationStopsWhenItsContextEnds(t *testing.T) {
 		if err := run(ctx); !errors.Is(err, context.Canceled) || ctx.left.Load() < -15 {
 			t.Errorf("%s gave %v, and asked %d more times", name, err, -ctx.left.Load())
 		}
+	}
+}
+
+const loop = `Transform: AWS::LanguageExtensions
+Resources:
+  Fn::ForEach::Queues: [Name, [Red, Blue], {"${Name}Queue": {Type: AWS::SQS::Queue}}]
+`
+
+func TestAnAbsentNodeIsEmpty(t *testing.T) {
+	expanded := testkit.Must(transform.Expand(t.Context(), "t.yaml", []byte(loop), transform.Options{}))
+	absent := expanded.Root().Find("Resources.Typo")
+	if absent.Kind() != transform.KindNull || absent.Find("Type") != nil || absent.Items() != nil ||
+		absent.Origin().Use.Line != 0 || absent.MadeFrom("t.yaml", 1, 1) != nil {
+		t.Error("it has content")
+	}
+}
+
+func TestTheKeyOfALoopsBodyLeadsToEachIteration(t *testing.T) {
+	expanded := testkit.Must(transform.Expand(t.Context(), "./t.yaml", []byte(loop), transform.Options{}))
+	var got []string
+	for _, node := range expanded.Root().MadeFrom("t.yaml", 3, 47) {
+		got = append(got, node.Path())
+	}
+	if want := []string{"Resources.RedQueue", "Resources.BlueQueue"}; !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestASnapshotKeepsItsOwnCopyOfMemory(t *testing.T) {
+	buffer := []byte(loop)
+	sources := transform.Sources{Memory: map[string][]byte{"t.yaml": buffer}}
+	s := testkit.Must(transform.Open(sources, transform.Options{}))
+	clear(buffer)
+	expanded := testkit.Must(s.Expand(t.Context(), "t.yaml"))
+	if err := expanded.Write(io.Discard, transform.Layout{Format: "xml"}); err == nil {
+		t.Error("an unknown format was accepted")
 	}
 }

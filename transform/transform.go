@@ -7,11 +7,13 @@
 package transform
 
 import (
+	"fmt"
 	"io"
 	"maps"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/source"
@@ -88,6 +90,10 @@ type Snapshot struct {
 
 // Open returns a snapshot. Close it when done.
 func Open(sources Sources, options Options) (*Snapshot, error) {
+	sources.Memory = maps.Clone(sources.Memory)
+	for name, text := range sources.Memory {
+		sources.Memory[name] = slices.Clone(text) // an editor goes on using its buffers
+	}
 	var files source.FS = source.Disk{Stdin: sources.Stdin}
 	if !sources.Disk {
 		files = source.Memory(sources.Memory)
@@ -101,7 +107,7 @@ func Open(sources Sources, options Options) (*Snapshot, error) {
 	return &Snapshot{deploy.Open(files, settings, sources.Progress), sources, options}, nil
 }
 
-// Close ends the processes of the handlers that the snapshot has started.
+// Close ends the processes of the handlers that the snapshot has started. Do not use the snapshot after that.
 func (s *Snapshot) Close() error { return s.snapshot.Close() }
 
 func (o Options) settings(from Sources) project.Options {
@@ -145,6 +151,7 @@ func (s *Snapshot) Parameters(template string) (parameters []Parameter) {
 }
 
 // Environments returns, sorted, those of the project file that serves a folder.
+// If Sources.Environment is set, it returns at most that one.
 func (s *Snapshot) Environments(dir string) (names []string, err error) {
 	p, err := s.snapshot.Project(dir)
 	if err != nil {
@@ -155,4 +162,12 @@ func (s *Snapshot) Environments(dir string) (names []string, err error) {
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" }), nil
+}
+
+// checkFormat returns an error unless a format is "", which is the default, or one of those known.
+func checkFormat(format string, known ...string) error {
+	if format == "" || slices.Contains(known, format) {
+		return nil
+	}
+	return fmt.Errorf("the format must be %s, not %s", diag.List(known, "or"), diag.Quote(format))
 }

@@ -54,7 +54,9 @@ func (a *app) diff(args []string, flags diffFlags) error {
 	if err != nil {
 		return err
 	}
-	if a.report(comparison.Diagnostics...); comparison.Has(flags.failOn.value) {
+	a.report(comparison.Diagnostics...)
+	gate := transform.Gate(flags.failOn.value)
+	if gate != "" && comparison.Has(gate) {
 		a.status = exitGate
 	}
 	return a.output("", func(w io.Writer) error { return comparison.Write(w, flags.format.value, hasColor(a.stdout)) })

@@ -110,19 +110,19 @@ const (
 
 // Matches reports whether any of the stacks has, or may have, a change of the gate's kind.
 func (g Gate) Matches(stacks []Stack) bool {
-	return slices.ContainsFunc(stacks, func(s Stack) bool { return slices.ContainsFunc(s.Changes, g.matches) })
+	return slices.ContainsFunc(stacks, func(s Stack) bool {
+		return len(s.Errors) > 0 || slices.ContainsFunc(s.Changes, g.matches)
+	})
 }
 
 func (g Gate) matches(c Change) bool {
 	switch g {
-	case OnChange:
-		return true
 	case OnReplace:
 		return c.deletes() || c.Replacement != schema.ReplaceNo
 	case OnDelete:
 		return c.deletes()
 	}
-	return false
+	return true
 }
 
 // deletes reports whether a logical id leaves the stack, or may leave it.

@@ -94,7 +94,7 @@ func Equivalent(a, b *Formula) bool {
 }
 
 // maxSteps bounds one search. Past it, the formula counts as satisfiable, which is the careful answer.
-const maxSteps = 5000
+const maxSteps = 20_000
 
 // otherValue stands for every value that no comparison names.
 const otherValue = "\x00other"
@@ -112,7 +112,31 @@ type search struct {
 func satisfiable(f *Formula) bool {
 	s := search{formula: f, comparisons: map[string][]*Formula{}, values: map[string]string{}}
 	s.collect(f)
-	return s.solve()
+	return s.steps > maxSteps || !contradictsItself(f) && s.solve()
+}
+
+// contradictsItself reports whether a formula denies something that it also states, as "C and not C" does.
+// That is the usual reason why a branch is never taken, and seeing it needs no search.
+func contradictsItself(f *Formula) bool {
+	terms := f.conjuncts(nil)
+	isStated := func(f *Formula) bool {
+		return slices.ContainsFunc(terms, func(term *Formula) bool { return term.hash == f.hash })
+	}
+	return slices.ContainsFunc(terms, func(term *Formula) bool {
+		isOpen := func(part *Formula) bool { return !isStated(part) }
+		return term.operator == opNot && !slices.ContainsFunc(term.operands[0].conjuncts(nil), isOpen)
+	})
+}
+
+// conjuncts appends the parts that must all hold for the formula to hold.
+func (f *Formula) conjuncts(terms []*Formula) []*Formula {
+	if f.operator != opAnd {
+		return append(terms, f)
+	}
+	for _, operand := range f.operands {
+		terms = operand.conjuncts(terms)
+	}
+	return terms
 }
 
 func (s *search) collect(f *Formula) {
@@ -168,8 +192,8 @@ func (s *search) candidates(subject string) (values []string) {
 	for _, f := range s.comparisons[subject] {
 		compared, isListed = append(compared, f.text), isListed && f.choices != nil
 	}
-	if !isListed {
-		return append(compared, otherValue)
+	if slices.Sort(compared); !isListed {
+		return append(slices.Compact(compared), otherValue)
 	}
 	for _, f := range s.comparisons[subject] { // two versions of a template may allow different values
 		for _, choice := range f.choices {

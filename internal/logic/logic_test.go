@@ -2,6 +2,7 @@ package logic_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/cfnx/cfnx/internal/diag"
@@ -102,5 +103,17 @@ func TestMayBeNoValue(t *testing.T) {
 		if got := logic.MayBeNoValue(read(text)); got != want {
 			t.Errorf("%s: got %v", text, got)
 		}
+	}
+}
+
+func TestALargeConditionRulesOutItsOwnNegation(t *testing.T) {
+	var terms []string
+	for i := range 10 {
+		const format = "!Or [!Equals [!Ref P%[1]d, a], !Equals [!Ref P%[1]d, b], !Equals [!Ref P%[1]d, c]]"
+		terms = append(terms, fmt.Sprintf(format, i))
+	}
+	s := solverOf(map[string]string{"C": "!And [" + strings.Join(terms, ", ") + "]"})
+	if got := s.Given(&logic.Guard{Condition: "C", Value: true}, "C"); got != logic.True {
+		t.Errorf("got %v", got)
 	}
 }

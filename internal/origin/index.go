@@ -48,12 +48,12 @@ func (x *Index) Of(path tree.Path) Origin {
 	return x.all[x.byPath[path.String()]]
 }
 
-// Results returns the values of the result that use, or are defined by, the innermost expression at a place.
+// Results returns the values of the result that use, or are defined by, the innermost expression or key at a place.
 func (x *Index) Results(isAt func(source.Span) bool) (results []Origin) {
 	x.once.Do(x.build)
 	size := uint32(math.MaxUint32)
 	for _, o := range x.all {
-		for _, span := range slices.Compact([]source.Span{o.Use, o.Definition}) {
+		for _, span := range slices.Compact([]source.Span{o.Use, o.Definition, o.Key.Span()}) {
 			if span.End-span.Start > size || !isAt(span) {
 				continue
 			}
@@ -61,6 +61,7 @@ func (x *Index) Results(isAt func(source.Span) bool) (results []Origin) {
 				size, results = span.End-span.Start, nil
 			}
 			results = append(results, o)
+			break
 		}
 	}
 	return results
