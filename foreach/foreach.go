@@ -126,8 +126,9 @@ func (x *expansion) loop(loop tree.Member, scope *tree.Iteration, siblings map[s
 		if x.stopped || !x.charge(loop.Key, 0) {
 			return false
 		}
-		inner := &tree.Iteration{Outer: scope, Key: loop.Key, Identifier: identifier.Text(), Value: item.AsText()}
-		x.members(parts.Body, inner)
+		x.members(parts.Body, &tree.Iteration{
+			Outer: scope, Key: loop.Key, Identifier: identifier.Text(), Value: item.AsText(), Item: item,
+		})
 	}
 	return !x.stopped
 }

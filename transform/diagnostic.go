@@ -34,6 +34,8 @@ type Diagnostic struct {
 	EndLine, EndColumn int
 	// Path is the dotted path in the source, and ExpandedPath that in the result.
 	Path, ExpandedPath string
+	// When has the values of the open inputs for which the problem arises. It is nil if the defaults show it.
+	When map[string]string
 	// Bindings are the loop values of the first iteration that has the problem.
 	Bindings map[string]string
 	// Repeats are those of the other iterations.
@@ -77,7 +79,7 @@ func convert(diagnostics []*diag.Diagnostic) (converted []Diagnostic) {
 			Severity: Severity(d.Severity()), Code: string(d.Code()), Message: d.Message(),
 			File: at.File, Line: at.Line, Column: at.Column, EndLine: at.EndLine, EndColumn: at.EndColumn,
 			Path: d.Path().String(), ExpandedPath: d.ExpandedPath().String(), Bindings: diag.Bindings(d.Loop()),
-			Help: d.Help(), AWSMessage: d.AWSMessage(), full: d,
+			When: d.Witness().Map(), Help: d.Help(), AWSMessage: d.AWSMessage(), full: d,
 		}
 		for _, it := range d.Repeats() {
 			public.Repeats = append(public.Repeats, diag.Bindings(it))

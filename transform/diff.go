@@ -48,7 +48,8 @@ func (s *Snapshot) review(ctx context.Context, compare comparer) (*Comparison, e
 	diagnostics := r.Remarks()
 	for i := range stacks {
 		stacks[i].Errors = s.snapshot.Secrets.Diagnostics(stacks[i].Errors) // the report shows them too
-		diagnostics = append(diagnostics, stacks[i].Errors...)
+		stacks[i].Gaps = s.snapshot.Secrets.Diagnostics(stacks[i].Gaps)
+		diagnostics = append(append(diagnostics, stacks[i].Errors...), stacks[i].Gaps...)
 	}
 	return &Comparison{s.publish(diag.Distinct(diagnostics)), stacks}, nil
 }
@@ -86,12 +87,16 @@ type Stack struct {
 	// Changes has the riskiest first. If there are Errors, nothing was compared.
 	Changes []Change
 	Errors  []Diagnostic
+	// LeftOut says what was not compared, such as a value that fails on both sides.
+	LeftOut []Diagnostic
 }
 
 // A Change is what happens to one entry of a section, such as a resource.
 type Change struct {
 	// Action is "add", "remove", "modify" or "rename". From is the id before a rename, and Type that of a resource.
 	Section, ID, Action, From, Type string
+	// When has the values of the open inputs that show the change. It is nil if the defaults do.
+	When map[string]string
 	// Replacement is "no", "maybe" or "yes".
 	Replacement string
 	// Possible and MayBeRemoved say that the change, or a removal, depends on something that the inputs do not decide.
@@ -108,6 +113,8 @@ type Difference struct {
 	// Before and After are nil where the value is absent. Cause says why a value that reads the same changes.
 	Before, After *macros.Value
 	Cause         string
+	// When is like that of a Change. It differs from that if the difference needs other inputs.
+	When map[string]string
 }
 
 // Stacks returns the changes as data.
@@ -116,6 +123,7 @@ func (c *Comparison) Stacks() (stacks []Stack) {
 		stack := Stack{
 			Template: s.Template, MovedFrom: s.MovedFrom, Environment: s.Environment,
 			Instances: slices.Clone(s.Instances), Added: s.Added, Deleted: s.Deleted, Errors: convert(s.Errors),
+			LeftOut: convert(s.Gaps),
 		}
 		for _, change := range s.Changes {
 			stack.Changes = append(stack.Changes, convertChange(change))
@@ -129,14 +137,18 @@ func convertChange(c diff.Change) Change {
 	change := Change{
 		Section: c.Section, ID: c.ID, Action: string(c.Action), From: c.From, Type: c.Type, Range: rangeOf(c.Span),
 		Replacement: c.Replacement.String(), Possible: c.Possible, MayBeRemoved: c.MayBeRemoved,
-		Risks: map[string]string{},
+		Risks: map[string]string{}, When: c.When.Map(),
 	}
 	for _, risk := range c.Risks {
 		change.Risks[string(risk.Kind)] = risk.Message
 	}
 	for _, d := range c.Details {
-		difference := Difference{d.Path.String(), (*macros.Value)(d.Before), (*macros.Value)(d.After), d.Cause}
-		change.Differences = append(change.Differences, difference)
+		when := c.When
+		if d.When != nil {
+			when = d.When
+		}
+		change.Differences = append(change.Differences,
+			Difference{d.Path.String(), (*macros.Value)(d.Before), (*macros.Value)(d.After), d.Cause, when.Map()})
 	}
 	return change
 }

@@ -41,6 +41,12 @@ type Options struct {
 	// S3 maps addresses such as "s3://bucket/prefix" to the local folders that stand for them.
 	S3 map[string]string
 
+	// Defaults makes Diff, Validate and ExplainError give each parameter with no value its default. Without it, and
+	// without an environment or a parameter file, they answer for every value that the template allows.
+	Defaults bool
+	// Open has names or globs of the parameters for which they do so in any case.
+	Open []string
+
 	// KeepParameters makes a template that needs no transform, but whose parameters still work.
 	KeepParameters bool
 	// RevealSecrets treats NoEcho parameters like any other.
@@ -117,7 +123,7 @@ func (o Options) settings(from Sources) project.Options {
 	}
 	return project.Options{
 		Inputs: inputs, Root: o.Root, S3: o.S3, RevealSecrets: o.RevealSecrets,
-		Macros: o.Macros, SkipMacros: o.SkipMacros,
+		Macros: o.Macros, SkipMacros: o.SkipMacros, Defaults: o.Defaults, Open: o.Open,
 		Config: from.Config, Env: from.Environment, ParameterFiles: from.ParameterFiles, Targets: from.Targets,
 		Handlers: from.Handlers, MacrosFrom: from.MacrosFrom, AllowMacros: from.AllowMacros,
 	}

@@ -30,6 +30,7 @@ A side is a file, REV:PATH, the output of get-template, or - for standard input.
   cfnx diff --base origin/main --format markdown --fail-on delete`,
 		RunE: func(_ *cobra.Command, args []string) error { return a.diff(args, flags) },
 	}
+	a.addOpenInputFlags(command)
 	f := command.Flags()
 	f.StringVar(&flags.base, "base", "", "compare the work tree with its merge base with `REV`")
 	f.Var(&flags.format, "format", "the output's format")

@@ -35,6 +35,15 @@ func (a *app) addSharedFlags(root *cobra.Command) {
 	f.Var(&a.format, "diagnostics", "the format of errors and warnings")
 }
 
+// addOpenInputFlags adds the flags of the commands that answer for every allowed input.
+func (a *app) addOpenInputFlags(command *cobra.Command) {
+	f := command.Flags()
+	f.BoolVar(&a.options.Defaults, "defaults", false,
+		"give each parameter with no value its default, instead of trying every allowed value")
+	f.Func("open", "try every allowed value of the parameter `KEY` in any case; a glob, and repeatable",
+		appendTo(&a.options.Open))
+}
+
 // appendTo makes a flag repeatable. pflag's own string arrays each start a CSV writer, on every run.
 func appendTo(values *[]string) func(string) error {
 	return func(value string) error {

@@ -20,6 +20,7 @@ With no argument, it checks the stacks and environments of cfnx.yaml. A clean ru
   cfnx validate baseline.yaml --targets instances.json`,
 		RunE: func(command *cobra.Command, args []string) error { return a.validate(command, args, skipOthers) },
 	}
+	a.addOpenInputFlags(command)
 	f := command.Flags()
 	f.StringVar(&a.sources.Schemas, "schemas", "",
 		"judge properties by the resource schemas in `DIR|ZIP`, where anything unknown is an error")

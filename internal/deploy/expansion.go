@@ -27,6 +27,7 @@ type Expansion struct {
 
 	// inputProblems are those of the project, the inputs and the template's text.
 	inputProblems []*diag.Diagnostic
+	passed        passing
 }
 
 // Expand runs the deployment's macros and transforms. What it and the engine's Keeper report goes to diags.
@@ -40,7 +41,7 @@ func (d *Deployment) Expand(ctx context.Context, options engine.Options, diags *
 	}
 	if x.Parameters != nil {
 		d.snapshot.Secrets.Declare(x.Parameters) // a macro can declare more of them
-		if !d.Settings.RevealSecrets {
+		if !d.Settings.RevealSecrets && (options.Scenario == nil || options.Scenario.Chosen == nil) {
 			d.snapshot.Secrets.AddValues(x.Parameters)
 		}
 	}
@@ -48,8 +49,9 @@ func (d *Deployment) Expand(ctx context.Context, options engine.Options, diags *
 }
 
 // Evaluate expands the deployment as far as its inputs allow, with or without the transform.
-func (d *Deployment) Evaluate(ctx context.Context) *Expansion {
-	return d.Expand(ctx, engine.Options{Policy: eval.Everything}, &diag.Collector{})
+// Without a scenario, no input is open.
+func (d *Deployment) Evaluate(ctx context.Context, scenario *engine.Scenario) *Expansion {
+	return d.Expand(ctx, engine.Options{Policy: eval.Everything, Scenario: scenario}, &diag.Collector{})
 }
 
 // Reads returns what an expansion of the deployment reads. It runs neither the transform nor an outside macro.

@@ -26,7 +26,9 @@ type Deployment struct {
 	// Problems are those of its parameter files and targets. The instances of a stack set share them.
 	Problems []*diag.Diagnostic
 	// Parent is the deployment that has this one as a nested stack, or nil.
-	Parent *Deployment
+	// Nesting is then the logical ids from the top, each followed by a slash.
+	Parent  *Deployment
+	Nesting string
 
 	snapshot *Snapshot
 }

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/engine"
+	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/limit"
 	"github.com/cfnx/cfnx/internal/logic"
@@ -41,19 +44,39 @@ type Edge struct {
 
 // An operation is the work on one stack and its nested stacks.
 type operation struct {
-	ctx context.Context
+	ctx       context.Context
+	scenarios Scenarios
 	// resources and size add up the stacks so far. Once either is too much, stopped is set.
 	resources, size int
 	stopped         bool
 }
 
-// ExpandNested is Evaluate, and also follows the nested stacks, at any depth.
-func (d *Deployment) ExpandNested(ctx context.Context) *Expansion {
-	return (&operation{ctx: ctx}).expand(d)
+// Scenarios gives the scenario of each stack of an operation.
+type Scenarios func(*Deployment) *engine.Scenario
+
+// ExpandNested is Evaluate, and also follows the nested stacks, at any depth. Scenarios may be nil.
+func (d *Deployment) ExpandNested(ctx context.Context, scenarios Scenarios) *Expansion {
+	return (&operation{ctx: ctx, scenarios: scenarios}).expand(d, passing{})
 }
 
-func (o *operation) expand(d *Deployment) *Expansion {
-	x := d.Evaluate(o.ctx)
+// TemplateProperty returns the property that names the template of a nested stack, or "" for any other resource.
+func TemplateProperty(resource *tree.Node) string {
+	switch resource.Get("Type").Text() {
+	case "AWS::CloudFormation::Stack":
+		return "TemplateURL"
+	case sam.TypePrefix + "Application":
+		return "Location"
+	}
+	return ""
+}
+
+func (o *operation) expand(d *Deployment, passed passing) *Expansion {
+	var scenario *engine.Scenario
+	if o.scenarios != nil {
+		scenario = o.scenarios(d)
+	}
+	x := d.Evaluate(o.ctx, scenario)
+	x.passed = passed
 	resources, _ := tree.Root(x.Template).Step(tree.Key("Resources"))
 	o.resources, o.size = o.resources+resources.Node.Len(), o.size+x.Template.Size()
 	if resources.Key == nil || x.PendingMacro() != "" {
@@ -61,10 +84,8 @@ func (o *operation) expand(d *Deployment) *Expansion {
 	}
 	solver := x.Conditions.Solver(new(meaning.Comparer).Key)
 	for _, member := range resources.Node.Members() {
-		property := "TemplateURL"
-		if kind := member.Value.Get("Type").Text(); kind == sam.TypePrefix+"Application" {
-			property = "Location"
-		} else if kind != "AWS::CloudFormation::Stack" {
+		property := TemplateProperty(member.Value)
+		if property == "" || x.Observed.Skips("Resources", member) {
 			continue
 		}
 		properties, _ := resources.Into(member).Step(tree.Key("Properties"))
@@ -77,7 +98,7 @@ func (o *operation) expand(d *Deployment) *Expansion {
 			if !o.stopped && o.ctx.Err() == nil && !solver.EachBranch(location, guard, follow) {
 				edge.Location, edge.Guard = location, guard
 				edge.Location.Path = slices.Clone(location.Path)
-				x.Nested = append(x.Nested, o.follow(x, edge))
+				x.Nested = append(x.Nested, o.follow(x, edge, x.passingOf(member)))
 			}
 		}
 		location, found := properties.Step(tree.Key(property))
@@ -89,7 +110,7 @@ func (o *operation) expand(d *Deployment) *Expansion {
 }
 
 // follow returns an edge with its child, or with the reason why it has none.
-func (o *operation) follow(parent *Expansion, edge Edge) *Edge {
+func (o *operation) follow(parent *Expansion, edge Edge, passed passing) *Edge {
 	d, address := parent.Deployment, edge.Location.Node
 	name, files := d.Settings.Locate(parent.Document.File, inS3Form(address.Text()))
 	if files == nil || !address.IsFinal() {
@@ -106,11 +127,13 @@ func (o *operation) follow(parent *Expansion, edge Edge) *Edge {
 	}
 	child := d.With(func(s *engine.Settings) {
 		s.StackName, s.StackID, s.Parameters = "", "", givenTo(document, edge.Arguments.Node)
+		s.Parameters = o.markVarying(parent, s.Parameters, edge.Arguments.Node, passed)
+		s.Open = params.Openness{Region: parent.Parameters.Lookup(params.Region).Input != ""}
 	})
-	child.Source, child.Parent = t, d
+	child.Source, child.Parent, child.Nesting = t, d, d.Nesting+edge.Resource+"/"
 	switch problem := o.refuse(child, address.Span()); {
 	case problem == nil:
-		edge.Child = o.expand(child)
+		edge.Child = o.expand(child, passed)
 	case o.stopped || edge.Guard == nil: // a condition may end the recursion
 		edge.Problems = append(edge.Problems, problem.At(edge.Location))
 	}
@@ -180,6 +203,25 @@ func givenTo(document *engine.Document, arguments *tree.Node) (given []params.Gi
 			Name: member.Name(), Value: value.AsText(), NameSpan: member.Key.Span(), ValueSpan: value.Span(),
 			Missing: !value.IsFinal(),
 		})
+	}
+	return given
+}
+
+// markVarying marks the values that a parent makes from its open inputs, and gives a sample for each that has one.
+func (o *operation) markVarying(
+	parent *Expansion, given []params.Given, arguments *tree.Node, passed passing,
+) []params.Given {
+	evaluator := sync.OnceValue(func() *eval.Evaluator { return parent.Evaluator(o.ctx, &diag.Collector{}) })
+	for _, name := range slices.Sorted(maps.Keys(passed.arguments)) {
+		at := slices.IndexFunc(given, func(g params.Given) bool { return g.Name == name })
+		if at < 0 { // a condition has made it AWS::NoValue
+			at, given = len(given), append(given, params.Given{Name: name, IsLeftOut: true})
+		}
+		if given[at].Varies = true; given[at].Missing && arguments.Get(name) != nil {
+			if sample := evaluator().WithSamples(arguments.Get(name)); sample.IsFinal() {
+				given[at].Sample = new(sample.AsText())
+			}
+		}
 	}
 	return given
 }

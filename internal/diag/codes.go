@@ -39,6 +39,10 @@ var (
 	OverrideIgnored      = newCode("override-ignored", 0)
 	EnvironmentNotChosen = newCode("environment-not-chosen", 0)
 	FileNotRead          = newCode("file-not-read", 0)
+	ParameterMissing     = newCode("parameter-missing", 0)
+	BlankDefault         = newCode("blank-default", 0)
+	NotAllTried          = newCode("not-all-tried", AboutDeployment)
+	NotCompared          = newCode("not-compared", 0)
 
 	// Loops.
 	LoopLayout       = newCode("loop-layout", UncertainText, AWSLoopLayout)

@@ -29,6 +29,7 @@ type Diagnostic struct {
 	path     tree.Path
 	loop     *tree.Iteration
 	repeats  []*tree.Iteration
+	when     Witness
 
 	message, help, awsMessage string
 	awsText                   AWSText
@@ -53,10 +54,10 @@ type Detail struct {
 // A Key is the identity of a problem. Two diagnostics with the same key are the same problem, though their
 // messages may name the values of different loop iterations or environments.
 type Key struct {
-	code          Code
-	severity      Severity
-	subject, file string
-	start, end    uint32
+	code                Code
+	severity            Severity
+	subject, file, when string
+	start, end          uint32
 }
 
 // Errorf returns an error at span. The message is one line, in lower case, with no full stop.
@@ -82,7 +83,7 @@ func Crash(span source.Span, cause any, stack []byte) *Diagnostic {
 
 // Key returns the problem's identity.
 func (d *Diagnostic) Key() Key {
-	return Key{d.code, d.severity, d.subject, d.span.FileName(), d.span.Start, d.span.End}
+	return Key{d.code, d.severity, d.subject, d.span.FileName(), d.when.String(), d.span.Start, d.span.End}
 }
 
 // Severity says how bad the problem is.

@@ -97,6 +97,9 @@ func (d *Diagnostic) Lines() []Detail {
 	if len(d.path) > 0 {
 		add("at", d.path.String())
 	}
+	if len(d.when) > 0 {
+		add("when", Printable(d.when.String()+" (to see it: "+d.when.Flags()+")"))
+	}
 	var bindings []string
 	for _, it := range d.loop.Chain() {
 		bindings = append(bindings, fmt.Sprintf("%s=%s (%s)", it.Identifier, it.Value, it.Key.Span().From(d.span)))

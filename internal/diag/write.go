@@ -92,6 +92,7 @@ type record struct {
 	Column       int                 `json:"column,omitempty"`
 	Path         string              `json:"path,omitempty"`
 	ExpandedPath string              `json:"expandedPath,omitempty"`
+	When         map[string]string   `json:"when,omitempty"`
 	Bindings     map[string]string   `json:"bindings,omitempty"`
 	Repeats      []map[string]string `json:"repeats,omitempty"`
 	Details      []detailRecord      `json:"details,omitempty"`
@@ -112,7 +113,7 @@ func (d *Diagnostic) record() record {
 		Severity: d.severity, Code: d.code, Message: d.message,
 		File: d.span.FileName(), Line: d.span.Line(), Column: d.span.Column(),
 		Path: d.Path().String(), ExpandedPath: d.path.String(), Bindings: Bindings(d.loop),
-		Help: d.help, AWSMessage: d.awsMessage,
+		When: d.when.Map(), Help: d.help, AWSMessage: d.awsMessage,
 	}
 	for _, it := range d.repeats {
 		r.Repeats = append(r.Repeats, Bindings(it))

@@ -86,7 +86,8 @@ func expand(t failer, text string, policy eval.Policy) *deploy.Expansion {
 }
 
 func compare(t failer, before, after string) []diff.Change {
-	return diff.Compare(expand(t, before, eval.Everything), expand(t, after, eval.Everything), false).Changes
+	sides := diff.Sides{Before: expand(t, before, eval.Everything), After: expand(t, after, eval.Everything)}
+	return diff.Compare(context.Background(), sides, false).Changes
 }
 
 func describe(changes []diff.Change) string {

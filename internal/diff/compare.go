@@ -17,17 +17,6 @@ import (
 // firstSections sets the order of a report. The other sections follow in the order of the template.
 var firstSections = []string{"Resources", "Outputs", "Parameters", "Mappings", "Conditions", "Transform"}
 
-// Compare returns the changes from one expansion to another, both made by Deployment.Evaluate. A nil expansion is a
-// stack that does not exist on that side. A parameter that is NoEcho on one side must be a secret in both.
-// If strict is set, the warnings of a side count as errors.
-func Compare(before, after *deploy.Expansion, strict bool) Stack {
-	stack := Stack{Added: before == nil, Deleted: after == nil, Errors: failures(before, after, strict)}
-	if len(stack.Errors) == 0 {
-		stack.Changes = newComparison(before, after).changes()
-	}
-	return stack
-}
-
 type comparison struct {
 	old, new *version
 	values   *meaning.Comparer
@@ -37,6 +26,22 @@ type comparison struct {
 	conditionNames map[string]string
 	// changedConditions remembers which conditions of the new side may be true for other inputs than before.
 	changedConditions map[string]bool
+	// leftOut has the parts of entries that are not to be compared. The part "" is the whole entry.
+	leftOut map[entryID][]string
+}
+
+type entryID struct{ section, id string }
+
+// withoutParts returns an entry without some of its attributes and properties.
+func withoutParts(entry tree.Member, parts []string) tree.Member {
+	for _, part := range parts {
+		if properties := entry.Value.Get("Properties"); properties.Get(part) != nil {
+			entry.Value = entry.Value.With("Properties", properties.With(part, nil))
+		} else if entry.Value.Get(part) != nil {
+			entry.Value = entry.Value.With(part, nil)
+		}
+	}
+	return entry
 }
 
 func newComparison(before, after *deploy.Expansion) *comparison {
@@ -124,7 +129,9 @@ func (c *comparison) pair(section string) []*entry {
 	entries := make([]*entry, 0, len(now.Members()))
 	add := func(id string, old, current tree.Member) {
 		old, current = c.old.ifOn(section, old), c.new.ifOn(section, current)
-		if old.Key != nil || current.Key != nil {
+		leftOut := c.leftOut[entryID{section, id}]
+		old, current = withoutParts(old, leftOut), withoutParts(current, leftOut)
+		if (old.Key != nil || current.Key != nil) && !slices.Contains(leftOut, "") {
 			entries = append(entries, &entry{Change: Change{Section: section, ID: id}, old: old, new: current})
 		}
 	}

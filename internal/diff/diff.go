@@ -4,7 +4,6 @@ package diff
 import (
 	"slices"
 
-	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/meaning"
@@ -28,6 +27,8 @@ type Stack struct {
 	Changes []Change
 	// Errors come from the sides that failed. The caller reports them.
 	Errors []*diag.Diagnostic
+	// Gaps say what the comparison has left out.
+	Gaps []*diag.Diagnostic
 }
 
 // An Action is what happens to an entry.
@@ -47,6 +48,8 @@ type Change struct {
 	// ID is empty for a section that has no entries, such as Description. From is the id before a rename.
 	ID, From string
 	Action   Action
+	// When has the values of the open inputs that show the change. It is empty if the defaults do.
+	When diag.Witness
 	// Type is set for a resource.
 	Type        string
 	Replacement schema.Replacement
@@ -80,6 +83,11 @@ type Detail struct {
 	Span        source.Span
 	// Loop is set if a loop within the entry made a key on the path.
 	Loop *tree.Iteration
+	// When is set if the detail needs other inputs than its change does. It is empty, and not nil, for the defaults.
+	When diag.Witness
+
+	// isGuess marks a detail that says only that something undecided has changed.
+	isGuess bool
 }
 
 // A RiskKind is a reason to look at a change first.
@@ -91,6 +99,8 @@ const (
 	IAM      RiskKind = "iam"
 	Export   RiskKind = "export"
 )
+
+var riskKinds = []RiskKind{DataLoss, IAM, Export}
 
 // A Risk says what could go wrong.
 type Risk struct {
@@ -127,25 +137,8 @@ func (g Gate) matches(c Change) bool {
 
 // deletes reports whether a logical id leaves the stack, or may leave it.
 func (c Change) deletes() bool {
-	return c.Section == "Resources" && (c.Action == Remove || c.Action == Rename || c.MayBeRemoved)
-}
-
-// failures returns the errors of both sides, and lists a shared error only once.
-func failures(before, after *deploy.Expansion, strict bool) (errors []*diag.Diagnostic) {
-	for _, pair := range [][2]*deploy.Expansion{{before, after}, {after, before}} {
-		side, other := pair[0], pair[1]
-		if side == nil {
-			continue
-		}
-		for _, d := range Errors(side.Diagnostics(), strict) {
-			isSame := func(e *diag.Diagnostic) bool { return e.Code() == d.Code() && e.Subject() == d.Subject() }
-			// An input is for both sides, so it is enough that one of them declares it.
-			if d.Code() != diag.ParameterUnknown || other == nil || slices.ContainsFunc(other.Unfolded, isSame) {
-				errors = append(errors, d)
-			}
-		}
-	}
-	return diag.Distinct(errors)
+	return (c.Section == "Resources" || c.Section == "Template") &&
+		(c.Action == Remove || c.Action == Rename || c.MayBeRemoved)
 }
 
 // Errors returns the diagnostics that stop a comparison.

@@ -94,6 +94,8 @@ type target struct{ id, attribute string }
 // A worklist holds the targets that get a new value, grouped by how certain that is.
 type worklist [schema.ReplaceYes + 1][]target
 
+func (w *worklist) hasAny() bool { return len(w[schema.ReplaceYes])+len(w[schema.ReplaceMaybe]) > 0 }
+
 // add records the targets that get a new value because of a change at a path of a resource.
 func (w *worklist) add(e *entry, path tree.Path, effect schema.Replacement) {
 	if effect != schema.ReplaceNo {
@@ -121,7 +123,7 @@ func (c *comparison) propagateReplacement(entries []*entry) {
 			}
 		}
 	}
-	if len(pending[schema.ReplaceYes])+len(pending[schema.ReplaceMaybe]) == 0 {
+	if !pending.hasAny() {
 		return
 	}
 	users := referencesAmong(entries)

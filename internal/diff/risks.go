@@ -11,10 +11,9 @@ import (
 
 // Rank orders changes for a reviewer. A lower rank is more important.
 func (c Change) Rank() int {
-	kinds := []RiskKind{DataLoss, IAM, Export}
-	rank := len(kinds)
+	rank := len(riskKinds)
 	if len(c.Risks) > 0 {
-		rank = slices.Index(kinds, c.Risks[0].Kind)
+		rank = slices.Index(riskKinds, c.Risks[0].Kind)
 	}
 	const steps = 3
 	switch {

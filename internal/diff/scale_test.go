@@ -99,7 +99,7 @@ func BenchmarkCompare(b *testing.B) {
 				before, after, _, _ := w.make(n)
 				old, current := expand(b, before, eval.Everything), expand(b, after, eval.Everything)
 				for b.Loop() {
-					stacks := []diff.Stack{diff.Compare(old, current, false)}
+					stacks := []diff.Stack{diff.Compare(b.Context(), diff.Sides{Before: old, After: current}, false)}
 					if err := render.Write(io.Discard, stacks, render.Text, false); err != nil {
 						b.Fatal(err)
 					}

@@ -114,7 +114,7 @@ func (v *version) parameterState(p *params.Parameter) string {
 	if p.Known() {
 		return p.Attribute("Type").Text() + "\x00" + p.Text
 	}
-	return p.Attribute("Type").Text() + "\x00unknown\x00" + p.GivenText // Offered is its key in Parameter Store
+	return p.Attribute("Type").Text() + "\x00unknown\x00" + p.GivenText // GivenText is its key in Parameter Store
 }
 
 // withoutAddedKeys returns mappings with only the keys that an older version has too.
@@ -165,7 +165,7 @@ func (c *comparison) changed(d logic.Dependency) bool {
 
 // addUndecided adds the values that have the same text, but depend on something that has changed.
 func (c *comparison) addUndecided(e *entry) {
-	certain := e.Action != ""
+	certain, known := e.Action != "", len(e.Details)
 	if name := e.new.Value.Get("Condition"); name.IsScalar() && tree.Equal(name, e.old.Value.Get("Condition")) {
 		if d := (logic.Dependency{Kind: logic.OnCondition, Name: name.Text()}); c.changed(d) {
 			e.addCaused(tree.Cursor{Node: name, Path: tree.PathOf("Condition")}, describeCause(d), schema.ReplaceNo)
@@ -177,5 +177,8 @@ func (c *comparison) addUndecided(e *entry) {
 			e.addCaused(at, describeCause(dependencies[i]), effect)
 		}
 	})
+	for i := range e.Details[known:] {
+		e.Details[known+i].isGuess = true
+	}
 	e.Possible = !certain && e.Action != ""
 }

@@ -166,7 +166,7 @@ func (r *run) callsAt(at tree.Cursor) *tree.Node {
 			break
 		}
 		if macro := r.handler(c); macro != nil {
-			result = r.invoke(macro, c, at, result)
+			result = r.runCall(macro, c, at, result)
 		} else if r.mayStay(c, at, r.Transformed) {
 			return r.leaveCalls(at.Node, result, calls, i)
 		}
@@ -203,7 +203,7 @@ func (r *run) runEntry(entry call, beforeExtensions bool) {
 	switch macro := r.handler(entry); {
 	case macro != nil:
 		r.noteOrder(entry)
-		r.Template = r.asTemplate(entry, r.invoke(macro, entry, tree.Root(r.Template), r.Template))
+		r.Template = r.asTemplate(entry, r.runCall(macro, entry, tree.Root(r.Template), r.Template))
 	case r.mayStay(entry, tree.Root(r.Template), beforeExtensions):
 		r.staying = append(r.staying, entry)
 	default:

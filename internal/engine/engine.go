@@ -43,6 +43,8 @@ type Options struct {
 	Policy eval.Policy
 	// Keeper, if set, keeps the parameters in the output instead of putting in their values.
 	Keeper Keeper
+	// Scenario, if set, opens the inputs that the settings name. Without it, each takes its default.
+	Scenario *Scenario
 }
 
 // A Keeper is an eval.Rewriter that is also told of each call of an outside macro.
@@ -84,6 +86,8 @@ type Result struct {
 	Parameters  *params.Set
 	Conditions  logic.Conditions
 	Reads       Reads
+	// Observed is filled in only for a scenario.
+	Observed Observed
 
 	// options are those of the last evaluation, and each of the passes repeats one evaluation.
 	options eval.Options
@@ -101,7 +105,11 @@ func (r *Result) Trace(ctx context.Context) *eval.Trace {
 
 // Evaluator returns a new evaluator of the expanded template, for the parts that an expansion leaves alone.
 func (r *Result) Evaluator(ctx context.Context, diags *diag.Collector) *eval.Evaluator {
-	return eval.New(ctx, r.Template, r.Parameters, r.options, diags)
+	options := r.options
+	if options.Observations != nil {
+		options.Observations = &eval.Observations{}
+	}
+	return eval.New(ctx, r.Template, r.Parameters, options, diags)
 }
 
 // A run is one expansion.
@@ -121,6 +129,10 @@ type run struct {
 	evaluator         *eval.Evaluator
 	evaluated, folded *tree.Node
 
+	// macroFollows says that a macro has yet to get the whole template.
+	macroFollows       bool
+	calledWithDefaults []string
+
 	indexes          tree.Indexes
 	jmespath         macros.Macro
 	calls, generated int
@@ -131,6 +143,11 @@ type run struct {
 func Expand(ctx context.Context, d *Document, settings Settings, options Options, diags *diag.Collector) (x *Result) {
 	r := &run{Settings: settings, Options: options, ctx: ctx, document: d, diags: diags}
 	r.Reads = Reads{map[string]*source.File{}, map[string]bool{}, map[string]bool{}}
+	if r.Scenario == nil {
+		r.Open = params.Openness{}
+	} else {
+		r.Open.Chosen, r.Observed.InEntry = r.Scenario.Chosen, map[[2]string][]eval.Read{}
+	}
 	defer func() {
 		if crash := recover(); crash != nil {
 			r.Template = r.fail(d.Root, diag.Crash(d.Root.Span(), crash, debug.Stack()))
@@ -159,6 +176,7 @@ func (r *run) phases() {
 	r.Inlined = r.Template
 	for i := 0; i < len(entries) && r.Template.Kind() == tree.Map; i++ {
 		if r.isLanguageExtensions(entries[i]) {
+			r.macroFollows = slices.ContainsFunc(entries[i+1:], func(c call) bool { return r.handler(c) != nil })
 			r.languageExtensions(entries[i])
 		} else {
 			r.runEntry(entries[i], slices.ContainsFunc(entries[i:], r.isLanguageExtensions))
@@ -169,10 +187,10 @@ func (r *run) phases() {
 	}
 	params.CheckNames(&r.Inputs, r.diags, root.Get("Parameters"), r.Template.Get("Parameters"))
 	if !r.Transformed && !slices.Contains(r.Pending, lang.LanguageExtensions) {
-		sourcecheck.ReportMissingTransform(r.Template, r.missingTransformAdvice(), r.diags)
+		r.checkAsWritten(func() { sourcecheck.ReportMissingTransform(r.Template, r.missingTransformAdvice(), r.diags) })
 	}
 
-	r.Processed = r.Template
+	r.Processed, r.macroFollows = r.Template, false
 	if r.Policy == eval.Everything && r.Template != r.folded {
 		r.fold(eval.Options{})
 	}
@@ -195,8 +213,9 @@ func (r *run) resetEvaluator(options eval.Options) {
 	r.bind()
 	options.Policy, options.Rewriter = r.Policy, r.Keeper
 	options.RevealSecrets, options.IsListAttribute = r.RevealSecrets, isListAttribute
+	options.Observations = r.observe()
 	r.evaluated, r.options = r.Template, options
-	r.evaluator = r.Evaluator(r.ctx, r.diags)
+	r.evaluator = eval.New(r.ctx, r.Template, r.Parameters, options, r.diags)
 }
 
 // record notes what the evaluator has read, and how Result.Trace can repeat its work.
@@ -210,7 +229,7 @@ func (r *run) record(work func(*eval.Evaluator)) {
 	}
 	r.passes = append(r.passes, func(ctx context.Context, trace *eval.Trace) {
 		traced := options
-		traced.Trace = trace
+		traced.Trace, traced.Observations = trace, nil
 		work(eval.New(ctx, template, parameters, traced, &diag.Collector{}))
 	})
 }
@@ -234,7 +253,7 @@ func (r *run) languageExtensions(entry call) {
 	r.noteOrder(entry)
 	written, errors := r.Template, r.diags.Errors()
 	r.fold(eval.Options{Transform: true})
-	sourcecheck.Check(written, r.Template, r.Keeper == nil, r.diags)
+	r.checkAsWritten(func() { sourcecheck.Check(written, r.Template, r.Keeper == nil, r.diags) })
 	if r.Policy == eval.Everything || r.diags.Errors() > errors {
 		return
 	}

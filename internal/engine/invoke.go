@@ -149,7 +149,7 @@ func (r *run) describeFailure(c call, fragment *tree.Node, err error, secrets se
 	if r.AccountID == "" { // CloudFormation's name for the macro starts with the account
 		awsMessage = strings.Replace(awsMessage, " ::"+c.name, " <account>::"+c.name, 1)
 	}
-	d := diag.Errorf(diag.MacroFailed, at, "macro %s failed: %s", c.name, cause).
+	d := diag.Errorf(diag.MacroFailed, at, "macro %s failed: %s", c.name, cause).About(c.name).
 		Detail("reply", show(firstLines(failure.Reply))).Detail("trace", show(lastLines(failure.Trace))).
 		Detail("log", show(lastLines(failure.Output))).Helpf("%s", show(failure.Help)).AWS(diag.AWSText(awsMessage))
 	if c.Parameters == nil && c.Written.IsData() && c.Written.Len() > 1 {

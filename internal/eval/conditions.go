@@ -28,6 +28,9 @@ type condition struct {
 	// folded is the definition as it appears in the output, and nil until it is evaluated.
 	folded *tree.Node
 	truth  logic.Truth
+	// formula is the condition over the open inputs, for as long as its reads have the same answers.
+	formula *logic.Formula
+	reads   []Read
 }
 
 func (all *conditions) declare(member tree.Member) {
@@ -69,6 +72,11 @@ func (e *Evaluator) definition(member tree.Member) *tree.Node {
 	}
 	e.truth(c, c.Key)
 	e.explainCondition(c)
+	if e.Observations != nil {
+		own := &EntryReads{Written: c.Value, Loop: e.loopReads(c.Key.Origin().Loop), Body: c.reads, BodyMatters: true}
+		own.Test = Read{Formula: c.formula, Truth: c.truth, At: c.Key}
+		e.Observations.Entries[c.Key] = own
+	}
 	return c.folded
 }
 
@@ -78,7 +86,12 @@ func (e *Evaluator) decide(name string, use *tree.Node, isInIf bool) logic.Truth
 	if c := e.conditions.byName[name]; c != nil {
 		truth := e.truth(c, use)
 		e.explainCondition(c)
+		e.observeAgain(c.reads, use)
+		e.formula = c.formula
 		return truth
+	}
+	if e.formula = nil; e.Observations != nil { // a loop may make it for other inputs
+		e.observeAgain(e.Observations.Structure, use)
 	}
 	if e.conditions.incomplete {
 		return logic.Undecided
@@ -136,14 +149,13 @@ func (e *Evaluator) define(c *condition, use *tree.Node) {
 	e.position, e.assumed = position{path: tree.PathOf("Conditions", c.Name()), loop: c.Key.Origin().Loop}, nil
 	e.conditions.open = append(e.conditions.open, c.Name())
 	e.begin(DefinitionStep, c.Key, c.Value)
-	folded, truth := e.Test(c.Value)
+	outerReads := e.reads
+	e.reads = slices.Clip(e.loopReads(e.loop))
+	folded, truth := e.testFully(c.Value)
 	if c.folded == nil { // it is already set if the condition is part of a cycle
-		c.folded, c.truth = folded, truth
+		c.folded, c.truth, c.formula = folded, truth, e.formula
 	}
-	// A NoEcho value may decide a condition, though it is never written into one.
-	if c.truth == logic.Undecided && e.Rewriter == nil && e.FirstUnknown(c.folded, Secret).At != nil {
-		e.Assume(&Assumption{secrets: true}, func() { _, c.truth = e.Test(c.Value) })
-	}
+	c.reads, e.reads = DistinctReads(e.reads), outerReads
 	e.endTest(c.folded, c.truth)
 	e.position, e.assumed, e.conditions.open = outside, assumed, open
 }
@@ -164,6 +176,7 @@ func (e *Evaluator) choose(n *tree.Node, evaluate func(*tree.Node) *tree.Node) *
 	}
 	name := written[0].AsText()
 	truth := e.decide(name, written[0], true)
+	e.observe(Read{Formula: e.formula, Truth: truth, At: written[0]})
 	switch c := e.conditions.byName[name]; {
 	case truth == logic.True:
 		return evaluate(written[1])
@@ -190,6 +203,8 @@ type Assumption struct {
 	Condition string
 	Truth     logic.Truth
 	secrets   bool
+	// samples makes those of the open inputs known. Once one is used, a fault says nothing about a real value.
+	samples, usedSample bool
 
 	outer *Assumption
 	// retested holds the conditions that have been evaluated again under this assumption.

@@ -40,6 +40,8 @@ type Options struct {
 	Rewriter Rewriter
 	// Trace, if set, records each step of the evaluation.
 	Trace *Trace
+	// Observations, if set, records what each entry reads of the open inputs.
+	Observations *Observations
 }
 
 // An Evaluator evaluates the expressions of one template with one set of inputs.
@@ -55,6 +57,7 @@ type Evaluator struct {
 	position
 	assumed *Assumption
 	budget
+	observer
 
 	// tolerated counts the errors that became warnings because a deployment may never reach them.
 	tolerated int
@@ -95,6 +98,11 @@ func New(ctx context.Context, template *tree.Node, in *params.Set, options Optio
 	}
 	if e.Rewriter != nil {
 		e.Rewriter.Attach(e)
+	}
+	if e.Observations != nil {
+		e.Observations.Entries = make(map[*tree.Node]*EntryReads, template.Get("Resources").Len())
+		e.Observations.Collections = map[*tree.Node][]Read{}
+		e.items, e.listedKeys = map[*tree.Node]openItem{}, map[listedKeys]bool{}
 	}
 	return e
 }
@@ -243,7 +251,7 @@ func (o *outline) mappingsHold(character rune) bool {
 
 // Report adds a diagnostic at the evaluator's position.
 func (e *Evaluator) Report(d *diag.Diagnostic) {
-	if e.exhausted {
+	if e.exhausted || e.assumed.hasUsedSample() && d.Code() != diag.LimitExceeded {
 		return
 	}
 	if e.assumed.revealsSecrets() && d.Code() != diag.LimitExceeded { // the message may quote a secret

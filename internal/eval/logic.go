@@ -10,16 +10,53 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// Assert evaluates an expression of the Rules section, which is at the given path.
-func (e *Evaluator) Assert(n *tree.Node, path tree.Path) logic.Truth {
-	defer e.restore(e.position)
-	e.position = position{path: slices.Clone(path)}
-	// Try without the NoEcho values first, since an error that is found then can be reported in full.
-	folded, truth := e.Test(n)
-	if truth == logic.Undecided && !folded.HasFailure() {
-		e.Assume(&Assumption{secrets: true}, func() { _, truth = e.Test(n) })
+// An Assertion is the Assert of a rule, with what it and the rule's condition read of the open inputs.
+type Assertion struct {
+	tree.Cursor
+	Description string
+	Fails       bool
+	Reads       []Read
+}
+
+// Assertions evaluates those of an entry of the Rules section.
+func (e *Evaluator) Assertions(rule tree.Cursor) (assertions []Assertion) {
+	if rule.Node.HasMacro() || rule.Node.HasFailure() {
+		return nil
 	}
+	condition, hasCondition := rule.Step(tree.Key("RuleCondition"))
+	applies := !hasCondition || e.assert(condition) == logic.True
+	shared := e.TakeReads()
+	list, _ := rule.Step(tree.Key("Assertions"))
+	for i := range list.Node.Items() {
+		item := list.Item(i)
+		if at, found := item.Step(tree.Key("Assert")); found {
+			fails, description := applies && e.assert(at) == logic.False, item.Node.Get("AssertDescription").Text()
+			assertions = append(assertions, Assertion{at, description, fails, slices.Concat(shared, e.TakeReads())})
+		}
+	}
+	return assertions
+}
+
+func (e *Evaluator) assert(at tree.Cursor) logic.Truth {
+	defer e.restore(e.position)
+	e.position = position{path: slices.Clone(at.Path)}
+	_, truth := e.testFully(at.Node)
+	e.observe(Read{Formula: e.formula, Truth: truth, At: at.Node})
 	return truth
+}
+
+// testFully is Test, but lets NoEcho values and samples decide, though they are never written into the result.
+// It tries without them first, since an error that is found then can be reported in full.
+func (e *Evaluator) testFully(n *tree.Node) (folded *tree.Node, truth logic.Truth) {
+	since, hidden := len(e.reads), e.hidden
+	folded, truth = e.Test(n)
+	mayTellMore := e.hidden > hidden && (truth == logic.Undecided || len(e.reads) > since)
+	if mayTellMore && e.Rewriter == nil && !folded.HasFailure() {
+		e.reads = e.reads[:since]
+		e.Assume(&Assumption{secrets: true, samples: true}, func() { _, truth = e.Test(n) })
+	}
+	e.observeDeciding(since)
+	return folded, truth
 }
 
 func (e *Evaluator) inRules() bool { return len(e.path) > 0 && e.path[0].Key == "Rules" }
@@ -30,6 +67,7 @@ func (e *Evaluator) Test(n *tree.Node) (folded *tree.Node, truth logic.Truth) {
 		return e.Failed(n), logic.Undecided
 	}
 	e.begin(TestStep, nil, n)
+	e.formula = nil
 	switch function, _ := n.Function(); {
 	case lang.ConditionName(n) != nil:
 		folded, truth = e.testName(n)
@@ -43,6 +81,12 @@ func (e *Evaluator) Test(n *tree.Node) (folded *tree.Node, truth logic.Truth) {
 		folded, truth = e.testMembers(n, function)
 	default:
 		folded, truth = e.testValue(n)
+		e.formula = nil
+	}
+	if folded.HasFailure() {
+		e.formula = nil
+	} else if e.formula == nil {
+		e.formula = logic.Constant(truth)
 	}
 	e.endTest(folded, truth)
 	return folded, truth
@@ -51,7 +95,7 @@ func (e *Evaluator) Test(n *tree.Node) (folded *tree.Node, truth logic.Truth) {
 func (e *Evaluator) testName(n *tree.Node) (*tree.Node, logic.Truth) {
 	written := lang.ConditionName(n)
 	name := e.name(written, "the name of a condition", true)
-	if !name.IsScalar() {
+	if e.formula = nil; !name.IsScalar() {
 		return e.remaining(n, name), logic.Undecided
 	}
 	errors := e.diags.Errors()
@@ -77,6 +121,7 @@ func (e *Evaluator) testChoice(n *tree.Node) (*tree.Node, logic.Truth) {
 	case e.Rewriter != nil:
 		return e.Rewriter.Comparison(folded)
 	}
+	e.formula = nil
 	return folded, logic.Undecided
 }
 
@@ -113,10 +158,14 @@ func (e *Evaluator) combine(n *tree.Node, function string) (*tree.Node, logic.Tr
 		return e.malformedCall(n), logic.Undecided
 	}
 	operands, all, some := make([]*tree.Node, len(written)), logic.True, logic.False
+	var tests [lang.MaxOperands]Read
 	for i, operand := range written {
 		var truth logic.Truth
 		operands[i], truth = e.Test(operand)
-		all, some = all.And(truth), some.Or(truth)
+		all, some, tests[i] = all.And(truth), some.Or(truth), Read{Formula: e.formula, Truth: truth}
+	}
+	if e.formula = nil; e.Observations != nil {
+		e.observeCombination(function, tests[:len(written)])
 	}
 	switch folded := e.remainingCall(n, operands...); {
 	case folded.HasFailure():
@@ -136,8 +185,10 @@ func (e *Evaluator) operands(n *tree.Node) (folded, a, b *tree.Node) {
 	if len(written) != 2 {
 		return e.malformedCall(n), nil, nil
 	}
+	since := len(e.reads)
 	a, b = e.Argument(written[0]), e.Argument(written[1])
-	folded = e.remainingCall(n, a, b)
+	folded, e.formula = e.remainingCall(n, a, b), nil
+	e.observeComparison(since, n, folded)
 	isKnown := func(n *tree.Node) bool { return !n.HasFailure() && (!n.HasFunction() || n.IsNoValue()) }
 	if isKnown(a) && isKnown(b) {
 		if !e.Search(n, a.Len()+b.Len()) {

@@ -21,8 +21,17 @@ func (e *Evaluator) findInMap(n, argument *tree.Node) *tree.Node {
 		return e.malformed(n, written[lang.LookupKeys], "takes {DefaultValue: ...} as its fourth argument")
 	}
 	var keys [lang.LookupKeys]*tree.Node
+	isUnnamed := false
 	for i := range keys {
+		since := len(e.reads)
 		keys[i] = e.Argument(written[i])
+		if p := e.observeKey(since, written[i], fallback != nil); p != nil {
+			e.observeKeysOf(p, keys[:i])
+			isUnnamed = isUnnamed || p.Sample != nil && keys[i].IsFunction() && p.Name == p.Input && !p.IsPassed
+		}
+	}
+	if isUnnamed && fallback != nil && !e.mappings.HasMacro() { // a sample stands for the values that are not keys
+		return e.Value(fallback)
 	}
 	left := func() *tree.Node {
 		if fallback == nil {

@@ -35,7 +35,7 @@ func (e loopHost) Collection(written *macros.Value, scope *tree.Iteration) *macr
 }
 
 func (e *Evaluator) collection(n *tree.Node) *tree.Node {
-	want := Need{What: "the collection of a loop", aws: diag.AWSNoCollection, always: true}
+	want := Need{What: "the collection of a loop", aws: diag.AWSNoCollection, always: true, isCollection: true}
 	if !e.inJSON { // in JSON text, the order of the keys matters
 		want.Use = AsSet
 	}
@@ -43,7 +43,8 @@ func (e *Evaluator) collection(n *tree.Node) *tree.Node {
 		const format = "parameter %s is NoEcho, and CloudFormation refuses such a parameter as the collection of a loop"
 		return e.Fail(diag.Errorf(diag.SecretValue, n.Span(), format, p.Name), n)
 	}
-	collection := e.Require(n, want)
+	since := len(e.reads)
+	collection := e.observeItems(since, n, e.Require(n, want))
 	if !e.Search(n, loopSteps+collection.Len()) {
 		return e.Failed(n)
 	}

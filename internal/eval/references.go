@@ -15,10 +15,13 @@ func (e *Evaluator) ref(n, written *tree.Node) *tree.Node {
 	if !name.IsScalar() {
 		return e.remaining(n, name)
 	}
+	if item := e.unknownItem(name.AsText(), n); item != nil {
+		return item
+	}
 	if value, bound := e.identifier(name.AsText()); bound {
 		return tree.NewString(value, e.origin(n))
 	}
-	if value := e.resolve(name.AsText()); value != nil {
+	if value := e.resolve(name.AsText(), n); value != nil {
 		return value.At(e.origin(n))
 	}
 	return e.remaining(n, name)
@@ -34,7 +37,7 @@ func (e *Evaluator) identifier(name string) (string, bool) {
 }
 
 // resolve returns the value of a parameter, or nil if it has none or must stay unknown.
-func (e *Evaluator) resolve(name string) *tree.Node {
+func (e *Evaluator) resolve(name string, use *tree.Node) *tree.Node {
 	p := e.Parameters.Lookup(name)
 	if p == nil {
 		return nil
@@ -45,6 +48,12 @@ func (e *Evaluator) resolve(name string) *tree.Node {
 	if !e.isRead[p] {
 		e.isRead[p], e.read = true, append(e.read, p)
 	}
+	if p.Input != "" {
+		e.observe(Read{Parameter: p, At: use})
+	}
+	if p.Sample != nil || e.IsHidden(p) {
+		e.hidden++
+	}
 	switch assumed := e.assumed.valueOf(p); {
 	case assumed != nil:
 		return assumed
@@ -52,6 +61,8 @@ func (e *Evaluator) resolve(name string) *tree.Node {
 		return p.Value
 	case e.Rewriter != nil || e.IsHidden(p) && !e.assumed.revealsSecrets():
 		return nil
+	case p.Sample != nil && e.revealsSample():
+		return p.Sample
 	}
 	return p.Value
 }
@@ -139,7 +150,7 @@ func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 	case written != nil && written.Kind() != tree.Map:
 		return e.malformed(n, written, "takes a map of variables after its text, not %s", written.Describe())
 	}
-	variables := e.subVariables(n, written)
+	variables := e.withUnknownItems(e.subVariables(n, written), n, text)
 	if variables.HasFailure() {
 		return e.Failed(n)
 	}
@@ -186,6 +197,22 @@ func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 	isKnown := func(variable tree.Member) bool { return !variable.Value.IsFunction() }
 	left := slices.DeleteFunc(slices.Clone(variables.Members()), isKnown)
 	return tree.NewSub(tree.JoinSubParts(parts), left, e.origin(n))
+}
+
+// withUnknownItems adds a variable for each loop identifier in a text whose item is not known.
+func (e *Evaluator) withUnknownItems(variables, n, text *tree.Node) *tree.Node {
+	if len(e.items) == 0 || variables.HasFailure() {
+		return variables
+	}
+	for part := range tree.SubParts(text.AsText()) {
+		if name := strings.TrimSpace(part.Text); part.Variable && variables.Get(name) == nil {
+			if item := e.unknownItem(name, n); item != nil {
+				member := tree.Member{Key: tree.NewString(name, e.origin(n)), Value: item}
+				variables = tree.NewMap(append(slices.Clone(variables.Members()), member), e.origin(n))
+			}
+		}
+	}
+	return variables
 }
 
 func concatenate(parts []tree.SubPart, size int) string {
@@ -243,7 +270,7 @@ func (e *Evaluator) subVariable(n, text *tree.Node, name string, variables *tree
 	if value, bound := e.identifier(name); bound {
 		return value, identifierVariable
 	}
-	switch value := e.resolve(name); {
+	switch value := e.resolve(name, n); {
 	case name == tree.NoValue:
 		return "", knownVariable
 	case value == nil && e.Parameters.Lookup(name) == nil:

@@ -17,8 +17,8 @@ type Need struct {
 	// Obstacle returns the part of a value that must still become known, or nil. The default is the whole value.
 	Obstacle func(*tree.Node) *tree.Node
 	// always is set if even the policy Everything cannot go on without the value.
-	always bool
-	Use    ListUse
+	always, isCollection bool
+	Use                  ListUse
 }
 
 // Unmet returns the part of a value that keeps it from meeting the need, or nil.
@@ -38,11 +38,17 @@ func (e *Evaluator) Require(written *tree.Node, want Need) *tree.Node {
 	if !written.HasFunction() {
 		return written
 	}
-	tolerated := e.tolerated
+	tolerated, since := e.tolerated, len(e.reads)
 	value := e.Argument(written)
+	e.observeDeciding(since)
 	obstacle := want.Unmet(value)
 	if obstacle == nil || value.HasFailure() {
 		return value
+	}
+	if want.isCollection && e.Observations != nil {
+		if items := e.sampleCollection(written, value); items != nil {
+			return items
+		}
 	}
 	cause := e.FirstUnknown(obstacle, AnyInput|DeployTime|Pending)
 	if e.Rewriter != nil {

@@ -27,8 +27,10 @@ func (e *Evaluator) Template() *tree.Node {
 func (e *Evaluator) section(section tree.Member) *tree.Node {
 	name, body := section.Name(), section.Value
 	switch {
-	case name == "Globals" && e.Policy == Everything:
-		return e.Value(body)
+	case name == "Globals" && e.Policy == Everything && body.IsData():
+		return e.object(body, e.expandLoops(body, ""), func(entry tree.Member) *tree.Node {
+			return e.observeEntry(entry, func(*EntryReads) *tree.Node { return e.Value(entry.Value) })
+		})
 	case !lang.SectionNamed(name).Folded || body.Kind() == tree.Failed:
 		return body
 	case name != "Resources" && body.Kind() == tree.Null:
@@ -51,6 +53,10 @@ func (e *Evaluator) section(section tree.Member) *tree.Node {
 
 // entry evaluates a resource or an output.
 func (e *Evaluator) entry(entry tree.Member) *tree.Node {
+	return e.observeEntry(entry, func(reads *EntryReads) *tree.Node { return e.attributes(entry, reads) })
+}
+
+func (e *Evaluator) attributes(entry tree.Member, reads *EntryReads) *tree.Node {
 	body, section := entry.Value, e.path[0].Key
 	if entry.Name() == tree.MacroKey || body.Kind() == tree.Failed {
 		return body
@@ -68,13 +74,19 @@ func (e *Evaluator) entry(entry tree.Member) *tree.Node {
 	}
 	attributes := e.expandLoops(body, "")
 	condition, truth := e.entryCondition(attributes.Get("Condition"))
+	if reads.Gate = e.reads; e.Observations.Skips(section, entry) {
+		if condition != attributes.Get("Condition") {
+			return attributes.With("Condition", condition)
+		}
+		return attributes
+	}
 	switch truth {
 	case logic.False:
 		e.reach = Unreached
 	case logic.Undecided:
 		e.reach = MaybeReached
 	}
-	errors := e.diags.Errors()
+	errors, selections := e.diags.Errors(), e.selections
 	result := e.object(body, attributes, func(attribute tree.Member) *tree.Node {
 		if e.Rewriter != nil {
 			if rewritten := e.Rewriter.Attribute(section, body, attribute); rewritten != nil {
@@ -96,6 +108,7 @@ func (e *Evaluator) entry(entry tree.Member) *tree.Node {
 		}
 		return e.Value(attribute.Value)
 	})
+	reads.BodyMatters = truth != logic.False || e.Transform && e.selections > selections
 	if truth == logic.False && e.diags.Errors() == errors {
 		if result.Get("DependsOn").HasFailure() { // AWS::NoValue is not allowed there
 			result = result.With("DependsOn", nil)
@@ -135,7 +148,9 @@ func (e *Evaluator) entryCondition(written *tree.Node) (*tree.Node, logic.Truth)
 	case !name.IsScalar():
 		return name, logic.Undecided
 	}
-	return name, e.decide(name.AsText(), written, false)
+	truth := e.decide(name.AsText(), written, false)
+	e.observe(Read{Formula: e.formula, Truth: truth, At: written})
+	return name, truth
 }
 
 func (e *Evaluator) dependsOn(written *tree.Node) *tree.Node {

@@ -198,11 +198,28 @@ func (q *query) errorsAt(at location) []*diag.Diagnostic {
 }
 
 // causes returns the diagnostics that give exactly this message, or else those that have its code and its names.
+// Of those that fit equally well, the ones that the defaults show go before the ones that need other inputs.
 func (q *query) causes(m match) []*diag.Diagnostic {
+	exact, named, errors := m.causesAmong(q.diagnostics)
+	if exact != nil {
+		return exact
+	}
+	otherExact, otherNamed, otherErrors := m.causesAmong(q.otherInputs())
+	type problem struct {
+		key  diag.Key
+		path string
+	}
+	seen := map[problem]bool{}
+	best := firstNonEmpty(otherExact, named, otherNamed, errors, otherErrors)
+	return slices.DeleteFunc(best, func(d *diag.Diagnostic) bool {
+		return d.Witness() != nil && isRepeat(seen, problem{d.Key().Fault(), d.ExpandedPath().String()})
+	})
+}
+
+func (m match) causesAmong(diagnostics []*diag.Diagnostic) (exact, named, errors []*diag.Diagnostic) {
 	wanted := squeeze(strings.TrimSuffix(m.fill(m.stem(), shorten), ".")).text
 	codes, endsInGap := m.text.Codes(), strings.HasSuffix(m.stem(), ">")
-	var exact, named, errors []*diag.Diagnostic
-	for _, d := range q.diagnostics {
+	for _, d := range diagnostics {
 		switch text := squeeze(strings.TrimSuffix(d.AWSMessage(), ".")).text; {
 		case strings.HasSuffix(text, wanted) || strings.Contains(text, wanted) && !endsInGap:
 			exact = append(exact, d)
@@ -213,7 +230,7 @@ func (q *query) causes(m match) []*diag.Diagnostic {
 			errors = append(errors, d)
 		}
 	}
-	return firstNonEmpty(exact, named, errors)
+	return exact, named, errors
 }
 
 // isRuledOutBy reports whether CloudFormation would give a different message for a diagnostic.

@@ -26,6 +26,8 @@ type query struct {
 	*deploy.Expansion
 	// diagnostics are what validation finds. They are not folded, because CloudFormation names only one iteration.
 	diagnostics []*diag.Diagnostic
+	// otherInputs are what it finds for other values of the open inputs.
+	otherInputs func() []*diag.Diagnostic
 	secrets     *secret.Redactor
 	patterns    []*pattern
 	resources   *tree.Index
@@ -49,7 +51,8 @@ type report struct {
 // Error finds the causes of an error from CloudFormation or a deployment tool, the most likely first.
 // Schemas are as for validate. The error is a schema that could not be read.
 func Error(ctx context.Context, g *deploy.Graph, paste *Paste, schemas *schema.Set) ([]*diag.Diagnostic, error) {
-	x := g.Deployments[0].With(func(s *engine.Settings) { s.Inputs = paste.Complete(s.Inputs) }).ExpandNested(ctx)
+	d := g.Deployments[0].With(func(s *engine.Settings) { s.Inputs = paste.Complete(s.Inputs) })
+	x := d.ExpandNested(ctx, nil)
 	found, err := validate.Check(ctx, x, schemas)
 	if err != nil || ctx.Err() != nil {
 		return nil, err
@@ -57,6 +60,7 @@ func Error(ctx context.Context, g *deploy.Graph, paste *Paste, schemas *schema.S
 	q := &query{Expansion: x, diagnostics: slices.Concat(x.InputProblems(), found), secrets: g.Secrets}
 	q.patterns, q.resources = newPatterns(), tree.NewIndex(x.Template.Get("Resources"))
 	q.loopKeys = sync.OnceValue(func() []location { return q.inSource(isLoopKey) })
+	q.otherInputs = sync.OnceValue(func() []*diag.Diagnostic { return validate.OtherInputs(ctx, d, schemas) })
 	reports := q.reportsIn(paste.events)
 	for _, r := range reports[:min(len(reports), maxReports)] {
 		q.answerReport(r)

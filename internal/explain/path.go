@@ -19,7 +19,7 @@ import (
 // Path explains how the value at a path was computed, or why there is none. It also returns the
 // diagnostics that concern that value.
 func Path(ctx context.Context, g *deploy.Graph, path tree.Path, palette diag.Palette) (string, []*diag.Diagnostic) {
-	x := g.Deployments[0].Evaluate(ctx)
+	x := g.Deployments[0].Evaluate(ctx, nil)
 	if x.Template.Kind() != tree.Map {
 		return "", x.Diagnostics()
 	}

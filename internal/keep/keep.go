@@ -112,7 +112,7 @@ func (first *kept) compare(ctx context.Context, d *deploy.Deployment) outcome {
 		o.differs = !tree.Equal(first.switchedOn, keepParameters(ctx, reordered).switchedOn)
 	}
 	if d.Instance != "" {
-		o.diagnostics = withOwnErrors(o.diagnostics, d.Evaluate(ctx))
+		o.diagnostics = withOwnErrors(o.diagnostics, d.Evaluate(ctx, nil))
 	}
 	return o
 }

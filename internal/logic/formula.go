@@ -1,7 +1,6 @@
 package logic
 
 import (
-	"cmp"
 	"hash/maphash"
 	"slices"
 	"strconv"
@@ -14,6 +13,8 @@ type Formula struct {
 	// These describe a comparison: subject equals text. Choices lists the values of the subject, if they are few.
 	subject, text string
 	choices       []string
+	// isDefault says that the comparison also holds if the subject is NotGiven.
+	isDefault bool
 	// hash is equal for formulas that differ only in the order of their operands, or in repeated ones.
 	hash uint64
 }
@@ -93,118 +94,54 @@ func Equivalent(a, b *Formula) bool {
 	return a.hash == b.hash || !satisfiable(or(and(a, not(b)), and(not(a), b)))
 }
 
-// maxSteps bounds one search. Past it, the formula counts as satisfiable, which is the careful answer.
-const maxSteps = 20_000
+// These stand for a value of an open input: its default, and any value that the template does not name.
+const (
+	NotGiven   = "\x00default"
+	OtherValue = "\x00other"
+)
 
-// otherValue stands for every value that no comparison names.
-const otherValue = "\x00other"
-
-// A search tries values for the subjects of a formula, one subject after another.
-type search struct {
-	formula *Formula
-	// comparisons holds those of each subject, and values the value that is being tried for it.
-	comparisons map[string][]*Formula
-	values      map[string]string
-	steps       int
+// InputIs returns the formula that an open input has a value. Two versions of a template may have different
+// defaults, so isDefault says whether the value is the default in this one.
+func InputIs(input, value string, isDefault bool) *Formula {
+	f := equals(input, value, nil)
+	if f.isDefault = isDefault; isDefault {
+		f.hash++
+	}
+	return f
 }
 
-// satisfiable reports whether some values of the inputs may make a formula hold.
-func satisfiable(f *Formula) bool {
-	s := search{formula: f, comparisons: map[string][]*Formula{}, values: map[string]string{}}
-	s.collect(f)
-	return s.steps > maxSteps || !contradictsItself(f) && s.solve()
+// Constant returns the formula that always, or never, holds. It is nil if the truth is Undecided.
+func Constant(truth Truth) *Formula { return [...]*Formula{nil, always, never}[truth] }
+
+// IsConstant reports whether the formula is one that Constant returns.
+func (f *Formula) IsConstant() bool { return f == always || f == never }
+
+// Hash is Key as a number.
+func (f *Formula) Hash() uint64 { return f.hash }
+
+// Not returns the negation of a formula.
+func Not(f *Formula) *Formula { return not(f) }
+
+// And returns the formula that holds if all of the operands do.
+func And(operands ...*Formula) *Formula { return and(slices.Clone(operands)...) }
+
+// Or returns the formula that holds if any of the operands does.
+func Or(operands ...*Formula) *Formula { return or(slices.Clone(operands)...) }
+
+// Subjects appends the subjects of the formula's comparisons that the list lacks.
+func (f *Formula) Subjects(subjects []string) []string {
+	return f.subjects(subjects, map[*Formula]bool{})
 }
 
-// contradictsItself reports whether a formula denies something that it also states, as "C and not C" does.
-// That is the usual reason why a branch is never taken, and seeing it needs no search.
-func contradictsItself(f *Formula) bool {
-	terms := f.conjuncts(nil)
-	isStated := func(f *Formula) bool {
-		return slices.ContainsFunc(terms, func(term *Formula) bool { return term.hash == f.hash })
+func (f *Formula) subjects(found []string, seen map[*Formula]bool) []string {
+	if f.operator == opEquals && !slices.Contains(found, f.subject) {
+		return append(found, f.subject)
 	}
-	return slices.ContainsFunc(terms, func(term *Formula) bool {
-		isOpen := func(part *Formula) bool { return !isStated(part) }
-		return term.operator == opNot && !slices.ContainsFunc(term.operands[0].conjuncts(nil), isOpen)
-	})
-}
-
-// conjuncts appends the parts that must all hold for the formula to hold.
-func (f *Formula) conjuncts(terms []*Formula) []*Formula {
-	if f.operator != opAnd {
-		return append(terms, f)
-	}
-	for _, operand := range f.operands {
-		terms = operand.conjuncts(terms)
-	}
-	return terms
-}
-
-func (s *search) collect(f *Formula) {
-	if s.steps++; f.operator == opEquals {
-		s.comparisons[f.subject] = append(s.comparisons[f.subject], f)
-	}
-	for i := 0; i < len(f.operands) && s.steps <= maxSteps; i++ {
-		s.collect(f.operands[i])
-	}
-}
-
-func (s *search) solve() bool {
-	if s.steps > maxSteps {
-		return true
-	}
-	truth, subject := s.truth(s.formula)
-	if truth != Undecided {
-		return truth == True
-	}
-	defer delete(s.values, subject)
-	return slices.ContainsFunc(s.candidates(subject), func(value string) bool {
-		s.values[subject] = value
-		return s.solve()
-	})
-}
-
-// truth evaluates a formula with the values so far. If that is not enough, it names a subject that matters.
-func (s *search) truth(f *Formula) (truth Truth, subject string) {
-	s.steps++
-	switch f.operator {
-	case opNot:
-		truth, subject = s.truth(f.operands[0])
-		return truth.Not(), subject
-	case opEquals:
-		if value, chosen := s.values[f.subject]; chosen {
-			return TruthOf(value == f.text), ""
-		}
-		return Undecided, f.subject
-	}
-	truth = True
-	for i := 0; i < len(f.operands) && truth != False; i++ {
-		next, open := s.truth(f.operands[i])
-		if truth = truth.And(next); next == Undecided {
-			subject = cmp.Or(subject, open)
+	if len(f.operands) > 0 && !seen[f] {
+		seen[f] = true
+		for _, operand := range f.operands {
+			found = operand.subjects(found, seen)
 		}
 	}
-	return truth, subject
-}
-
-// candidates returns one value for each way in which a subject can decide its comparisons.
-func (s *search) candidates(subject string) (values []string) {
-	compared, isListed := []string{}, true
-	for _, f := range s.comparisons[subject] {
-		compared, isListed = append(compared, f.text), isListed && f.choices != nil
-	}
-	if slices.Sort(compared); !isListed {
-		return append(slices.Compact(compared), otherValue)
-	}
-	for _, f := range s.comparisons[subject] { // two versions of a template may allow different values
-		for _, choice := range f.choices {
-			if !slices.Contains(compared, choice) {
-				choice = otherValue
-			}
-			if !slices.Contains(values, choice) {
-				values = append(values, choice)
-			}
-		}
-		s.steps += len(f.choices) / 16
-	}
-	return values
+	return found
 }

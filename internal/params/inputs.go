@@ -15,6 +15,7 @@ type Inputs struct {
 	SSM map[string]string
 	// Secrets names parameters to treat as NoEcho, whatever the template declares.
 	Secrets []string
+	Open    Openness
 
 	Region, AccountID, StackName, StackID string
 }
@@ -27,6 +28,10 @@ type Given struct {
 	// Missing says that the stack has a value that the source does not show (**** or UsePreviousValue).
 	// The parameter then stays unknown instead of taking its default, unless another Given has its value.
 	Missing bool
+	// Varies says that a parent stack makes the value from its open inputs. If it is Missing, Sample may stand for it.
+	// IsLeftOut says that for these inputs the parent passes nothing.
+	Varies, IsLeftOut bool
+	Sample            *string
 	// NameSpan and ValueSpan are the places in a file, and zero for a flag. A name that the template
 	// lacks is an error from a flag, and a warning from a file.
 	NameSpan, ValueSpan source.Span
@@ -34,11 +39,15 @@ type Given struct {
 
 // pseudoParameters returns those that can be known before deployment, each with its Text if the inputs have it.
 func (in *Inputs) pseudoParameters() []Parameter {
-	partition, suffix := partitionOf(in.Region)
+	region, input := in.Region, ""
+	if region == "" && in.Open.opens(Region) {
+		region, input = in.Open.Chosen[Region].Text, Region
+	}
+	partition, suffix := partitionOf(region)
 	return []Parameter{
-		{Name: "AWS::Region", Text: in.Region, Flag: "--region"},
-		{Name: "AWS::Partition", Text: partition, Flag: "--region"},
-		{Name: "AWS::URLSuffix", Text: suffix, Flag: "--region"},
+		{Name: Region, Text: region, Flag: "--region", Input: input},
+		{Name: "AWS::Partition", Text: partition, Flag: "--region", Input: input},
+		{Name: "AWS::URLSuffix", Text: suffix, Flag: "--region", Input: input},
 		{Name: "AWS::AccountId", Text: in.AccountID, Flag: "--account-id"},
 		{Name: "AWS::StackName", Text: in.StackName, Flag: "--stack-name"},
 		{Name: "AWS::StackId", Text: in.StackID},
@@ -53,23 +62,37 @@ func PseudoNames() []string {
 	}
 }
 
+// partitions has the commercial partition last, since its regions have no prefix in common.
+var partitions = [...]struct{ prefix, name, suffix, region string }{
+	{"cn-", "aws-cn", "amazonaws.com.cn", "cn-north-1"},
+	{"us-gov-", "aws-us-gov", "amazonaws.com", "us-gov-west-1"},
+	{"eusc-", "aws-eusc", "amazonaws.eu", "eusc-de-east-1"},
+	{"us-iso-", "aws-iso", "c2s.ic.gov", "us-iso-east-1"},
+	{"us-isob-", "aws-iso-b", "sc2s.sgov.gov", "us-isob-east-1"},
+	{"eu-isoe-", "aws-iso-e", "cloud.adc-e.uk", "eu-isoe-west-1"},
+	{"us-isof-", "aws-iso-f", "csp.hci.ic.gov", "us-isof-south-1"},
+	{"", "aws", "amazonaws.com", "us-east-1"},
+}
+
 // partitionOf returns the partition and the URL suffix of a region, or "" for both if it is "".
 func partitionOf(region string) (partition, suffix string) {
-	if region == "" {
-		return "", ""
-	}
-	for _, p := range [...]struct{ prefix, partition, suffix string }{
-		{"cn-", "aws-cn", "amazonaws.com.cn"},
-		{"us-gov-", "aws-us-gov", "amazonaws.com"},
-		{"eusc-", "aws-eusc", "amazonaws.eu"},
-		{"us-iso-", "aws-iso", "c2s.ic.gov"},
-		{"us-isob-", "aws-iso-b", "sc2s.sgov.gov"},
-		{"eu-isoe-", "aws-iso-e", "cloud.adc-e.uk"},
-		{"us-isof-", "aws-iso-f", "csp.hci.ic.gov"},
-	} {
-		if strings.HasPrefix(region, p.prefix) {
-			return p.partition, p.suffix
+	for _, p := range partitions {
+		if region != "" && strings.HasPrefix(region, p.prefix) {
+			return p.name, p.suffix
 		}
 	}
-	return "aws", "amazonaws.com"
+	return "", ""
+}
+
+// RegionsFor returns regions on both sides of a test for a partition or a URL suffix, or nil for any other text.
+func RegionsFor(text string) []string {
+	for _, p := range partitions {
+		switch commercial := partitions[len(partitions)-1]; text {
+		case commercial.name, commercial.suffix:
+			return []string{commercial.region, partitions[0].region}
+		case p.name, p.suffix:
+			return []string{p.region, commercial.region}
+		}
+	}
+	return nil
 }

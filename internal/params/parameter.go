@@ -42,6 +42,13 @@ type Parameter struct {
 	// Flag is the command line flag that would supply the value, if there is one.
 	Flag string
 
+	// Input names the open input that gives the value, or is "". IsPassed says that a parent stack makes the value
+	// from its own open inputs. HasDefault is set for an open parameter whose default meets its constraints.
+	Input                string
+	IsPassed, HasDefault bool
+	// Sample is set in place of Value if an open input has "any other value".
+	Sample *tree.Node
+
 	// GivenText is the text that it was given, even if that was refused or is a key of Parameter Store.
 	GivenText string
 	// allowed are the AllowedValues.
@@ -151,7 +158,7 @@ func (s *Set) Lookup(name string) *Parameter {
 
 // SentToMacros returns the parameters and pseudo parameters that a macro's request holds.
 func (s *Set) SentToMacros() []*Parameter {
-	return append(slices.Clone(s.Declared), s.Lookup("AWS::Region"), s.Lookup("AWS::AccountId"))
+	return append(slices.Clone(s.Declared), s.Lookup(Region), s.Lookup("AWS::AccountId"))
 }
 
 // Bind reads a template's Parameters section and gives each parameter its value.
@@ -160,10 +167,11 @@ func Bind(section *tree.Node, in *Inputs, diags *diag.Collector) *Set {
 	pseudo := in.pseudoParameters()
 	for i := range pseudo {
 		p := &pseudo[i]
-		p.Type, p.Source = "String", FromInputs
-		if p.Text != "" {
-			p.Value = p.ValueOf(p.Text)
+		choice := Choice{p.Text, p.Input != "" && in.Open.Chosen[Region].IsSample}
+		if p.Type, p.Text = "String", ""; choice.Text != "" {
+			p.choose(choice)
 		}
+		p.Source = FromInputs
 		set.byName[p.Name] = p
 	}
 	if kind := section.Kind(); kind != tree.Map && kind != tree.Null && kind != tree.Failed {
@@ -180,8 +188,11 @@ func Bind(section *tree.Node, in *Inputs, diags *diag.Collector) *Set {
 			continue // a loop or a macro call, which other checks report
 		}
 		p := declare(member, in, diags)
-		if p.Value == nil {
-			g, isGiven := given[p.Name]
+		switch g, isGiven := given[p.Name]; {
+		case p.Value != nil:
+		case (!isGiven || g.Missing && !g.Varies) && !p.IsSSM && !member.Value.HasMacro() && in.Open.opens(p.Name):
+			p.bindOpen(in.Open.Chosen, diags)
+		default:
 			p.bind(g, isGiven, in.SSM, diags)
 		}
 		set.Declared, set.byName[p.Name] = append(set.Declared, p), p
@@ -258,7 +269,13 @@ func (p *Parameter) refuse(problem *diag.Diagnostic, diags *diag.Collector) {
 func (p *Parameter) bind(given Given, isGiven bool, store map[string]string, diags *diag.Collector) {
 	fallback := p.Attribute("Default")
 	text := p.textOf(fallback)
+	if given.Varies {
+		p.Input, p.IsPassed, isGiven = p.Name, true, !given.IsLeftOut
+	}
 	switch {
+	case given.Sample != nil && !p.IsSSM:
+		p.Sample = p.ValueOf(*given.Sample)
+		return
 	case isGiven && given.Missing, !isGiven && !fallback.IsScalar():
 		return
 	case !isGiven:

@@ -35,6 +35,9 @@ type Options struct {
 	S3                         map[string]string
 	Config, Env, Targets, Root string
 	AllowMacros, RevealSecrets bool
+	// Defaults gives each input that has no value its default, except those that Open names.
+	Defaults bool
+	Open     []string
 	// Standalone says to look for no project file, and to let a template read no file unless Root is set.
 	Standalone bool
 }
@@ -49,6 +52,9 @@ func (o *Options) Check(files source.FS) error {
 		return fmt.Errorf("--region must be %s, not %s", field.RegionForm, diag.Quote(in.Region))
 	case o.Root != "" && !source.IsFolder(files, o.Root):
 		return fmt.Errorf("--root names %s, which is not a folder", diag.Quote(o.Root))
+	}
+	if at := slices.IndexFunc(o.Open, func(glob string) bool { return !params.IsPattern(glob) }); at >= 0 {
+		return fmt.Errorf("--open takes the name of a parameter or a glob, not %s", diag.Quote(o.Open[at]))
 	}
 	for _, prefix := range slices.Sorted(maps.Keys(o.S3)) {
 		if dir := o.S3[prefix]; !config.IsS3Prefix(prefix) || dir == "" {

@@ -140,6 +140,11 @@ func (p *Project) Settings(template, environmentName string, diags *diag.Collect
 	}
 	inputs = Override(inputs, p.Options.Inputs)
 	inputs.Parameters = slices.Clip(inputs.Parameters) // instances share them
+	inputs.Open = params.Openness{
+		All:      environmentName == "" && len(p.parameterFiles) == 0 && !p.Options.Defaults,
+		Region:   !p.Options.Defaults,
+		Patterns: slices.Concat(environment.OpenParameters, p.Options.Open),
+	}
 	return engine.Settings{
 		Inputs: inputs,
 		Macros: p.macros, Withheld: p.withheld, Skip: p.Options.SkipMacros,

@@ -29,12 +29,14 @@ type pair struct {
 	comparison    *comparison
 	// sharesFlags says that the command line flags also apply to other templates.
 	sharesFlags bool
+	calls       *[2]engine.CallLog
 }
 
 func (r *Review) comparePair(ctx context.Context, p *pair) diff.Stack {
 	if p.verdict == same {
 		return diff.Stack{}
 	}
+	p.describeAlike()
 	before, after := p.expandBoth(ctx)
 	// A macro can declare parameters, so only an expansion tells which are secret.
 	secrets := oneSidedSecrets(parametersOf(before, p.comparison.before), parametersOf(after, p.comparison.after))
@@ -53,7 +55,26 @@ func (r *Review) comparePair(ctx context.Context, p *pair) diff.Stack {
 			p.after.Source.Name).Helpf("cfnx expand says what it lacks"))
 		return diff.Stack{}
 	}
-	return diff.Compare(before, after, r.Strict)
+	if after != nil {
+		for _, d := range after.MissingParameters() {
+			r.remark(d)
+		}
+	}
+	return diff.Compare(ctx, diff.Sides{Before: before, After: after, Calls: p.calls}, r.Strict)
+}
+
+// describeAlike gives a side with no environment the open inputs of the other. If the change only starts or stops
+// describing a deployment, an input is then not open on one side and at its default on the other.
+func (p *pair) describeAlike() {
+	if p.before == nil || p.after == nil || p.before.Settings.Open.All == p.after.Settings.Open.All {
+		return
+	}
+	described := p.after.Settings.Open
+	if described.All {
+		described = p.before.Settings.Open
+	}
+	describe := func(s *engine.Settings) { s.Open = described }
+	p.before, p.after = p.before.With(describe), p.after.With(describe)
 }
 
 // oneSidedSecrets returns the parameters that both sides have, and only one declares NoEcho.
@@ -76,18 +97,19 @@ func parametersOf(x *deploy.Expansion, t *deploy.Template) *params.Set {
 }
 
 func (p *pair) expandBoth(ctx context.Context) (before, after *deploy.Expansion) {
-	roles := [][2]*deploy.Deployment{{p.before, p.after}, {p.after, p.before}}
-	sides := deploy.Map(ctx, roles, deploy.Progress{}, func(role [2]*deploy.Deployment) *deploy.Expansion {
-		return p.expand(ctx, role[0], role[1])
+	both := [...]*deploy.Deployment{p.before, p.after}
+	p.calls = new([2]engine.CallLog)
+	sides := deploy.Map(ctx, []int{0, 1}, deploy.Progress{}, func(i int) *deploy.Expansion {
+		return p.expand(ctx, both[i], both[1-i], &p.calls[i])
 	})
 	return sides[0], sides[1]
 }
 
-func (p *pair) expand(ctx context.Context, own, other *deploy.Deployment) *deploy.Expansion {
+func (p *pair) expand(ctx context.Context, own, other *deploy.Deployment, calls *engine.CallLog) *deploy.Expansion {
 	if own == nil {
 		return nil
 	}
-	x := *own.Evaluate(ctx)
+	x := *own.Evaluate(ctx, &engine.Scenario{Calls: calls})
 	if !p.sharesFlags {
 		return &x
 	}
@@ -95,7 +117,8 @@ func (p *pair) expand(ctx context.Context, own, other *deploy.Deployment) *deplo
 	x.Unfolded = slices.DeleteFunc(slices.Clone(x.Unfolded), isForOthers)
 	// If the change adds a template to the project file, the old side must not fail because it has no inputs.
 	if own.Environment == "" && other != nil && other.Environment != "" && diag.HasErrors(x.Diagnostics()) {
-		return p.expand(ctx, withInputsOf(own, other), nil)
+		*calls = engine.CallLog{}
+		return p.expand(ctx, withInputsOf(own, other), nil, calls)
 	}
 	return &x
 }

@@ -257,6 +257,8 @@ type Iteration struct {
 	// Key is the loop's own key, Fn::ForEach::Name.
 	Key               *Node
 	Identifier, Value string
+	// Item is the item of the collection, whose text is Value.
+	Item *Node
 }
 
 // Find returns the iteration, this or one around it, that has the given identifier, or nil.

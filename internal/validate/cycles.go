@@ -26,7 +26,7 @@ const maxDetails = 20
 func (s *stack) checkCycles() {
 	reported := map[*resource]bool{}
 	for _, onlyCertain := range []bool{true, false} {
-		follow := func(l link) bool { return l.within == nil || !onlyCertain }
+		follow := func(l link) bool { return l.to.isChecked && (l.within == nil || !onlyCertain) }
 		for _, component := range cyclicComponents(s.resources, follow) {
 			if slices.ContainsFunc(component, func(r *resource) bool { return reported[r] }) {
 				continue
@@ -133,5 +133,6 @@ func (s *stack) reportCycle(cycle []link, ids []string) {
 		d = d.AsWarning()
 	}
 	// CloudFormation lists no more ids than this, because it refuses a larger template first.
-	s.report(d.AWS(diag.AWSCycle, strings.Join(ids[:min(len(ids), maxResources)], ", ")))
+	d = d.AWS(diag.AWSCycle, strings.Join(ids[:min(len(ids), maxResources)], ", "))
+	s.reportShared(d, sharedFinding{owner: s.placeOf(start.Path)})
 }

@@ -43,8 +43,8 @@ func Graph(ctx context.Context, g *deploy.Graph, schemas *schema.Set) Outcome {
 		return outcome
 	}
 	results := deploy.Run(ctx, g, "validating", func(d *deploy.Deployment) *result {
-		s := checkStack(ctx, d.ExpandNested(ctx), schemas)
-		r := &result{Deployment: d, findings: Findings(diag.Fold(s.diagnostics())), err: s.err}
+		s, found := checkAllInputs(ctx, d, schemas)
+		r := &result{Deployment: d, findings: Findings(diag.Fold(append(found, s.MissingParameters()...))), err: s.err}
 		r.nested = nestedPaths(s.Expansion)
 		if s.Parameters != nil {
 			r.partition = cmp.Or(s.Parameters.Lookup("AWS::Partition").Text, "aws")

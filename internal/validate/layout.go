@@ -14,16 +14,18 @@ import (
 
 // checkLayout checks the sections, and the names and keys of their entries.
 func (s *stack) checkLayout() {
-	s.checkSections()
-	for at := range entries(s.Processed, "Parameters") {
+	if s.only == nil {
+		s.checkSections()
+	}
+	for at := range s.wanted(s.Processed, "Parameters") {
 		s.checkID(at, "Parameter")
 		s.checkParameter(at)
 	}
-	for at := range entries(s.Processed, "Mappings") {
+	for at := range s.wanted(s.Processed, "Mappings") {
 		s.checkID(at, "Mapping")
 		s.checkMapping(at)
 	}
-	for at := range entries(s.Processed, "Conditions") {
+	for at := range s.wanted(s.Processed, "Conditions") {
 		if name := at.Key.Text(); !tree.IsName(name, "&_") {
 			s.report(errorAt(at, at.Key, diag.LogicalID,
 				"the name of condition %s is documented to have only letters and digits", diag.Quote(name)).AsWarning())
@@ -33,7 +35,7 @@ func (s *stack) checkLayout() {
 		s.checkID(r.Cursor, "Resource")
 		s.checkResource(r)
 	}
-	for at := range entries(s.Template, "Outputs") {
+	for at := range s.wanted(s.Template, "Outputs") {
 		s.checkID(at, "Output")
 		s.checkOutput(at)
 	}

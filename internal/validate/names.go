@@ -26,7 +26,11 @@ type claim struct {
 	// at is the entry, without its nodes. The name is in an attribute of it, and property is a dotted path in that.
 	at                  tree.Cursor
 	attribute, property string
+	// nesting is that of the stack that has the entry.
+	nesting string
 }
+
+func (c *claim) owner() place { return place{c.nesting, c.at.Path[0].Key, c.at.Path[1].Key} }
 
 // An extent says how far two names with the same text are sure to have the same value.
 type extent uint8
@@ -41,6 +45,8 @@ const (
 type claims struct {
 	// certain are those of the entries that are known to be on.
 	certain []claim
+	// own are all those of its own entries.
+	own []*claim
 	// first is the first claim of each key. firstUnder is the first under each undecided condition, or under "".
 	first      map[string]*claim
 	firstUnder map[conditionalKey]*claim
@@ -55,7 +61,7 @@ func (s *stack) checkNames() {
 			s.claimName(r.Cursor, "Properties", kind, naming, r.guard)
 		}
 	}
-	for at := range entries(s.Template, "Outputs") {
+	for at := range s.wanted(s.Template, "Outputs") {
 		if on, within := s.solver.GuardOf(at.Node); on != logic.False {
 			s.claimName(at, "Export", "export", schema.Naming{Properties: []string{"Name"}}, within)
 		}
@@ -83,7 +89,7 @@ func (s *stack) claimName(entry tree.Cursor, attribute, kind string, naming sche
 	if lang.IsUnfinished(properties) || nestedMember(properties, naming.Properties[0]).Value == nil {
 		return
 	}
-	c := claim{kind: kind, key: kind, scope: naming.Scope, id: entry.Key.Text()}
+	c := claim{kind: kind, key: kind, scope: naming.Scope, id: entry.Key.Text(), nesting: s.Deployment.Nesting}
 	var shown []string
 	for i, property := range slices.Concat(naming.Properties, naming.Qualifiers) {
 		value, isQualifier := nestedMember(properties, property).Value, i >= len(naming.Properties)
@@ -101,7 +107,7 @@ func (s *stack) claimName(entry tree.Cursor, attribute, kind string, naming sche
 	}
 	c.name, c.attribute, c.property = strings.Join(shown, "|"), attribute, naming.Properties[len(shown)-1]
 	c.span, c.at = nestedMember(properties, c.property).Key.Span(), tree.Cursor{Path: entry.Path, Loop: entry.Loop}
-	s.addClaim(c, within)
+	s.claims.own = append(s.claims.own, s.addClaim(c, within))
 }
 
 func nestedMember(n *tree.Node, dotted string) tree.Member {
@@ -140,20 +146,20 @@ func (s *stack) namePart(n *tree.Node, c *claim) (text string, ok bool) {
 
 // addClaim records a claim, or reports its conflict with an earlier one. Two claims conflict if they have the same
 // condition, or if one has none. Different undecided conditions may exclude each other.
-func (s *stack) addClaim(c claim, within *logic.Guard) {
+func (s *stack) addClaim(c claim, within *logic.Guard) *claim {
 	own := conditionalKey{key: c.key}
 	earlier, isTaken := s.claims.first[c.key]
 	if within != nil {
 		if own.condition = within.Condition; own.condition == "" {
-			return // nothing is known about its condition
+			return &c // nothing is known about its condition
 		}
 		if earlier, isTaken = s.claims.firstUnder[own]; !isTaken {
 			earlier, isTaken = s.claims.firstUnder[conditionalKey{key: c.key}]
 		}
 	}
 	if isTaken {
-		s.report(conflict(c, *earlier))
-		return
+		s.reportShared(conflict(c, *earlier), sharedFinding{c.owner(), c.key})
+		return &c
 	}
 	s.claims.firstUnder[own] = &c
 	if within == nil {
@@ -162,6 +168,7 @@ func (s *stack) addClaim(c claim, within *logic.Guard) {
 	if _, seen := s.claims.first[c.key]; !seen {
 		s.claims.first[c.key] = &c
 	}
+	return &c
 }
 
 // conflict returns the error for a claim whose name an earlier claim has.

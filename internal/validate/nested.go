@@ -11,32 +11,35 @@ import (
 	"github.com/cfnx/cfnx/internal/logic"
 )
 
-func (s *stack) checkNestedStacks() {
+func (s *stack) checkNestedStacks(selected *selection) {
 	for _, edge := range s.Nested {
 		for _, d := range Findings(edge.Problems) {
 			s.report(d)
 		}
-		if r := s.byID[edge.Resource]; edge.Child != nil && r != nil {
-			s.checkChild(r, edge)
+		if r := s.resource(edge.Resource); edge.Child != nil && r != nil {
+			s.checkChild(r, edge, selected)
 		}
 	}
 }
 
-func (s *stack) checkChild(r *resource, edge *deploy.Edge) {
-	child := checkStack(s.ctx, edge.Child, s.schemas)
-	s.err = cmp.Or(child.err, s.err)
-	for _, d := range Findings(diag.Fold(child.diagnostics())) {
-		if d.Code() == diag.ParameterUnknown {
-			continue // checkChildParameters reports it as an error
-		}
-		if d.Code() == diag.ValueNeeded {
-			d = d.AsWarning().Helpf("cfnx cannot tell what the parent passes, so what depends on it is not checked")
-		}
-		if len(d.Details()) < maxDetails {
-			d = d.Detail("in", "the nested stack "+r.id+" ("+edge.Location.Node.Span().From(d.Span())+")")
-		}
-		s.diags.Add(d)
+// forParent returns a finding of a nested stack as its parent reports it, or nil if the parent does not.
+func (s *stack) forParent(d *diag.Diagnostic) *diag.Diagnostic {
+	switch d.Code() {
+	case diag.ParameterUnknown:
+		return nil // checkChildParameters reports it as an error
+	case diag.ValueNeeded:
+		d = d.AsWarning().Helpf("cfnx cannot tell what the parent passes, so what depends on it is not checked")
 	}
+	if len(d.Details()) < maxDetails {
+		d = d.Detail("in", "the nested stack "+s.edge.Resource+" ("+s.edge.Location.Node.Span().From(d.Span())+")")
+	}
+	return d
+}
+
+func (s *stack) checkChild(r *resource, edge *deploy.Edge, selected *selection) {
+	child := checkStack(s.ctx, edge.Child, s.schemas, selected)
+	child.parent, child.edge = s, edge
+	s.err, s.children = cmp.Or(child.err, s.err), append(s.children, child)
 	if child.byID == nil || child.macro != "" {
 		return
 	}
@@ -95,7 +98,9 @@ func (s *stack) checkChildParameters(r *resource, edge *deploy.Edge) {
 func (s *stack) checkChildOutput(u use, target *resource) (done bool) {
 	outputs, file := target.child.Template.Get("Outputs"), target.child.Document.File.Name
 	name, hasPrefix := strings.CutPrefix(u.Attribute, "Outputs.")
-	switch output := s.indexes.Member(outputs, name).Value; {
+	member := s.indexes.Member(outputs, name)
+	s.borrowPresence(u.at.Path, target.child, "Outputs", member.Key, true)
+	switch output := member.Value; {
 	case hasPrefix && output == nil:
 		d := s.useError(u, diag.NestedOutput, "%s has no output %s", file, diag.Quote(name))
 		s.report(s.diags.SuggestKey(d, name, outputs))

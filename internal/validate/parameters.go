@@ -9,7 +9,6 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
-	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -96,24 +95,25 @@ func (s *stack) checkParameterType(at tree.Cursor, name string) {
 // checkRules checks the layout of each rule, and the parameter values against its assertions.
 func (s *stack) checkRules() {
 	evaluator := sync.OnceValue(func() *eval.Evaluator { return s.Evaluator(s.ctx, &s.diags) })
-	for rule := range entries(s.Template, "Rules") {
+	for rule := range s.wanted(s.Template, "Rules") {
 		if rule.Node.HasMacro() || rule.Node.HasFailure() || rule.Node.Kind() == tree.Null {
 			continue
 		}
 		checkKeys(s.report, rule, "a rule", "RuleCondition", "Assertions")
-		condition, assertions := get(rule, "RuleCondition"), get(rule, "Assertions")
-		applies := condition.Node == nil || evaluator().Assert(condition.Node, condition.Path) == logic.True
+		assertions := get(rule, "Assertions")
 		if lacks(rule.Node, "Assertions") || assertions.Node != nil && assertions.Node.Kind() != tree.List {
 			s.errorf(rule, rule.Key, diag.RuleInvalid, "rule %s must have a list of Assertions", rule.Key.Text())
 		}
 		for i := range assertions.Node.Items() {
 			item := assertions.Item(i)
 			checkKeys(s.report, item, "an assertion", "Assert", "AssertDescription")
-			switch at := get(item, "Assert"); {
-			case lacks(item.Node, "Assert"):
+			if lacks(item.Node, "Assert") {
 				s.errorf(item, item.Node, diag.RuleInvalid, "an assertion must be a map with the key Assert")
-			case applies && at.Node != nil && evaluator().Assert(at.Node, at.Path) == logic.False:
-				s.reportFailedAssertion(at, item.Node.Get("AssertDescription").Text())
+			}
+		}
+		for _, assertion := range evaluator().Assertions(rule) {
+			if s.borrow(rule.Path, s.Resolve(assertion.Reads)); assertion.Fails {
+				s.reportFailedAssertion(assertion.Cursor, assertion.Description)
 			}
 		}
 	}

@@ -20,7 +20,7 @@ func (s *stack) isServerless(r *resource) bool {
 // mayBeGenerated reports whether SAM or a module may generate a resource with the given logical id.
 func (s *stack) mayBeGenerated(id string) bool {
 	for end := 1; end < min(len(id), maxName); end++ {
-		r := s.byID[id[:end]]
+		r := s.resource(id[:end])
 		if r != nil && strings.HasSuffix(r.typeName, "::MODULE") || s.isServerless(r) && r.generates(id[end:]) {
 			return true
 		}

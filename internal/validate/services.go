@@ -31,7 +31,7 @@ func (s *stack) checkServiceRules(r *resource) {
 		case name == "QueueName" && r.typeName == "AWS::SQS::Queue":
 			s.checkQueueName(at, properties.Node.Get("FifoQueue"))
 		case name == "Role" && r.typeName == "AWS::Lambda::Function":
-			if role := s.byID[at.Node.RefName()]; role != nil && role.typeName == "AWS::IAM::Role" {
+			if role := s.resource(at.Node.RefName()); role != nil && role.typeName == "AWS::IAM::Role" {
 				d := errorAt(at, at.Node, diag.PropertyValue, "Role must be an ARN, and a Ref to a role gives its name")
 				s.report(d.Helpf("write !GetAtt %s.Arn", role.id))
 			}

@@ -87,7 +87,7 @@ func (s *stack) checkPlaceholders(at tree.Cursor, user *resource) {
 	}
 	for part := range tree.SubParts(text) {
 		name, _, _ := strings.Cut(part.Text, ".")
-		if !part.Variable || s.Parameters.Lookup(name) == nil && s.byID[name] == nil {
+		if !part.Variable || s.Parameters.Lookup(name) == nil && s.resource(name) == nil {
 			continue
 		}
 		variable := "${" + part.Text + "}"

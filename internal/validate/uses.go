@@ -30,7 +30,7 @@ func (s *stack) checkUses() {
 			s.walkUses(r.Cursor, r, r.guard)
 		}
 	}
-	for at := range entries(s.Template, "Outputs") {
+	for at := range s.wanted(s.Template, "Outputs") {
 		if on, within := s.solver.GuardOf(at.Node); on != logic.False {
 			s.walkUses(at, nil, within)
 		}
@@ -66,13 +66,14 @@ func (s *stack) walkUses(start tree.Cursor, user *resource, within *logic.Guard)
 }
 
 func (s *stack) checkUse(u use, user *resource) {
-	target, p := s.byID[u.Name], s.Parameters.Lookup(u.Name)
+	target, p := s.resource(u.Name), s.Parameters.Lookup(u.Name)
 	if target == nil && u.Function == "Fn::Sub" && p != nil && p.IsList && p.Value == nil {
 		s.reportListInSub(u, "parameter "+p.Name)
 	}
 	if target == nil || p != nil { // a name that is both a resource and a parameter is ambiguous
 		return
 	}
+	s.borrowPresence(u.at.Path, s.Expansion, "Resources", target.Key, true)
 	if u.Attribute != "" {
 		s.checkAttribute(u, target)
 	}
@@ -223,7 +224,7 @@ func (s *stack) narrow(span source.Span, text string) source.Span {
 // firstResourceIn returns the first resource that an expression refers to, or "".
 func (s *stack) firstResourceIn(n *tree.Node) string {
 	for reference := range n.AllReferences() {
-		if s.byID[reference.Name] != nil {
+		if s.resource(reference.Name) != nil {
 			return reference.Name
 		}
 	}

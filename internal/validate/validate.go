@@ -11,6 +11,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/meaning"
@@ -25,7 +26,7 @@ import (
 // with one for each loop iteration. Findings selects those that matter to a deployment.
 // Schemas are those of --schemas, or nil for the embedded ones. The error is a schema that could not be read.
 func Check(ctx context.Context, x *deploy.Expansion, schemas *schema.Set) ([]*diag.Diagnostic, error) {
-	s := checkStack(ctx, x, schemas)
+	s := checkStack(ctx, x, schemas, nil)
 	return s.diagnostics(), s.err
 }
 
@@ -70,6 +71,17 @@ type stack struct {
 	// Names are those of resources and parameters.
 	mayLackNames, mayLackConditions, mayLackMappings bool
 
+	// only, if set, says which entries to check. The rest of the template is then not checked either.
+	only     func(section, id string) bool
+	parent   *stack
+	edge     *deploy.Edge
+	children []*stack
+	// borrowed has, by entry, the reads of other entries that its checks depend on.
+	borrowed map[[2]string][]eval.Read
+	// shared has the findings that are about several entries together.
+	shared map[*diag.Diagnostic]sharedFinding
+
+	// resources are those that are checked, and byID also has the others that were looked up.
 	resources []*resource
 	byID      map[string]*resource
 	claims    claims
@@ -82,7 +94,9 @@ type stack struct {
 // A resource is an entry of Resources, evaluated as far as the inputs allow.
 type resource struct {
 	tree.Cursor
+	// index is its position among those that are checked.
 	index        int
+	isChecked    bool
 	id, typeName string
 	schema       *schema.Type // nil if the type is not known
 	// on is the value of its condition. If that is undecided, guard is the condition.
@@ -93,8 +107,9 @@ type resource struct {
 	child *deploy.Expansion
 }
 
-func checkStack(ctx context.Context, x *deploy.Expansion, schemas *schema.Set) *stack {
-	s := &stack{Expansion: x, ctx: ctx, schemas: schemas}
+// checkStack checks what is selected of a stack and of its nested stacks. A nil selection has everything.
+func checkStack(ctx context.Context, x *deploy.Expansion, schemas *schema.Set, selected *selection) *stack {
+	s := &stack{Expansion: x, ctx: ctx, schemas: schemas, only: selected.in(x.Deployment.Nesting)}
 	s.addExpansionDiagnostics()
 	if s.Template.Kind() != tree.Map || ctx.Err() != nil {
 		return s
@@ -114,15 +129,30 @@ func checkStack(ctx context.Context, x *deploy.Expansion, schemas *schema.Set) *
 	s.checkRules()
 	s.checkProperties()
 	s.checkNames()
-	s.checkNestedStacks()
+	s.checkNestedStacks(selected)
 	s.checkUses()
 	s.checkCycles()
-	s.checkQuotas()
+	if s.only == nil {
+		s.checkQuotas()
+	}
 	return s
 }
 
-// diagnostics returns what has been reported, with the edits applied.
+// diagnostics returns those of the stack and of its nested stacks.
 func (s *stack) diagnostics() []*diag.Diagnostic {
+	all := s.ownDiagnostics()
+	for _, child := range s.children {
+		for _, d := range Findings(diag.Fold(child.diagnostics())) {
+			if d = child.forParent(d); d != nil {
+				all = append(all, d)
+			}
+		}
+	}
+	return all
+}
+
+// ownDiagnostics returns what has been reported, with the edits applied.
+func (s *stack) ownDiagnostics() []*diag.Diagnostic {
 	all := slices.Clone(s.diags.All())
 	for i, d := range all {
 		if edit := s.edits[d.Key()]; edit != nil {
@@ -183,13 +213,47 @@ func (s *stack) reportProperty(d *diag.Diagnostic) {
 }
 
 func (s *stack) listResources() {
-	s.byID = make(map[string]*resource, s.Template.Get("Resources").Len())
-	for at := range entries(s.Template, "Resources") {
-		r := &resource{Cursor: at, index: len(s.resources), id: at.Key.Text(), typeName: at.Node.Get("Type").Text()}
-		r.on, r.guard = s.solver.GuardOf(at.Node)
-		t, err := s.schemas.Lookup(r.typeName)
-		r.schema, s.err = t, cmp.Or(err, s.err)
-		s.resources, s.byID[r.id] = append(s.resources, r), r
+	if s.byID = map[string]*resource{}; s.only == nil {
+		s.byID = make(map[string]*resource, s.Template.Get("Resources").Len())
+	}
+	for at := range s.wanted(s.Template, "Resources") {
+		r := s.newResource(at)
+		r.index, r.isChecked = len(s.resources), true
+		s.resources = append(s.resources, r)
+	}
+}
+
+func (s *stack) newResource(at tree.Cursor) *resource {
+	r := &resource{Cursor: at, id: at.Key.Text(), typeName: at.Node.Get("Type").Text()}
+	r.on, r.guard = s.solver.GuardOf(at.Node)
+	t, err := s.schemas.Lookup(r.typeName)
+	r.schema, s.err, s.byID[r.id] = t, cmp.Or(err, s.err), r
+	return r
+}
+
+// resource returns any resource of the template, or nil. One that is not checked has only its type and its condition.
+func (s *stack) resource(id string) *resource {
+	if r := s.byID[id]; r != nil || s.only == nil || strings.HasPrefix(id, "Fn::") {
+		return r
+	}
+	if member := s.indexes.Member(s.Template.Get("Resources"), id); member.Key != nil {
+		return s.newResource(tree.Cursor{Path: tree.PathOf("Resources")}.Into(member))
+	}
+	return nil
+}
+
+// wanted yields the members of a section that are to be checked.
+func (s *stack) wanted(template *tree.Node, section string) iter.Seq[tree.Cursor] {
+	if s.only == nil {
+		return entries(template, section)
+	}
+	return func(yield func(tree.Cursor) bool) {
+		at := tree.Cursor{Path: tree.PathOf(section)}
+		for _, member := range template.Get(section).Members() {
+			if s.only(section, member.Name()) && !yield(at.Into(member)) {
+				return
+			}
+		}
 	}
 }
 
@@ -223,7 +287,7 @@ func (s *stack) resultOf(function *tree.Node) lang.Kind {
 		return result
 	}
 	for reference := range function.References() {
-		p, r := s.Parameters.Lookup(reference.Name), s.byID[reference.Name]
+		p, r := s.Parameters.Lookup(reference.Name), s.resource(reference.Name)
 		switch {
 		case reference.Function == "Ref" && (reference.Name == lang.NotificationARNs || p != nil && p.IsList):
 			return lang.List

@@ -17,7 +17,7 @@ import (
 func (s *stack) checkAsWritten() {
 	for top := range members(tree.Root(s.Processed)) {
 		section := lang.SectionNamed(top.Key.Text())
-		top.Walk(func(at tree.Cursor) bool {
+		check := func(at tree.Cursor) bool {
 			switch n, key := at.Node, at.Key.Text(); {
 			case n.IsScalar():
 				if isDependency(at.Path) {
@@ -41,7 +41,14 @@ func (s *stack) checkAsWritten() {
 				}
 			}
 			return true
-		})
+		}
+		if s.only == nil {
+			top.Walk(check)
+			continue
+		}
+		for entry := range s.wanted(s.Processed, top.Key.Text()) {
+			entry.Walk(check)
+		}
 	}
 }
 
@@ -53,7 +60,7 @@ func isDependency(path tree.Path) bool {
 
 func (s *stack) checkNull(at tree.Cursor) {
 	if s.hasSAM && (len(at.Path) == 1 || at.Path[0].Key == "Globals" ||
-		at.Path[0].Key == "Resources" && s.isServerless(s.byID[at.Path[1].Key])) {
+		at.Path[0].Key == "Resources" && s.isServerless(s.resource(at.Path[1].Key))) {
 		return // SAM treats a null as a value that is not given
 	}
 	d := errorAt(at, at.Node, diag.NullValue, "CloudFormation refuses null values").
@@ -122,9 +129,14 @@ func (s *stack) checkDefined(u use) {
 	name, section := u.Name, u.at.Path[0].Key
 	needsResource := u.Function == dependsOn || u.Function == "Fn::GetAtt" || u.Attribute != ""
 	isParameter := s.Parameters.Lookup(name) != nil || name == tree.NoValue || name == lang.NotificationARNs
-	if isParameter && !needsResource || s.byID[name] != nil && section != "Rules" {
+	if isParameter && !needsResource {
 		return
 	}
+	if target := s.resource(name); target != nil && section != "Rules" {
+		s.borrowPresence(u.at.Path, s.Expansion, "Resources", target.Key, false)
+		return
+	}
+	s.borrowPresence(u.at.Path, s.Expansion, "Resources", nil, false)
 	d := s.useError(u, diag.ReferenceUndefined, "there is no resource or parameter %s", diag.Quote(name))
 	switch {
 	case u.Function == "Fn::Sub" && !tree.IsName(name+u.Attribute, "_.:"):
@@ -164,7 +176,7 @@ func withUnresolved(d *diag.Diagnostic, name, section string) *diag.Diagnostic {
 func (s *stack) suggestName(d *diag.Diagnostic, u use, needsResource bool) *diag.Diagnostic {
 	meant := s.diags.Suggest(u.Name, s.namesInScope(u.at.Loop, needsResource))
 	switch id, _, dotted := strings.Cut(u.Name, "."); {
-	case u.Function == "Ref" && dotted && s.byID[id] != nil:
+	case u.Function == "Ref" && dotted && s.resource(id) != nil:
 		return d.Helpf("read an attribute with Fn::GetAtt")
 	case s.Conditions.Has(u.Name):
 		return d.Helpf("%s is a condition, which only Fn::If and Condition can use", u.Name)
@@ -172,8 +184,8 @@ func (s *stack) suggestName(d *diag.Diagnostic, u use, needsResource bool) *diag
 		return d.Helpf("a plain string keeps its placeholder; compute the name with Fn::Sub")
 	case meant == "" && u.Function == "Fn::Sub":
 		return d.Helpf(escapeHelp)
-	case s.byID[meant] != nil:
-		return d.DidYouMean(meant, s.byID[meant].Key.Span())
+	case s.resource(meant) != nil:
+		return d.DidYouMean(meant, s.resource(meant).Key.Span())
 	case s.Parameters.Lookup(meant) != nil:
 		return d.DidYouMean(meant, s.Parameters.Lookup(meant).Declaration.Key.Span())
 	}

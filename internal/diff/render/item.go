@@ -45,11 +45,19 @@ func newItem(c *diff.Change) *item {
 
 // kind is what two items must share, besides their rows, to be merged.
 func (it *item) kind() string {
-	kind := it.Section + "\x00" + it.Type + "\x00" + it.verb.text + "\x00" + it.OldRetained.String()
+	kind := it.Section + "\x00" + it.Type + "\x00" + it.verb.text + "\x00" + it.OldRetained.String() + it.when()
 	for _, risk := range it.Risks {
 		kind += "\x00" + risk.Message
 	}
 	return kind + "\x00"
+}
+
+// when returns the witness of the item as words that follow its name, or "".
+func (it *item) when() string {
+	if len(it.When) == 0 {
+		return ""
+	}
+	return "when " + it.When.String()
 }
 
 // A verb says what happens to an entry. A terminal shows it with the mark, and Markdown with the dot.

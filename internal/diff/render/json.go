@@ -82,6 +82,7 @@ func stackJSON(s diff.Stack) *tree.Node {
 	}
 	o.set("changes", listOf(s.Changes, changeJSON))
 	o.list("errors", listOf(s.Errors, errorJSON))
+	o.list("leftOut", listOf(s.Gaps, errorJSON))
 	return o.node()
 }
 
@@ -99,6 +100,7 @@ func errorJSON(d *diag.Diagnostic) *tree.Node {
 	var o object
 	o.text("code", string(d.Code()))
 	o.text("message", d.Message())
+	o.list("when", witnessJSON(d.Witness()))
 	o.location(d.Span(), d.Loop())
 	return o.node()
 }
@@ -109,6 +111,7 @@ func changeJSON(c diff.Change) *tree.Node {
 	o.set("id", text(c.ID))
 	o.text("action", string(c.Action))
 	o.text("from", c.From)
+	o.list("when", witnessJSON(c.When))
 	o.text("type", c.Type)
 	o.text("replacement", c.Replacement.String())
 	o.flag("possible", c.Possible)
@@ -117,6 +120,14 @@ func changeJSON(c diff.Change) *tree.Node {
 	o.location(c.Span, c.Loop)
 	o.set("body", c.Body)
 	o.set("details", listOf(c.Details, detailJSON))
+	return o.node()
+}
+
+func witnessJSON(w diag.Witness) *tree.Node {
+	var o object
+	for _, s := range w {
+		o.set(s.Input, text(s.Value))
+	}
 	return o.node()
 }
 
@@ -133,6 +144,9 @@ func detailJSON(d diff.Detail) *tree.Node {
 	o.set("before", d.Before)
 	o.set("after", d.After)
 	o.text("cause", d.Cause)
+	if d.When != nil {
+		o.set("when", witnessJSON(d.When))
+	}
 	if d.Replacement != schema.ReplaceNo {
 		o.text("replacement", d.Replacement.String())
 	}

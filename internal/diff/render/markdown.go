@@ -61,10 +61,13 @@ func (p *page) add(pieces ...string) {
 
 func (p *page) report(r report, items []*item) {
 	p.add("### cfnx diff\n\n**", r.summary(), "**\n")
-	var failures, risks, files, rows []string
+	var failures, gaps, risks, files, rows []string
 	for _, b := range r {
 		for _, d := range b.errors {
 			failures = append(failures, "- "+b.title(code)+": "+code(d.Error()))
+		}
+		for _, d := range b.gaps {
+			gaps = append(gaps, "- "+b.title(code)+": "+code(describeGap(d)))
 		}
 		subject := b.title(code)
 		if b.stack.MovedFrom != "" { // a file moves for all of its environments
@@ -83,12 +86,16 @@ func (p *page) report(r report, items []*item) {
 	}
 	for _, it := range items {
 		where, cells := "", []string{it.badge(), it.what(code), code(it.Type), code(it.source())}
+		if len(it.When) > 0 {
+			cells[1] += " when " + code(it.When.String())
+		}
+		what := cells[1]
 		if len(r) > 1 {
 			where = " in " + it.block.title(code)
 			cells = append(cells, it.block.title(code))
 		}
 		for _, risk := range it.Risks {
-			risks = append(risks, "- "+it.what(code)+where+": "+risk.Message+".")
+			risks = append(risks, "- "+what+where+": "+risk.Message+".")
 		}
 		for i, cell := range cells {
 			cells[i] = strings.ReplaceAll(cell, "|", `\|`)
@@ -98,6 +105,7 @@ func (p *page) report(r report, items []*item) {
 	p.list("\n#### ❌ Could not be compared\n\n", failures)
 	p.list("\n#### ⚠️ Risks\n\n", risks)
 	p.list("\n#### Changes\n\n"+columns, rows)
+	p.list("\n#### Not compared\n\n", gaps)
 	p.list("\n#### Templates\n\n", files)
 	for _, it := range items {
 		if !p.full {
@@ -144,11 +152,11 @@ func (it *item) what(quote func(string) string) string {
 
 func (p *page) details(it *item, withStack bool) {
 	var lines, rows []string
-	notes := append([]note{{"at", it.source()}}, it.notes()...)
+	notes := append([]note{{"at", it.source()}, {"when", it.When.String()}}, it.notes()...)
 	if len(it.block.targets) > 1 {
 		notes = append(notes, note{"in", firstOf(it.block.targets, maxTargets)})
 	}
-	for _, n := range notes {
+	for _, n := range slices.DeleteFunc(notes, func(n note) bool { return n.label == "when" && n.text == "" }) {
 		for _, line := range wrap(n.text, width) {
 			lines = append(lines, fmt.Sprintf("# %-5s%s", n.label, line))
 			n.label = ""

@@ -48,6 +48,14 @@ type block struct {
 	// A block has errors or items, but not both.
 	errors []*diag.Diagnostic
 	items  []*item
+	gaps   []*diag.Diagnostic
+}
+
+func describeGap(d *diag.Diagnostic) string {
+	if when := d.Witness(); len(when) > 0 {
+		return d.Error() + " (when " + when.String() + ")"
+	}
+	return d.Error()
 }
 
 func newReport(stacks []diff.Stack) (r report) {
@@ -68,9 +76,10 @@ func (b *block) rank() int {
 	return b.items[0].Rank()
 }
 
-// A finding is a change or a failure, and the stacks that have it.
+// A finding is a change, a gap or a failure, and the stacks that have it.
 type finding struct {
 	item   *item
+	gap    *diag.Diagnostic
 	errors []*diag.Diagnostic
 	stacks []int
 }
@@ -86,6 +95,8 @@ func blocksOf(stacks []diff.Stack) (blocks []*block) {
 			if f.item != nil {
 				f.item.block = b
 				b.items = append(b.items, f.item)
+			} else if f.gap != nil {
+				b.gaps = append(b.gaps, f.gap)
 			}
 		}
 		slices.SortStableFunc(b.items, byRank)
@@ -117,6 +128,9 @@ func findingsOf(stacks []diff.Stack) (findings []finding) {
 	for at, s := range stacks {
 		if len(s.Errors) > 0 {
 			add(at, finding{errors: s.Errors}, func() string { return fmt.Sprint(s.Errors) })
+		}
+		for _, d := range s.Gaps {
+			add(at, finding{gap: d}, func() string { return describeGap(d) })
 		}
 		for i := range s.Changes {
 			it := newItem(&s.Changes[i])
@@ -160,8 +174,9 @@ func (b *block) fileChange() string {
 
 // summary counts the changes in a sentence or two. It holds no text from the user.
 func (r report) summary() string {
-	counts, others, failed := map[verb]int{}, 0, 0
+	counts, others, failed, gaps := map[verb]int{}, 0, 0, 0
 	for _, b := range r {
+		gaps += len(b.gaps)
 		if len(b.errors) > 0 {
 			failed += max(len(b.targets), 1)
 		}
@@ -191,8 +206,13 @@ func (r report) summary() string {
 		sentences = append(sentences, strings.Join(parts, ", ")+".")
 	case others > 0:
 		sentences = append(sentences, diag.Count(others, "change")+" outside Resources.")
-	case failed == 0:
+	case failed == 0 && gaps == 0:
 		return "No changes."
+	case failed == 0:
+		sentences = append(sentences, "No changes in what was compared.")
+	}
+	if gaps > 0 {
+		sentences = append(sentences, "The comparison has "+diag.Count(gaps, "gap")+".")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -33,6 +33,11 @@ func rowsOf(c *diff.Change) (rows []row) {
 		if d.Loop != nil && d.Loop != c.Loop {
 			rows[first].location = strings.TrimPrefix(rows[first].location+", "+d.Loop.String(), ", ")
 		}
+		if len(d.When) > 0 {
+			rows[first].location = strings.TrimPrefix(rows[first].location+", when "+d.When.String(), ", ")
+		} else if d.When != nil {
+			rows[first].location = strings.TrimPrefix(rows[first].location+", with the defaults", ", ")
+		}
 	}
 	body := c.Body
 	if c.Type != "" { // the heading shows the type

@@ -43,6 +43,12 @@ func terminal(r report, palette diag.Palette) string {
 		for _, it := range b.items {
 			w.item(it)
 		}
+		for _, d := range b.gaps {
+			w.paint(diag.Yellow, "? not compared")
+			w.WriteString("\n")
+			w.field("note", diag.Cyan, describeGap(d))
+			w.WriteString("\n")
+		}
 	}
 	w.paint(diag.Bold, r.summary())
 	return w.String() + "\n"
@@ -89,6 +95,9 @@ func (w *terminalWriter) item(it *item) {
 	}
 	if source := it.source(); source != "" {
 		w.paint(diag.Dim, "  "+source)
+	}
+	if when := it.when(); when != "" {
+		w.paint(diag.Cyan, "  "+when)
 	}
 	w.WriteString("\n")
 	for _, risk := range it.Risks {

@@ -45,6 +45,8 @@ type Environment struct {
 	Span           source.Span
 	Inputs         params.Inputs
 	ParameterFiles []File
+	// OpenParameters are names or globs of the parameters that a pipeline supplies.
+	OpenParameters []string
 	// Targets is an inline list, and TargetsFile the file that has one. At most one is set.
 	Targets     *tree.Node
 	TargetsFile File
@@ -71,8 +73,9 @@ type section struct {
 var (
 	fileSection        = section{Name, []string{"version", "stacks", "s3", "macros"}}
 	stackSection       = section{"a stack", []string{"template", "environments"}}
-	environmentSection = section{"an environment",
-		[]string{"region", "account-id", "stack-name", "parameters", "parameter-files", "ssm", "targets"}}
+	environmentSection = section{"an environment", []string{
+		"region", "account-id", "stack-name", "parameters", "parameter-files", "open-parameters", "ssm", "targets",
+	}}
 )
 
 type reader struct {
@@ -189,6 +192,13 @@ func (r *reader) environment(member tree.Member) *Environment {
 		}
 		if file := r.file(name, "the name of a parameter file"); file.Path != "" {
 			e.ParameterFiles = append(e.ParameterFiles, file)
+		}
+	}
+	for _, item := range n.Get("open-parameters").OneOrMany() {
+		if glob := r.Text(item, "an entry of open-parameters"); params.IsPattern(glob) {
+			e.OpenParameters = append(e.OpenParameters, glob)
+		} else if glob != "" {
+			r.Failf(item, "%s is neither the name of a parameter nor a glob", diag.Quote(glob))
 		}
 	}
 	if stored := n.Get("ssm"); r.Is(stored, tree.Map, "ssm") {

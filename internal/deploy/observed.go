@@ -1,0 +1,126 @@
+package deploy
+
+import (
+	"slices"
+
+	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// A passing is how a nested stack depends on the open inputs of the stack at the top.
+type passing struct {
+	// context has the reads that decide whether the stack is deployed, and from which template.
+	context []eval.Read
+	// arguments has the reads that give each parameter. Plain has the input of each that is just a Ref.
+	arguments map[string][]eval.Read
+	plain     map[string]*params.Parameter
+}
+
+// passingOf returns how the nested stack of a resource depends on the open inputs.
+func (x *Expansion) passingOf(resource tree.Member) passing {
+	reads := x.ReadsOf("Resources", resource.Key)
+	p := passing{slices.Concat(reads.Loop, reads.Gate), map[string][]eval.Read{}, map[string]*params.Parameter{}}
+	for _, read := range reads.Body {
+		switch {
+		case read.Part == "Parameters" && read.Subpart != "":
+			p.arguments[read.Subpart] = append(p.arguments[read.Subpart], read)
+			value := resource.Value.Get("Properties").Get("Parameters").Get(read.Subpart)
+			if read.At.Get("Ref") != nil && read.At.Span() == value.Span() {
+				p.plain[read.Subpart] = read.Parameter
+			}
+		case slices.Contains([]string{"Parameters", "Properties", "TemplateURL", "Location"}, read.Part):
+			p.context = append(p.context, read)
+		}
+	}
+	return p
+}
+
+// Resolve returns the reads of a nested stack as reads of the open inputs of the stack at the top.
+func (x *Expansion) Resolve(reads []eval.Read) (resolved []eval.Read) {
+	if x.Deployment.Parent == nil {
+		return reads
+	}
+	for _, read := range reads {
+		if read.Parameter == nil || !read.Parameter.IsPassed {
+			resolved = append(resolved, read)
+			continue
+		}
+		for _, outer := range x.passed.arguments[read.Parameter.Name] {
+			outer.At, outer.Part, outer.Subpart = read.At, read.Part, read.Subpart
+			outer.Decides = outer.Decides || read.Decides
+			isTheValue := outer.Parameter != nil && outer.Parameter == x.passed.plain[read.Parameter.Name]
+			outer.MustBeNamed = outer.MustBeNamed || read.MustBeNamed && isTheValue
+			resolved = append(resolved, outer)
+		}
+	}
+	return resolved
+}
+
+// ReadsOf returns what an entry of the template read of the open inputs. Its Loop also has the reads of the
+// macros and parent stacks that made it.
+func (x *Expansion) ReadsOf(section string, key *tree.Node) (reads eval.EntryReads) {
+	if x.Observed.Observations != nil && x.Observed.Entries[key] != nil {
+		reads = *x.Observed.Entries[key]
+	}
+	if len(x.Observed.InEntry)+len(x.Observed.Everywhere) > 0 {
+		inEntry := x.Observed.InEntry[[2]string{section, key.Text()}]
+		reads.Loop = slices.Concat(x.Observed.Everywhere, reads.Loop, inEntry)
+	}
+	if x.Deployment.Parent != nil {
+		reads.Loop = slices.Concat(x.passed.context, x.Resolve(reads.Loop))
+		reads.Gate, reads.Body = x.Resolve(reads.Gate), x.Resolve(reads.Body)
+	}
+	return reads
+}
+
+// StructureReads returns the reads that decide whether the stack is deployed, and which entries it has.
+func (x *Expansion) StructureReads() []eval.Read {
+	reads := x.Observed.Everywhere
+	if x.Observed.Observations != nil {
+		reads = slices.Concat(reads, x.Observed.Structure)
+	}
+	return slices.Concat(x.passed.context, x.Resolve(reads))
+}
+
+// Candidates returns the values that the expansion and its nested stacks name for the open inputs.
+func (x *Expansion) Candidates() []eval.Candidate {
+	candidates := x.Observed.AllCandidates()
+	for _, edge := range x.Nested {
+		if edge.Child == nil {
+			continue
+		}
+		for _, c := range edge.Child.Candidates() {
+			if c.Parameter.IsPassed && c.Parameter == edge.Child.Parameters.Lookup(c.Parameter.Name) {
+				c.Parameter = edge.Child.passed.plain[c.Parameter.Name]
+			}
+			if c.Parameter != nil {
+				candidates = append(candidates, c)
+			}
+		}
+	}
+	return candidates
+}
+
+// MissingParameters warns of each parameter that a described deployment needs, and has no value for.
+func (x *Expansion) MissingParameters() (warnings []*diag.Diagnostic) {
+	settings := &x.Deployment.Settings
+	if x.Parameters == nil || settings.Open.All {
+		return nil
+	}
+	given := map[string]bool{}
+	for _, g := range settings.Parameters {
+		given[g.Name] = true
+	}
+	for _, p := range x.Parameters.Declared {
+		if p.Attribute("Default") != nil || p.Value != nil || p.Secret || p.Input != "" || given[p.Name] {
+			continue
+		}
+		const format = "parameter %s has no default, and this deployment gives it no value"
+		d := diag.Warningf(diag.ParameterMissing, p.Declaration.Key.Span(), format, p.Name).About(p.Name)
+		warnings = append(warnings, d.Helpf("give it one, as with -p %[1]s=VALUE; or, if a pipeline supplies it, "+
+			"give --open %[1]s or list it under open-parameters", p.Name))
+	}
+	return warnings
+}

@@ -1,0 +1,252 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/explore"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// An edit says why two expressions may have different values.
+type edit uint8
+
+const (
+	// unedited expressions have the same value for all inputs, so none need be tried.
+	unedited edit = iota
+	// newDefault ones differ only if an input whose default has changed is not given.
+	newDefault
+	edited
+)
+
+// An editFinder compares the two sides as they are written.
+type editFinder struct {
+	*comparison
+	// parameters and conditions hold the edit of each. The worst of each kind is what a computed name may lead to.
+	parameters, conditions                     map[string]edit
+	worstParameter, worstCondition, anyMapping edit
+	// newDefaults names the inputs whose edit is newDefault.
+	newDefaults []string
+	pairs       map[[2]*tree.Node]edit
+}
+
+func newEditFinder(c *comparison, x *explore.Explorer) *editFinder {
+	f := &editFinder{comparison: c, parameters: map[string]edit{}, conditions: map[string]edit{}}
+	f.pairs = map[[2]*tree.Node]edit{}
+	names := params.PseudoNames()
+	for _, p := range slices.Concat(c.old.Parameters.Declared, c.new.Parameters.Declared) {
+		names = append(names, p.Name)
+	}
+	for _, name := range names {
+		was, now := c.old.Parameters.Lookup(name), c.new.Parameters.Lookup(name)
+		switch {
+		case was == nil && now == nil || f.parameters[name] != unedited:
+		case was == nil || now == nil || was.Input != now.Input || was.Type != now.Type:
+			f.parameters[name] = edited
+		case was.Text == now.Text && c.old.parameterState(was) == c.new.parameterState(now):
+		case x.HasDefault(name):
+			f.parameters[name], f.newDefaults = newDefault, append(f.newDefaults, name)
+		default:
+			f.parameters[name] = edited
+		}
+		f.worstParameter = max(f.worstParameter, f.parameters[name])
+	}
+	if !tree.Equal(c.old.Template.Get("Mappings"), c.new.Template.Get("Mappings")) {
+		f.anyMapping = edited
+	}
+	f.worstCondition = max(f.worstParameter, f.anyMapping)
+	if !tree.Equal(c.old.Inlined.Get("Conditions"), c.new.Inlined.Get("Conditions")) {
+		f.worstCondition = edited
+	}
+	return f
+}
+
+// between returns the edit from one written expression to another, which are in the same iterations.
+func (f *editFinder) between(was, now *tree.Node) edit {
+	if was == nil && now == nil {
+		return unedited
+	}
+	key := [2]*tree.Node{was, now}
+	found, isKnown := f.pairs[key]
+	if !isKnown {
+		if found = edited; sameSource(was, now) && f.old.Transformed == f.new.Transformed {
+			found = f.ofDependencies(now)
+		}
+		f.pairs[key] = found
+	}
+	return found
+}
+
+// sameSource is tree.Equal. What could not be read counts as equal if its text is.
+func sameSource(was, now *tree.Node) bool {
+	if was.HasFailure() || now.HasFailure() {
+		return was != nil && now != nil && sameText(was, now)
+	}
+	return tree.Equal(was, now)
+}
+
+func sameText(was, now *tree.Node) bool {
+	return slices.Equal(strings.Fields(was.Span().Text()), strings.Fields(now.Span().Text()))
+}
+
+func (f *editFinder) ofDependencies(n *tree.Node) (worst edit) {
+	if f.worstCondition == unedited { // which is the worst of all kinds
+		return unedited
+	}
+	tree.Root(n).Walk(func(at tree.Cursor) bool {
+		if name := at.Node.Get("Condition"); name.IsFunction() {
+			worst = max(worst, f.worstCondition)
+		} else if name.IsScalar() {
+			worst = max(worst, f.ofCondition(name.AsText()))
+		}
+		if name := at.Node.Get("Ref"); name.IsFunction() || strings.Contains(name.Text(), "{") {
+			worst = max(worst, f.worstParameter)
+		}
+		logic.Direct(at.Node, false, func(d logic.Dependency) {
+			switch {
+			case d.Kind == logic.OnName:
+				worst = max(worst, f.parameters[d.Name])
+			case d.Kind == logic.OnCondition:
+				worst = max(worst, f.ofCondition(d.Name))
+			case d.Kind != logic.OnMapping || f.anyMapping == unedited:
+			case d.Name == "" || !tree.Equal(f.old.entry("Mappings", d.Name), f.new.entry("Mappings", d.Name)):
+				worst = edited
+			}
+		})
+		return worst != edited
+	})
+	return worst
+}
+
+func (f *editFinder) ofCondition(name string) edit {
+	if _, isKnown := f.conditions[name]; !isKnown {
+		f.conditions[name] = unedited // while it is looked at, in case it refers to itself
+		was, now := f.old.side("Conditions", name), f.new.side("Conditions", name)
+		switch {
+		case was.Key == nil && now.Key == nil: // a loop may make it for other inputs
+			f.conditions[name] = f.worstCondition
+		case !sameIterations(was, now):
+			f.conditions[name] = edited
+		default:
+			f.conditions[name] = f.between(was.Written, now.Written)
+		}
+	}
+	return f.conditions[name]
+}
+
+// A side is an entry in one version, with its reads. It has no Key if the version lacks it.
+type side struct {
+	tree.Member
+	eval.EntryReads
+	isOn bool
+}
+
+func (v *version) side(section, id string) side {
+	s := side{Member: v.section(section).Member(id)}
+	s.EntryReads = v.ReadsOf(section, s.Key)
+	s.isOn = v.ifOn(section, s.Member).Key != nil
+	return s
+}
+
+func sameIterations(was, now side) bool {
+	a, b := was.Key.Origin().Loop, now.Key.Origin().Loop
+	for a != nil && b != nil && a.Identifier == b.Identifier && a.Value == b.Value {
+		a, b = a.Outer, b.Outer
+	}
+	return a == nil && b == nil && was.Key != nil && now.Key != nil
+}
+
+// partsOf returns the attributes and properties of an entry, other than its condition.
+// It fails if they cannot be told apart before the entry is evaluated.
+func partsOf(section string, written *tree.Node) (parts []tree.Member, ok bool) {
+	isPlain := func(n *tree.Node) bool { return n.IsData() && !n.HasLoopKey() && !n.HasMacroKey() }
+	if section == "Conditions" || !isPlain(written) {
+		return nil, false
+	}
+	for _, attribute := range written.Members() {
+		switch name := attribute.Name(); {
+		case name == "Properties" && isPlain(attribute.Value):
+			parts = append(parts, attribute.Value.Members()...)
+		case name == "Properties" && attribute.Value.Kind() != tree.Null:
+			return nil, false
+		case name != "Condition":
+			parts = append(parts, attribute)
+		}
+	}
+	return parts, true
+}
+
+// A part is an attribute or a property of an entry, as it is written on each side. Its name is "" for the whole entry.
+type part struct {
+	name     string
+	was, now *tree.Node
+	edit     edit
+}
+
+// parts returns those of an entry that both sides have.
+func (f *editFinder) parts(section string, was, now side) (parts []part) {
+	oldParts, oldOK := partsOf(section, was.Written)
+	newParts, newOK := partsOf(section, now.Written)
+	parts = []part{{was: was.Written, now: now.Written}}
+	if oldOK && newOK {
+		parts = nil
+		positions := make(map[string]int, len(newParts))
+		for i, member := range slices.Concat(newParts, oldParts) {
+			at, isListed := positions[member.Name()]
+			if !isListed {
+				at, parts = len(parts), append(parts, part{name: member.Name()})
+				positions[member.Name()] = at
+			}
+			held := &parts[at].now
+			if i >= len(newParts) {
+				held = &parts[at].was
+			}
+			if *held != nil { // a property with the name of an attribute
+				member.Value = tree.NewList([]*tree.Node{*held, member.Value}, member.Value.Origin())
+			}
+			*held = member.Value
+		}
+	}
+	for i, p := range parts {
+		parts[i].edit = f.between(p.was, p.now)
+		if !sameIterations(was, now) && (p.was.HasFunction() || p.now.HasFunction()) {
+			parts[i].edit = edited
+		}
+	}
+	return parts
+}
+
+// readsIn returns the reads of some parts of an entry.
+func (s side) readsIn(parts ...string) []eval.Read {
+	isElsewhere := func(read eval.Read) bool { return !slices.Contains(parts, read.Part) }
+	if slices.Contains(parts, "") {
+		return s.Body
+	}
+	return slices.DeleteFunc(slices.Clone(s.Body), isElsewhere)
+}
+
+// valueOf returns what a part of an entry has become.
+func (s side) valueOf(part string) *tree.Node {
+	if part == "" {
+		return s.Value
+	}
+	return cmp.Or(s.Value.Get("Properties").Get(part), s.Value.Get(part))
+}
+
+// loopReads returns the reads of the collections of a loop as it is written, and of the loops within it.
+func (v *version) loopReads(loop tree.Member) (reads []eval.Read) {
+	parts := lang.AsLoop(loop.Key, loop.Value)
+	if parts.Key == nil || v.Observed.Observations == nil {
+		return nil
+	}
+	reads = slices.Clip(v.Observed.Collections[parts.Collection])
+	for _, member := range parts.Body.Members() {
+		reads = append(reads, v.loopReads(member)...)
+	}
+	return reads
+}

@@ -1,0 +1,205 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/explore"
+	"github.com/cfnx/cfnx/internal/include"
+	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// A fault is an error of one side.
+type fault struct {
+	*diag.Diagnostic
+	isOld bool
+	// isShared says that the other side has it too. If isFatal, nothing can be compared.
+	isShared, isFatal bool
+}
+
+// faultsOf returns the errors of both sides, with one for each loop iteration.
+func faultsOf(sides Sides, strict bool) (faults []fault) {
+	type identity struct{ code, subject, text, entry string }
+	identify := func(d *diag.Diagnostic) identity {
+		path := d.ExpandedPath()
+		text := strings.Join(strings.Fields(d.Span().Text()), " ")
+		return identity{string(d.Code()), d.Subject(), text, path[:min(len(path), 2)].String()}
+	}
+	for _, pair := range [][2]*deploy.Expansion{{sides.Before, sides.After}, {sides.After, sides.Before}} {
+		own, other := pair[0], pair[1]
+		if own == nil {
+			continue
+		}
+		var elsewhere map[identity]bool
+		for i, d := range slices.Concat(own.InputProblems(), own.Unfolded) {
+			if d.Severity() != diag.Error && (!strict || d.Severity() != diag.Warning) {
+				continue
+			}
+			if elsewhere == nil && other != nil {
+				elsewhere = map[identity]bool{}
+				for _, e := range other.Unfolded {
+					elsewhere[identify(e)] = true
+				}
+			}
+			isSame := func(e *diag.Diagnostic) bool { return e.Code() == d.Code() && e.Subject() == d.Subject() }
+			// An input is for both sides, so it is enough that one of them declares it.
+			if d.Code() == diag.ParameterUnknown && other != nil && !slices.ContainsFunc(other.Unfolded, isSame) {
+				continue
+			}
+			isFatal := i < len(own.InputProblems()) || d.Severity() != diag.Error || isUnusable(own) || isOfRun(d, own)
+			faults = append(faults, fault{d.AsError(), own == sides.Before, elsewhere[identify(d)], isFatal})
+		}
+	}
+	return faults
+}
+
+// isUnusable reports whether an expansion has failed as a whole, or in one of its sections.
+func isUnusable(x *deploy.Expansion) bool {
+	hasFailed := func(section tree.Member) bool { return section.Value.Kind() == tree.Failed }
+	return x != nil && (x.Template.Kind() != tree.Map || slices.ContainsFunc(x.Template.Members(), hasFailed))
+}
+
+// isOfRun reports whether an error comes from how cfnx is run, and not from the template.
+func isOfRun(d *diag.Diagnostic, x *deploy.Expansion) bool {
+	switch d.Code() {
+	case diag.ParameterUnknown, diag.MacroNotRun, diag.MacroSecret, diag.LimitExceeded, diag.InternalError:
+		return true
+	case diag.MacroFailed:
+		return d.Subject() != include.Name
+	case diag.ParameterConstraint:
+		isDefault := func(p *params.Parameter) bool { return p.Attribute("Default").Span() == d.Span() }
+		return !slices.ContainsFunc(x.Parameters.Declared, isDefault)
+	}
+	return false
+}
+
+// errorsOf returns the faults as the errors of a stack, and lists one that is in a file of both sides only once.
+func errorsOf(faults []fault) []*diag.Diagnostic {
+	var before, after []*diag.Diagnostic
+	for _, f := range faults {
+		if f.isOld {
+			before = append(before, f.Diagnostic)
+		} else {
+			after = append(after, f.Diagnostic)
+		}
+	}
+	return diag.Distinct(slices.Concat(diag.Fold(before), diag.Fold(after)))
+}
+
+// pathTo returns the path that has led to a fault.
+func (t *trial) pathTo(f fault) *explore.Path {
+	v, path := t.new, f.ExpandedPath()
+	if f.isOld {
+		v = t.old
+	}
+	if len(path) < 2 {
+		return t.PathOf(t.values, v.StructureReads())
+	}
+	s := v.side(path[0].Key, path[1].Key)
+	reads := s.Body
+	if len(path) > 2 && path[2].Key != "Properties" || len(path) > 3 {
+		reads = s.readsIn("Properties", partAt(path))
+	}
+	return t.PathOf(t.values, s.Loop, s.Gate, reads)
+}
+
+// partAt returns the attribute or property that a path leads into, or "".
+func partAt(path tree.Path) string {
+	if len(path) > 3 && path[2].Key == "Properties" {
+		return path[3].Key
+	}
+	if len(path) > 2 {
+		return path[2].Key
+	}
+	return ""
+}
+
+// stoppingErrors returns the errors if one side has a fault of its own that no other inputs are expected to avoid.
+func (s *survey) stoppingErrors(base *trial, faults []fault) []*diag.Diagnostic {
+	isStopping := func(f fault) bool {
+		path := base.pathTo(f)
+		return !f.isShared && path.CanBeTaken() && !s.HasBlankDefault(path)
+	}
+	if base != nil && slices.ContainsFunc(faults, isStopping) {
+		return errorsOf(slices.DeleteFunc(faults, func(f fault) bool { return !base.pathTo(f).CanBeTaken() }))
+	}
+	return nil
+}
+
+// unavoidableErrors returns the faults of one side alone that no inputs have avoided.
+func (s *survey) unavoidableErrors(faults []fault) []*diag.Diagnostic {
+	isUnavoidable := func(f fault) bool {
+		path := f.ExpandedPath()
+		if f.isShared || len(path) < 2 || s.records[entryID{path[0].Key, path[1].Key}] == nil {
+			return false
+		}
+		parts := s.records[entryID{path[0].Key, path[1].Key}].parts
+		a := cmp.Or(parts[partAt(path)], parts[""], parts[gate])
+		return a != nil && !a.isCompared
+	}
+	unavoidable := slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return !isUnavoidable(f) })
+	if len(unavoidable) == 0 {
+		return nil
+	}
+	return errorsOf(unavoidable)
+}
+
+// noteNewFaults keeps the faults of a trial that only the new side has, in what has been edited.
+func (s *survey) noteNewFaults(t *trial) {
+	if t == nil || t.new.Deployment.Source == nil || !diag.HasErrors(t.new.Unfolded) {
+		return
+	}
+	sides := Sides{After: t.new.Expansion}
+	if s.Before != nil {
+		sides.Before = t.old.Expansion
+	}
+	for _, f := range faultsOf(sides, false) {
+		if path := t.pathTo(f); !f.isOld && !f.isShared && path.CanBeTaken() {
+			s.newFaults = append(s.newFaults, f.When(s.Witness(path)))
+		}
+	}
+}
+
+// describeGaps says what the comparison has left out, and why.
+func (s *survey) describeGaps(base *trial, faults []fault) []*diag.Diagnostic {
+	var gaps []*diag.Diagnostic
+	seen := map[diag.Key]bool{}
+	add := func(d *diag.Diagnostic, whose string) {
+		path := d.ExpandedPath()
+		if seen[d.Key().Fault()] {
+			return
+		}
+		seen[d.Key().Fault()] = true
+		const format = "%s is left out where it fails on %s: %s"
+		what := cmp.Or(path[:min(len(path), 4)].String(), "what depends on this")
+		if len(path) == 1 {
+			what = "a loop in " + what
+		}
+		gaps = append(gaps, diag.Warningf(diag.NotCompared, d.Span(), format, what, whose, d.Message()).
+			When(d.Witness()).Helpf("%s", d.Help()))
+	}
+	for _, f := range faults {
+		switch {
+		case base == nil || f.isOld && f.isShared || !base.pathTo(f).CanBeTaken():
+		case f.isShared:
+			add(f.Diagnostic, "both sides")
+		case f.isOld:
+			add(f.Diagnostic, "the old side")
+		default:
+			add(f.Diagnostic, "the new side")
+		}
+	}
+	for _, d := range s.newFaults {
+		add(d, "the new side")
+	}
+	for _, d := range cmp.Or(s.After, s.Before).Unfolded {
+		if d.Code() == diag.NotAllTried {
+			gaps = append(gaps, d)
+		}
+	}
+	return gaps
+}

@@ -1,0 +1,246 @@
+// Package explore chooses the values to try for a deployment's open inputs.
+//
+// The evaluator records what each entry reads of the inputs, in order: that is the entry's Path. Changing one answer
+// of a path, and keeping those before it, leads to another case of the entry. So an entry is tried only with the
+// inputs that it reads, and the cases of different entries share one Trial where their values agree. A trial is an
+// ordinary expansion, so the checks and the comparison need know nothing of open inputs.
+package explore
+
+import (
+	"context"
+	"slices"
+
+	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/secret"
+)
+
+const (
+	// MaxCases bounds the cases of one unit. Past it, only a case that gives some read a new answer is tried.
+	MaxCases = 256
+	// maxWork bounds the work on one deployment, in bytes of template that are expanded.
+	maxWork = 100 << 20
+	// stepWork is the work of one step of the solver, and batchSize is how many trials run between checks of the work.
+	stepWork, batchSize = 2, 16
+)
+
+// An Explorer plans the trials of one deployment, or of two versions of it. It is not safe for concurrent use.
+type Explorer struct {
+	// Separate is how many trials of a round serve only cases that need the same values. Such a trial shows
+	// exactly what its witness does.
+	Separate int
+
+	ctx    context.Context
+	names  []string
+	inputs map[string]*input
+	rules  []rule
+
+	// seen holds the hash of each part of a path that has been reached or planned, combined with its unit.
+	seen     map[uint64]struct{}
+	branches []branch
+	planned  []*Trial
+	// hasNewValues says that the branches must be looked at again.
+	hasNewValues, revealsSecrets bool
+	units, trials, work          int
+}
+
+// A Unit is something whose cases are tried, such as an entry of a template. The zero Unit is ready.
+type Unit struct {
+	// Owner is for the caller.
+	Owner any
+	// NeedsOwnTrial says that the values of other units' cases must not be in its trials.
+	NeedsOwnTrial bool
+	// IsCut says that some of its cases were past a bound, and so were not tried.
+	IsCut bool
+
+	seed  uint64
+	cases int
+}
+
+// A Trial is one set of values for the open inputs. A nil *Trial is the first one, in which no input is given.
+type Trial struct {
+	// Units are those that need the trial.
+	Units []*Unit
+
+	chosen map[string]params.Choice
+	values map[string]string
+	// unusual counts the values that differ from the usual ones. If isClosed, there may be no more of those.
+	unusual  int
+	isClosed bool
+}
+
+// New returns an Explorer for expansions of the first trial. Expand makes them for another, and may skip all entries.
+func New(ctx context.Context, first []*deploy.Expansion, expand func(*Trial) []*deploy.Expansion) *Explorer {
+	x := &Explorer{ctx: ctx, inputs: map[string]*input{}, seen: map[uint64]struct{}{}}
+	x.declare(first)
+	x.Learn(first...)
+	x.findRules(first, expand)
+	return x
+}
+
+// Run runs the planned trials, using every processor, and hands each result to record, which may plan more.
+// It reports whether there were any.
+func Run[R any](x *Explorer, run func(*Trial) R, record func(*Trial, R)) (ranAny bool) {
+	for trials := x.next(); len(trials) > 0; trials = x.next() {
+		results := deploy.Map(x.ctx, trials, deploy.Progress{}, run)
+		if x.ctx.Err() != nil {
+			break
+		}
+		for i, result := range results {
+			record(trials[i], result)
+		}
+		ranAny = true
+	}
+	return ranAny
+}
+
+// next takes some of the planned trials.
+func (x *Explorer) next() []*Trial {
+	if len(x.planned) == 0 && x.hasNewValues {
+		x.hasNewValues = false
+		for _, b := range x.branches {
+			x.follow(b)
+		}
+	}
+	if x.work > maxWork {
+		for _, t := range x.planned {
+			for _, u := range t.Units {
+				u.IsCut = true
+			}
+		}
+		x.planned = nil
+	}
+	const largeWork = maxWork / batchSize // large trials run a few at a time, so as not to go far past the bound
+	trials := x.planned[:min(len(x.planned), batchSize, 2+largeWork*x.trials/max(x.work, 1))]
+	x.planned, x.trials = x.planned[len(trials):], x.trials+len(trials)
+	for _, t := range trials {
+		t.chosen = map[string]params.Choice{}
+		for _, name := range x.names {
+			if value, _ := t.valueOf(x.inputs[name]); value != logic.NotGiven {
+				t.chosen[name] = x.inputs[name].choice(value)
+			}
+		}
+	}
+	return trials
+}
+
+// Choices returns the values of the trial, for an engine.Scenario.
+func (t *Trial) Choices() map[string]params.Choice {
+	if t == nil {
+		return nil
+	}
+	return t.chosen
+}
+
+// valueOf returns the value of an input. In the first trial, one that has no default has no value.
+func (t *Trial) valueOf(in *input) (value string, hasValue bool) {
+	if t == nil {
+		return in.usual(), in.hasDefault
+	}
+	if value, isChosen := t.values[in.name]; isChosen {
+		return value, true
+	}
+	return in.usual(), true
+}
+
+// Start plans a first case for a unit that no trial has served.
+func (x *Explorer) Start(u *Unit) { x.plan(u, nil, true) }
+
+// plan finds values for which the terms hold, and adds them to a trial.
+func (x *Explorer) plan(u *Unit, terms []*logic.Formula, isNovel bool) {
+	isPastBound := !isNovel && u.cases >= MaxCases || x.work > maxWork
+	if isPastBound && u.IsCut {
+		return
+	}
+	values, truth := x.solve(terms)
+	if truth == logic.False {
+		return
+	}
+	if isPastBound || truth == logic.Undecided {
+		u.IsCut = true
+		return
+	}
+	u.cases++
+	isExact := u.NeedsOwnTrial || len(x.planned) < x.Separate
+	x.work += len(x.planned)
+	at := slices.IndexFunc(x.planned, func(t *Trial) bool { return x.fits(t, values, isExact) })
+	if at < 0 {
+		at, x.planned = len(x.planned), append(x.planned, &Trial{values: map[string]string{}})
+	}
+	t := x.planned[at]
+	for _, v := range values {
+		if _, isSet := t.values[v.Subject]; !isSet && v.Text != x.inputs[v.Subject].usual() {
+			t.unusual++
+		}
+		t.values[v.Subject] = v.Text
+	}
+	t.Units, t.isClosed = append(t.Units, u), t.isClosed || isExact
+}
+
+// fits reports whether a trial can take some values. If isExact, it must have no other unusual ones.
+func (x *Explorer) fits(t *Trial, values []logic.Value, isExact bool) bool {
+	unusual, region := 0, logic.OtherValue
+	for _, v := range values {
+		held, isSet := t.values[v.Subject]
+		isUsual := v.Text == x.inputs[v.Subject].usual()
+		if isSet && held != v.Text || !isSet && !isUsual && (t.isClosed || isExact) {
+			return false
+		}
+		if !isUsual {
+			unusual++
+		}
+		if v.Subject == params.Region {
+			region = v.Text
+		}
+	}
+	// The region is put into many values without being a part of their paths, so it is never set by the way.
+	held, isSet := t.values[params.Region]
+	return (isSet && held == region || !isSet && region == logic.OtherValue) && (!isExact || unusual == t.unusual)
+}
+
+// solve looks for values, as close to the defaults as it can, that meet the terms and the template's Rules.
+func (x *Explorer) solve(terms []*logic.Formula) ([]logic.Value, logic.Truth) {
+	values, truth, steps := logic.Solve(x.withRules(terms), x.valuesOf)
+	x.work += steps * stepWork
+	return values, truth
+}
+
+func (x *Explorer) valuesOf(name string) []string {
+	if in := x.inputs[name]; in != nil {
+		return in.values
+	}
+	return nil
+}
+
+// Possible reports whether some allowed inputs may lead along all of the paths.
+func (x *Explorer) Possible(paths ...*Path) bool {
+	var terms []*logic.Formula
+	for _, p := range paths {
+		terms = append(terms, p.formulas()...)
+	}
+	_, truth := x.solve(terms)
+	return truth != logic.False
+}
+
+// Witness returns the values that lead along a path, with defaults for the rest.
+func (x *Explorer) Witness(p *Path) (witness diag.Witness) {
+	values, _ := x.solve(p.formulas())
+	for _, v := range values {
+		in := x.inputs[v.Subject]
+		isLikeNoValue := v.Text == logic.OtherValue && !in.hasDefault && !slices.Contains(p.deciding(), in.name)
+		if v.Text == logic.NotGiven || isLikeNoValue {
+			continue
+		}
+		text := in.choice(v.Text).Text
+		isSecret := slices.ContainsFunc(in.declarations, func(p *params.Parameter) bool { return p.Secret })
+		if isSecret && !x.revealsSecrets && v.Text != logic.OtherValue && text != "" {
+			text = secret.Mask
+		}
+		witness = append(witness, diag.Setting{Input: in.name, Value: text})
+	}
+	position := func(s diag.Setting) int { return slices.Index(x.names, s.Input) }
+	slices.SortFunc(witness, func(a, b diag.Setting) int { return position(a) - position(b) })
+	return witness
+}

@@ -1,0 +1,168 @@
+package explore
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/params"
+	"github.com/cfnx/cfnx/internal/project/field"
+)
+
+// An input is an open parameter or the region, with the values of it that matter.
+type input struct {
+	name string
+	// declarations has one for each version of the template in which the input is open.
+	declarations []*params.Parameter
+	// values starts with logic.NotGiven if there is a default. Unless isListed, it ends with logic.OtherValue.
+	values []string
+	// formulas has the formula that the input has a value, for each of the values.
+	formulas             map[string]*logic.Formula
+	refused              map[string]bool
+	hasDefault, isListed bool
+	// isInRules says that the Rules refuse some of its values.
+	isInRules bool
+}
+
+func newInput(declarations []*params.Parameter) *input {
+	in := &input{name: declarations[0].Name, declarations: declarations, formulas: map[string]*logic.Formula{}}
+	in.hasDefault = !slices.ContainsFunc(declarations, func(p *params.Parameter) bool { return !p.HasDefault })
+	in.isListed = slices.ContainsFunc(declarations, func(p *params.Parameter) bool { return p.Allowed() != nil })
+	if in.hasDefault {
+		in.insert(logic.NotGiven)
+	}
+	for _, p := range declarations {
+		for _, value := range p.Allowed() {
+			in.add(value)
+		}
+		if p.HasDefault && !in.hasDefault {
+			in.add(p.Default())
+		}
+		if p.IsList && len(p.Allowed()) > 1 {
+			in.add(strings.Join(p.Allowed(), ","))
+		}
+	}
+	if in.isListed = in.isListed && len(in.values) > 0; !in.isListed {
+		in.insert(logic.OtherValue)
+	}
+	return in
+}
+
+// add adds a value that every version accepts, and reports whether it is new.
+func (in *input) add(value string) bool {
+	isDefault := func(p *params.Parameter) bool { return p.HasDefault && p.Default() == value }
+	isRefusedBy := func(p *params.Parameter) bool { return !isDefault(p) && !p.Accepts(value) }
+	switch {
+	case in.formulas[value] != nil || in.refused[value]:
+		return false
+	case !slices.ContainsFunc(in.declarations, func(p *params.Parameter) bool { return !isDefault(p) }):
+		return false // logic.NotGiven stands for it
+	case slices.ContainsFunc(in.declarations, isRefusedBy):
+		if in.refused == nil {
+			in.refused = map[string]bool{}
+		}
+		in.refused[value] = true
+		return false
+	}
+	in.insert(value)
+	return true
+}
+
+func (in *input) insert(value string) {
+	at := len(in.values)
+	if in.formulas[logic.OtherValue] != nil {
+		at--
+	}
+	in.values, in.formulas[value] = slices.Insert(in.values, at, value), logic.InputIs(in.name, value, false)
+}
+
+// usual returns the value that the input has in a trial that does not choose one.
+func (in *input) usual() string {
+	if in.hasDefault || in.isListed {
+		return in.values[0]
+	}
+	return logic.OtherValue
+}
+
+func (in *input) hasBlankDefault() bool {
+	return in.hasDefault && params.IsBlank(in.declarations[0].Default())
+}
+
+// choice returns a value other than logic.NotGiven as a parameter takes it.
+func (in *input) choice(value string) params.Choice {
+	if value != logic.OtherValue {
+		return params.Choice{Text: value}
+	}
+	isTaken := func(text string) bool {
+		rulesOut := func(p *params.Parameter) bool { return p.Default() == text || !p.Accepts(text) }
+		return in.formulas[text] != nil || slices.ContainsFunc(in.declarations, rulesOut)
+	}
+	return params.Choice{Text: in.declarations[0].SampleValue(isTaken), IsSample: true}
+}
+
+// declare finds the open inputs of the expansions.
+func (x *Explorer) declare(expansions []*deploy.Expansion) {
+	declarations := map[string][]*params.Parameter{}
+	for _, e := range expansions {
+		if e == nil || e.Parameters == nil {
+			continue
+		}
+		x.revealsSecrets = e.Deployment.Settings.RevealSecrets
+		for _, p := range append(slices.Clip(e.Parameters.Declared), e.Parameters.Lookup(params.Region)) {
+			if p.Input == "" {
+				continue
+			}
+			if declarations[p.Name] == nil {
+				x.names = append(x.names, p.Name)
+			}
+			declarations[p.Name] = append(declarations[p.Name], p)
+		}
+	}
+	for _, name := range x.names {
+		x.inputs[name] = newInput(declarations[name])
+	}
+}
+
+// Learn adds the values that expansions name for the open inputs, and counts their size as work done.
+func (x *Explorer) Learn(expansions ...*deploy.Expansion) {
+	for _, e := range expansions {
+		if e != nil {
+			x.work += sizeOf(e)
+			x.learn(e.Candidates())
+		}
+	}
+}
+
+func (x *Explorer) learn(candidates []eval.Candidate) {
+	for _, c := range candidates {
+		in, values := x.inputs[c.Parameter.Input], []string{c.Text}
+		switch {
+		case in == nil || in.isListed:
+			continue
+		case c.Parameter.Name != c.Parameter.Input:
+			values = params.RegionsFor(c.Text)
+		case in.name == params.Region && (!field.IsRegion(c.Text) || strings.Count(c.Text, "-") < 2):
+			continue
+		}
+		for _, value := range values {
+			x.hasNewValues = in.add(value) && len(x.branches) > 0 || x.hasNewValues
+		}
+	}
+}
+
+// sizeOf estimates the work that an expansion took, in bytes of template.
+func sizeOf(e *deploy.Expansion) int {
+	const perExpansion, shareIfPartial = 1000, 4
+	size := e.Template.Size()
+	if e.Observed.Observations != nil && e.Observed.Only != nil {
+		size /= shareIfPartial
+	}
+	for _, edge := range e.Nested {
+		if edge.Child != nil {
+			size += sizeOf(edge.Child)
+		}
+	}
+	return size + perExpansion
+}

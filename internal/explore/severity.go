@@ -1,0 +1,85 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/params"
+)
+
+// A Split divides the inputs by whether they lead to a fault.
+type Split struct {
+	*Explorer
+	// Faulty are the paths that have the fault, and Clean are those that do not.
+	Faulty, Clean []*Path
+}
+
+// Outside returns a path for the inputs that lead along none of the given ones.
+func Outside(paths []*Path) *Path {
+	var each []*logic.Formula
+	for _, p := range paths {
+		each = append(each, logic.And(p.formulas()...))
+	}
+	return &Path{steps: []step{{holds: logic.Not(logic.Or(each...))}}}
+}
+
+// follows reports whether the fault is sure to occur once some terms hold.
+func (s Split) follows(terms ...*logic.Formula) bool {
+	given := &Path{}
+	for _, term := range terms {
+		given.steps = append(given.steps, step{holds: term})
+	}
+	isPossible := func(p *Path) bool { return s.Possible(given, p) }
+	return !slices.ContainsFunc(s.Clean, isPossible) && slices.ContainsFunc(s.Faulty, isPossible)
+}
+
+func (s Split) involved() (inputs []*input) {
+	var names []string
+	for _, p := range slices.Concat(s.Faulty, s.Clean) {
+		for _, f := range p.formulas() {
+			names = f.Subjects(names)
+		}
+	}
+	for _, name := range names {
+		inputs = append(inputs, s.inputs[name])
+	}
+	return inputs
+}
+
+// FollowsFromDefaults reports whether the defaults that are not blank are enough for the fault.
+func (s Split) FollowsFromDefaults() bool {
+	var defaults []*logic.Formula
+	for _, in := range s.involved() {
+		if in.hasDefault && !in.hasBlankDefault() {
+			defaults = append(defaults, in.formulas[logic.NotGiven])
+		}
+	}
+	return s.follows(defaults...)
+}
+
+// FollowsFromOneValue reports whether one of the AllowedValues, or one default that is not blank, is enough.
+func (s Split) FollowsFromOneValue() bool {
+	for _, in := range s.involved() {
+		for _, value := range in.values {
+			isMeant := in.isListed && value != logic.NotGiven || value == logic.NotGiven && !in.hasBlankDefault()
+			if isMeant && s.work <= 2*maxWork && s.follows(in.formulas[value]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// BlankDefault returns a parameter whose blank default the fault needs, or nil.
+func (s Split) BlankDefault() *params.Parameter {
+	for _, in := range s.involved() {
+		if !in.hasBlankDefault() {
+			continue
+		}
+		given := &Path{steps: []step{{holds: logic.Not(in.formulas[logic.NotGiven])}}}
+		if !slices.ContainsFunc(s.Faulty, func(p *Path) bool { return s.Possible(given, p) }) {
+			return in.declarations[0]
+		}
+	}
+	return nil
+}

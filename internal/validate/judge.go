@@ -1,0 +1,172 @@
+package validate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/explore"
+	"github.com/cfnx/cfnx/internal/params"
+)
+
+// A fault is one problem of a subject, whatever values its message names: the nth finding with its key in each case.
+type fault struct {
+	key   diag.Key
+	owner place
+	nth   int
+}
+
+// faultsOf numbers the findings of one case.
+func faultsOf(findings []finding) (faults []fault, byFault map[fault]finding) {
+	byFault = make(map[fault]finding, len(findings))
+	counts := map[fault]int{}
+	for _, f := range findings {
+		id := fault{key: f.Key().Fault(), owner: f.owner}
+		counts[id]++
+		id.nth = counts[id]
+		faults, byFault[id] = append(faults, id), f
+	}
+	return faults, byFault
+}
+
+// A verdict is how a fault is reported. Blank is the parameter whose blank default it needs, or nil.
+type verdict struct {
+	*diag.Diagnostic
+	blank *params.Parameter
+}
+
+// judge returns each fault once, with its severity over all the cases and a witness.
+func (v *survey) judge(first *stack) []*diag.Diagnostic {
+	var verdicts []verdict
+	var cut []string
+	for _, u := range v.subjects {
+		verdicts = append(verdicts, v.judgeSubject(u)...)
+		if name := u.nesting + cmp.Or(u.id, "the loops"); u.IsCut && !slices.Contains(cut, name) {
+			cut = append(cut, name)
+		}
+	}
+	found := append(v.constant, mergeBlanks(withoutRepeats(verdicts))...)
+	if cut != nil {
+		const format = "the inputs of %s have too many combinations to try them all, so a fault is possibly missed"
+		at := first.Template.Member("Parameters").Key.Span()
+		found = append(found, diag.Notef(diag.NotAllTried, at, format, diag.List(cut, "and")).
+			Helpf("give some of the inputs with -p, or describe each environment in cfnx.yaml"))
+	}
+	return found
+}
+
+func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
+	if len(u.cases) == 0 { // nothing is known but what the defaults show
+		for _, f := range u.first {
+			verdicts = append(verdicts, verdict{Diagnostic: f.Diagnostic})
+		}
+		return verdicts
+	}
+	var all []fault
+	gravest := map[fault]diag.Severity{}
+	var byCase []map[fault]finding
+	for i, o := range u.cases {
+		if o.findings == nil {
+			continue
+		}
+		if byCase == nil {
+			byCase = make([]map[fault]finding, len(u.cases))
+		}
+		var faults []fault
+		faults, byCase[i] = faultsOf(o.findings)
+		for _, id := range faults {
+			if gravest[id] == "" {
+				all = append(all, id)
+			}
+			if gravest[id] != diag.Error {
+				gravest[id] = byCase[i][id].Severity()
+			}
+		}
+	}
+	if all == nil {
+		return nil
+	}
+	_, first := faultsOf(u.first)
+	for _, id := range all {
+		split := explore.Split{Explorer: v.Explorer}
+		var shown *diag.Diagnostic
+		if f := first[id]; f.Diagnostic != nil && f.Severity() == gravest[id] {
+			shown = f.Diagnostic
+		}
+		isFaultyWhenOn, isCleanWhenOn := false, false
+		for i, o := range u.cases {
+			f, isOn := byCase[i][id], !slices.Contains(o.off, id.owner)
+			if f.Diagnostic == nil || f.Severity() != gravest[id] {
+				split.Clean, isCleanWhenOn = append(split.Clean, o.path), isCleanWhenOn || isOn
+				continue
+			}
+			split.Faulty, isFaultyWhenOn = append(split.Faulty, o.path), isFaultyWhenOn || isOn
+			if shown == nil || shown.Witness() != nil {
+				if w := v.Witness(o.path); shown == nil || len(w) < len(shown.Witness()) {
+					shown = f.When(w)
+				}
+			}
+		}
+		if gravest[id] != diag.Error || isFaultyWhenOn && !isCleanWhenOn {
+			verdicts = append(verdicts, verdict{Diagnostic: shown})
+			continue
+		}
+		if u.made != nil {
+			split.Clean = append(split.Clean, explore.Outside(u.made))
+		}
+		verdicts = append(verdicts, weigh(shown, split))
+	}
+	return verdicts
+}
+
+// weigh decides whether a fault that only some inputs have is an error: it is if the template invites those inputs.
+func weigh(d *diag.Diagnostic, split explore.Split) verdict {
+	if split.FollowsFromDefaults() || split.FollowsFromOneValue() {
+		return verdict{Diagnostic: d}
+	}
+	return verdict{d.AsWarning().Blocking(false), split.BlankDefault()}
+}
+
+// withoutRepeats drops a fault of an item that only a witness adds to a loop, if the usual items have it too.
+func withoutRepeats(verdicts []verdict) []verdict {
+	usual := map[diag.Key]bool{}
+	for _, d := range verdicts {
+		usual[d.Key()] = true
+	}
+	return slices.DeleteFunc(verdicts, func(d verdict) bool {
+		return d.Witness().GivesItemOf(d.Loop()) && usual[d.When(nil).Key()]
+	})
+}
+
+// mergeBlanks makes one warning of all those that one blank default causes.
+func mergeBlanks(verdicts []verdict) (diagnostics []*diag.Diagnostic) {
+	places := map[*params.Parameter][]*diag.Diagnostic{}
+	for _, d := range verdicts {
+		isSame := func(other *diag.Diagnostic) bool { return other.Span() == d.Span() }
+		if d.blank != nil && !slices.ContainsFunc(places[d.blank], isSame) {
+			places[d.blank] = append(places[d.blank], d.Diagnostic)
+		}
+	}
+	for _, d := range verdicts {
+		switch p, all := d.blank, places[d.blank]; {
+		case p == nil:
+			diagnostics = append(diagnostics, d.Diagnostic)
+		case len(all) == 1:
+			note := "this needs the blank default of " + p.Name + ", which a deployment may replace"
+			diagnostics = append(diagnostics, d.Detail("note", note))
+		case all[0] == d.Diagnostic:
+			diagnostics = append(diagnostics, describeBlank(p, all))
+		}
+	}
+	return diagnostics
+}
+
+func describeBlank(p *params.Parameter, faults []*diag.Diagnostic) *diag.Diagnostic {
+	const maxListed = 3
+	d := diag.Warningf(diag.BlankDefault, p.Declaration.Key.Span(), "the blank default of parameter %s fails in %s",
+		p.Name, diag.Count(len(faults), "place")).About(p.Name).When(faults[0].Witness())
+	for _, fault := range faults[:min(len(faults), maxListed)] {
+		d = d.See(fault.Span(), "%s", fault.Message())
+	}
+	return d.Helpf("if every deployment gives %s a value, remove its Default; --defaults lists all the places", p.Name)
+}

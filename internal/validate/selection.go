@@ -1,0 +1,135 @@
+package validate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// A place is an entry of a stack or of one of its nested stacks. With no section, it is the rest of that stack:
+// what is outside the entries, and which entries there are.
+type place struct{ nesting, section, id string }
+
+// placeOf returns the place that a path of the expanded template is in.
+func (s *stack) placeOf(path tree.Path) place {
+	if len(path) < 2 || strings.HasPrefix(path[1].Key, "Fn::") || !isJudgedAlone(path[0].Key) {
+		return place{nesting: s.Deployment.Nesting}
+	}
+	return place{s.Deployment.Nesting, path[0].Key, path[1].Key}
+}
+
+// entrySections are the sections whose entries can depend on inputs.
+var entrySections = [...]string{"Rules", "Conditions", "Globals", "Resources", "Outputs"}
+
+func isJudgedAlone(section string) bool { return slices.Contains(entrySections[:], section) }
+
+// A selection is the places that one trial checks. A nil *selection has all of them.
+type selection struct {
+	places map[place]bool
+	// whole has the stacks of which everything is checked, with their nested stacks.
+	// needed has true for each stack that has a selected place, and false for each stack above those.
+	whole, needed map[string]bool
+}
+
+func newSelection() *selection {
+	return &selection{map[place]bool{}, map[string]bool{}, map[string]bool{}}
+}
+
+func (s *selection) add(p place) {
+	s.places[p], s.needed[p.nesting] = true, true
+	for outer := p.nesting; outer != ""; {
+		outer = parentOf(outer)
+		if _, isListed := s.needed[outer]; !isListed {
+			s.needed[outer] = false
+		}
+	}
+	if p.section == "" {
+		s.whole[p.nesting] = true
+	}
+}
+
+func parentOf(nesting string) string {
+	return nesting[:strings.LastIndex(strings.TrimSuffix(nesting, "/"), "/")+1]
+}
+
+// resourceOf returns the resource that deploys a nested stack.
+func resourceOf(nesting string) place {
+	parent := parentOf(nesting)
+	return place{parent, "Resources", strings.TrimSuffix(nesting[len(parent):], "/")}
+}
+
+// in returns a test for the entries of a stack that are selected, or nil if the whole stack is.
+func (s *selection) in(nesting string) func(section, id string) bool {
+	for at := nesting; s != nil && !s.whole[at]; at = parentOf(at) {
+		if at == "" {
+			return func(section, id string) bool { return s.places[place{nesting, section, id}] }
+		}
+		if s.places[resourceOf(at)] { // with other values, the resource may deploy other entries
+			break
+		}
+	}
+	return nil
+}
+
+// evaluatedIn is like in, and also has the nested stacks that hold selected entries, or whose outputs those may use.
+func (s *selection) evaluatedIn(nesting string) func(string, tree.Member) bool {
+	isSelected := s.in(nesting)
+	if isSelected == nil {
+		return nil
+	}
+	return func(section string, entry tree.Member) bool {
+		if isSelected(section, entry.Name()) {
+			return true
+		}
+		if deploy.TemplateProperty(entry.Value) == "" {
+			return false
+		}
+		_, isOnTheWay := s.needed[nesting+entry.Name()+"/"]
+		return isOnTheWay || s.needed[nesting]
+	}
+}
+
+// borrow notes that the checks of the entry at a path depend on some reads.
+func (s *stack) borrow(path tree.Path, reads []eval.Read) {
+	if len(reads) == 0 || len(path) < 2 {
+		return
+	}
+	if s.borrowed == nil {
+		s.borrowed = map[[2]string][]eval.Read{}
+	}
+	entry := [2]string{path[0].Key, path[1].Key}
+	s.borrowed[entry] = append(s.borrowed[entry], reads...)
+}
+
+// borrowPresence borrows the reads that decide whether another entry is made, and perhaps whether it is switched on.
+// The key is nil for an entry that is not there.
+func (s *stack) borrowPresence(user tree.Path, in *deploy.Expansion, section string, key *tree.Node, withGate bool) {
+	if key == nil {
+		s.borrow(user, in.StructureReads())
+		return
+	}
+	reads := in.ReadsOf(section, key)
+	if s.borrow(user, reads.Loop); withGate {
+		s.borrow(user, reads.Gate)
+	}
+}
+
+// A sharedFinding is a cycle or, if it has the key of a claim, a conflict of names. It is reported at its owner.
+type sharedFinding struct {
+	owner place
+	claim string
+}
+
+func (s *stack) reportShared(d *diag.Diagnostic, finding sharedFinding) {
+	before := len(s.diags.All())
+	if s.report(d); s.shared == nil {
+		s.shared = map[*diag.Diagnostic]sharedFinding{}
+	}
+	for _, reported := range s.diags.All()[before:] {
+		s.shared[reported] = finding
+	}
+}

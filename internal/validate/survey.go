@@ -1,0 +1,282 @@
+package validate
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/engine"
+	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/explore"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/memo"
+	"github.com/cfnx/cfnx/internal/schema"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// A survey checks one deployment for every value of its open inputs.
+type survey struct {
+	*explore.Explorer
+	ctx        context.Context
+	deployment *deploy.Deployment
+	schemas    *schema.Set
+	calls      memo.Map[string, *engine.CallLog]
+
+	subjects []*subject
+	byPlace  map[place]*subject
+	// constant are the findings that depend on no input.
+	constant []*diag.Diagnostic
+	// ties are the names and references of each case, from which the groups of entries are found.
+	ties []ties
+}
+
+// A subject is what is judged over the inputs that it reads: one place, or a group of entries.
+type subject struct {
+	explore.Unit
+	place
+	group *group
+	// first is what the trial of the defaults found. Cases are those that a deployment can have.
+	first []finding
+	cases []outcome
+	// made has the paths for which its loops and parent stacks make it.
+	made []*explore.Path
+}
+
+// A finding is a diagnostic of a case, with the entry that it is reported at.
+type finding struct {
+	*diag.Diagnostic
+	owner place
+}
+
+// An outcome is one case of a subject.
+type outcome struct {
+	path     *explore.Path
+	hash     uint64
+	findings []finding
+	// off has those of the subject's entries that are switched off.
+	off []place
+}
+
+// checkAllInputs checks a deployment. It returns the stack that the defaults give, and the diagnostics for all inputs.
+func checkAllInputs(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (*stack, []*diag.Diagnostic) {
+	first, v := runSurvey(ctx, d, schemas)
+	if v == nil {
+		return first, first.diagnostics()
+	}
+	return first, v.judge(first)
+}
+
+// OtherInputs returns what the checks find for values of the open inputs other than the defaults. Unlike Graph, it
+// has a finding for each case, with its witness and its own message, since CloudFormation may have met any of them.
+func OtherInputs(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (found []*diag.Diagnostic) {
+	_, v := runSurvey(ctx, d, schemas)
+	if v == nil {
+		return nil
+	}
+	for _, u := range v.subjects {
+		for _, o := range u.cases {
+			for _, f := range o.findings {
+				if witness := v.Witness(o.path); witness != nil {
+					found = append(found, f.When(witness))
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *diag.Diagnostic) int { return len(a.Witness()) - len(b.Witness()) })
+	return found
+}
+
+// runSurvey returns the stack that the defaults give. The survey is nil if no other inputs make a difference.
+func runSurvey(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (*stack, *survey) {
+	v := &survey{ctx: ctx, deployment: d, schemas: schemas, byPlace: map[place]*subject{}}
+	first := checkStack(ctx, v.expand(nil, nil), schemas, nil)
+	if first.Parameters == nil || ctx.Err() != nil {
+		return first, nil
+	}
+	v.Explorer = explore.New(ctx, []*deploy.Expansion{first.Expansion}, func(t *explore.Trial) []*deploy.Expansion {
+		return []*deploy.Expansion{v.expand(t, newSelection())}
+	})
+	v.record(nil, first)
+	ranAny := explore.Run(v.Explorer, v.check, v.recordTrial)
+	if !ranAny && !slices.ContainsFunc(v.subjects, (*subject).isCut) {
+		return first, nil
+	}
+	v.startGroups()
+	explore.Run(v.Explorer, v.check, v.recordTrial)
+	return first, v
+}
+
+func (u *subject) isCut() bool { return u.IsCut }
+
+func (v *survey) expand(t *explore.Trial, selected *selection) *deploy.Expansion {
+	return v.deployment.ExpandNested(v.ctx, func(d *deploy.Deployment) *engine.Scenario {
+		calls, _ := v.calls.Get(d.Nesting, func() (*engine.CallLog, error) { return &engine.CallLog{}, nil })
+		return &engine.Scenario{Chosen: t.Choices(), Only: selected.evaluatedIn(d.Nesting), Calls: calls}
+	})
+}
+
+// check runs one trial, on the entries that need it.
+func (v *survey) check(t *explore.Trial) *stack {
+	selected := newSelection()
+	for _, unit := range t.Units {
+		if u := unit.Owner.(*subject); u.group == nil {
+			selected.add(u.place)
+		} else {
+			for _, member := range u.group.members {
+				selected.add(member)
+			}
+		}
+	}
+	return checkStack(v.ctx, v.expand(t, selected), v.schemas, selected)
+}
+
+func (v *survey) recordTrial(t *explore.Trial, top *stack) {
+	v.Learn(top.Expansion)
+	v.record(t, top)
+	for _, unit := range t.Units {
+		if u := unit.Owner.(*subject); u.group != nil {
+			v.recordGroup(t, top, u)
+		}
+	}
+}
+
+// each visits a stack and its nested stacks.
+func (s *stack) each(visit func(*stack)) {
+	visit(s)
+	for _, child := range s.children {
+		child.each(visit)
+	}
+}
+
+// forTop returns a diagnostic as a finding of the stack at the top, or nil if it is none.
+func (s *stack) forTop(d *diag.Diagnostic) *diag.Diagnostic {
+	found := Findings([]*diag.Diagnostic{d})
+	if found == nil {
+		return nil
+	}
+	for d = found[0]; s.parent != nil && d != nil; s = s.parent {
+		d = s.forParent(d)
+	}
+	return d
+}
+
+// record adds a case for each place that a trial has checked.
+func (v *survey) record(t *explore.Trial, top *stack) {
+	found := map[place][]finding{}
+	top.each(func(s *stack) {
+		asWritten := map[*diag.Diagnostic]bool{}
+		for _, d := range s.Observed.AsWritten {
+			asWritten[d] = true
+		}
+		for _, d := range s.ownDiagnostics() {
+			at := s.ownerOf(d)
+			_, isShared := s.shared[d]
+			isAsWritten := asWritten[d]
+			switch d = s.forTop(d); {
+			case d == nil || isShared:
+			case isAsWritten:
+				v.constant = append(v.constant, d)
+			default:
+				found[at] = append(found[at], finding{d, at})
+			}
+		}
+	})
+	top.each(func(s *stack) {
+		if rest := s.placeOf(nil); s.only == nil {
+			v.addCase(t, rest, eval.EntryReads{Loop: s.StructureReads()}, nil, found[rest])
+		}
+		paths := map[place]*explore.Path{}
+		for _, section := range entrySections {
+			for _, member := range s.Template.Get(section).Members() {
+				at := place{s.Deployment.Nesting, section, member.Name()}
+				if s.only != nil && !s.only(section, at.id) || strings.HasPrefix(at.id, "Fn::") {
+					continue
+				}
+				reads := s.readsOf(at, member, found[at] != nil)
+				if path := v.addCase(t, at, reads, s.ifOff(at, member), found[at]); path != nil {
+					paths[at] = path
+				}
+			}
+		}
+		own := ties{nesting: s.Deployment.Nesting, claims: s.claims.own, links: linksOf(s), paths: paths}
+		if t == nil {
+			own.shared = s.sharedFindings()
+		}
+		v.ties = append(v.ties, own)
+	})
+}
+
+// ownerOf returns the place that a diagnostic of a stack belongs to.
+func (s *stack) ownerOf(d *diag.Diagnostic) place {
+	if d.Code() == diag.ParameterConstraint && s.parent != nil {
+		return resourceOf(s.Deployment.Nesting) // which passes the value
+	}
+	if at := s.placeOf(d.ExpandedPath()); at.section != "" && s.entry(at.section, at.id) != nil {
+		return at
+	}
+	return s.placeOf(nil)
+}
+
+// ifOff returns the place of an entry if it is switched off.
+func (s *stack) ifOff(at place, entry tree.Member) []place {
+	if lang.SectionNamed(at.section).Switchable && s.Conditions.IsOn(entry.Value) == logic.False {
+		return []place{at}
+	}
+	return nil
+}
+
+// readsOf returns the reads on which the checks of an entry depend.
+func (s *stack) readsOf(at place, entry tree.Member, hasFindings bool) eval.EntryReads {
+	reads := s.ReadsOf(at.section, entry.Key)
+	if !reads.BodyMatters && !hasFindings {
+		reads.Body = nil
+	}
+	if borrowed := s.borrowed[[2]string{at.section, at.id}]; borrowed != nil {
+		reads.Body = slices.Concat(reads.Body, borrowed)
+	}
+	return reads
+}
+
+// addCase records what a trial found at a place, and plans the cases that follow from it.
+func (v *survey) addCase(
+	t *explore.Trial, at place, reads eval.EntryReads, off []place, findings []finding,
+) *explore.Path {
+	if findings == nil && v.AreSettled(t, reads.Loop, reads.Gate, reads.Body) && v.byPlace[at] == nil {
+		return nil // most entries are like this, so they are not kept
+	}
+	u := v.byPlace[at]
+	if u == nil {
+		u = &subject{place: at}
+		u.Owner, u.NeedsOwnTrial = u, at.section == ""
+		v.subjects, v.byPlace[at] = append(v.subjects, u), u
+	}
+	path := v.PathOf(t, reads.Loop, reads.Gate, reads.Body)
+	if v.addOutcome(t, u, outcome{path: path, findings: findings, off: off}) && at.section != "" && reads.Loop != nil {
+		u.made = append(u.made, v.PathOf(t, reads.Loop))
+	}
+	return path
+}
+
+// addOutcome reports whether the case is new, and one that a deployment can have.
+func (v *survey) addOutcome(t *explore.Trial, u *subject, o outcome) bool {
+	if t == nil {
+		u.first = o.findings
+	}
+	// An unknown value passes every check, so it needs a trial only to tell whether a finding depends on the value.
+	values := explore.NamedValues
+	if slices.ContainsFunc(o.findings, func(f finding) bool { return f.Severity() == diag.Error }) {
+		values = explore.AllValues
+	}
+	o.hash = o.path.Hash()
+	isReal := o.path.CanBeTaken()
+	if isReal && slices.ContainsFunc(u.cases, func(other outcome) bool { return other.hash == o.hash }) {
+		return false
+	}
+	if v.Branch(&u.Unit, o.path, values); isReal {
+		u.cases = append(u.cases, o)
+	}
+	return isReal
+}
