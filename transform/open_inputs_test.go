@@ -156,22 +156,28 @@ func openWith(files map[string][]byte, options transform.Options) *transform.Sna
 	return testkit.Must(transform.Open(transform.Sources{Memory: files}, options))
 }
 
-// A problem is a finding in one iteration. Which entry of a cycle or a conflict is named depends on the others.
+// A problem is a kind of finding at one place in the source.
 type problem struct {
-	code, item   string
+	code         string
 	line, column int
 }
 
 func problemsOf(files map[string][]byte, name string, options transform.Options) map[problem][]transform.Diagnostic {
 	found := map[problem][]transform.Diagnostic{}
 	for _, d := range testkit.Must(openWith(files, options).Validate(context.Background(), name)).Diagnostics {
-		for _, bindings := range append(d.Repeats, d.Bindings) {
-			if p := (problem{d.Code, bindings["Item"], d.Line, d.Column}); d.Code != "parameter-missing" {
-				found[p] = append(found[p], d)
-			}
-		}
+		p := problem{d.Code, d.Line, d.Column}
+		found[p] = append(found[p], d)
 	}
 	return found
+}
+
+// givenOnly returns options with some inputs, and defaults for the rest. An input that has none stays open.
+func (s sketch) givenOnly(in inputs) transform.Options {
+	options := transform.Options{Parameters: in, Defaults: true}
+	if s["default"] == "" {
+		options.Open = []string{"Tier"}
+	}
+	return options
 }
 
 func isRefused(found map[problem][]transform.Diagnostic) bool {
@@ -182,10 +188,11 @@ func isRefused(found map[problem][]transform.Diagnostic) bool {
 
 func TestValidateAgreesWithTryingEveryInput(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		files := map[string][]byte{"t.yaml": randomSketch(t, true).text()}
+		s := randomSketch(t, true)
+		files := map[string][]byte{"t.yaml": s.text()}
 		t.Logf("%s", files["t.yaml"])
 		withInputs := func(in inputs) map[problem][]transform.Diagnostic {
-			return problemsOf(files, "t.yaml", transform.Options{Parameters: in, Defaults: true})
+			return problemsOf(files, "t.yaml", s.givenOnly(in))
 		}
 		want := map[problem]inputs{}
 		for _, in := range combinations() {
@@ -214,7 +221,7 @@ func TestValidateAgreesWithTryingEveryInput(t *testing.T) {
 	})
 }
 
-// gravity orders what can happen to an entry. A rename counts as a removal and an addition.
+// gravities orders what can happen to an entry. A rename counts as a removal and an addition.
 func gravities(changes []transform.Change) map[string]int {
 	found := map[string]int{}
 	for _, c := range changes {
@@ -250,7 +257,7 @@ func TestDiffAgreesWithTryingEveryInput(t *testing.T) {
 		}
 		want := map[string]int{}
 		for _, in := range combinations() {
-			given := transform.Options{Parameters: in, Defaults: true}
+			given := old.givenOnly(in)
 			if !isRefused(problemsOf(files, "old.yaml", given)) && !isRefused(problemsOf(files, "new.yaml", given)) {
 				for id, gravity := range gravities(changesWith(given)) {
 					want[id] = max(want[id], gravity)
@@ -262,7 +269,7 @@ func TestDiffAgreesWithTryingEveryInput(t *testing.T) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 		for _, c := range changes {
-			shown := gravities(changesWith(transform.Options{Parameters: c.When, Defaults: true}))
+			shown := gravities(changesWith(old.givenOnly(c.When)))
 			id := cmp.Or(c.From, c.ID)
 			if shown[id] != gravities([]transform.Change{c})[id] {
 				t.Errorf("the witness %v does not show the change to %s", c.When, id)

@@ -98,7 +98,7 @@ func FuzzCommands(f *testing.F) {
 		run("expand", b, "--keep-parameters")
 		run("explain", b, "--path", nth(edited, byte(len(text))).Path.String())
 		if status, _ := run("expand", b, "-o", expanded); status == 0 {
-			if status, output := run("diff", b, expanded, "--fail-on", "change"); status == 3 {
+			if status, output := run("diff", b, expanded, "--fail-on", "change", "--defaults"); status == 3 {
 				t.Fatalf("%s\ndiffers from its expansion:\n%s", editedText, output)
 			}
 		}

@@ -139,7 +139,7 @@ func (s *survey) unavoidableErrors(faults []fault) []*diag.Diagnostic {
 		}
 		parts := s.records[entryID{path[0].Key, path[1].Key}].parts
 		a := cmp.Or(parts[partAt(path)], parts[""], parts[gate])
-		return a != nil && !a.isCompared
+		return a != nil && a.hasFailed && !a.isCompared
 	}
 	unavoidable := slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return !isUnavoidable(f) })
 	if len(unavoidable) == 0 {

@@ -7,17 +7,21 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/explore"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// gravity orders the changes that one entry can have.
+// gravity orders the changes that one id can have. For its new id, a rename is like an addition.
 func (c *Change) gravity() int {
+	if c.Action == Rename {
+		return (&Change{Action: Add}).gravity()
+	}
 	for gravity, holds := range slices.Backward([]bool{
 		true, !c.Possible, c.Replacement == schema.ReplaceMaybe, c.MayBeRemoved, c.Replacement == schema.ReplaceYes,
-		c.Action == Remove || c.Action == Rename,
+		c.Action == Remove,
 	}) {
 		if holds {
 			return gravity
@@ -48,7 +52,7 @@ func sectionOrder(c Change) uint { return uint(slices.Index(firstSections, c.Sec
 // changeOf returns the gravest change of an entry's cases, with what its other cases add to that; or nil.
 func (s *survey) changeOf(r *record) *Change {
 	if len(r.cases) == 0 {
-		if a := r.parts[gate]; a == nil || !a.isCompared {
+		if a := r.parts[gate]; a != nil && !a.isCompared {
 			return r.first // nothing is known but what the defaults show
 		}
 		return nil
@@ -64,13 +68,25 @@ func (s *survey) changeOf(r *record) *Change {
 	})
 	c := all[0]
 	if first := r.first; first != nil && c.When != nil && first.Action == c.Action && !first.Possible &&
-		first.gravity() == c.gravity() && first.Rank() == c.Rank() && !hasGuess(first) {
+		first.gravity() == c.gravity() && first.Rank() == c.Rank() && !hasGuess(first) && s.needsNoWitness(r) {
 		c = new(*first)
 	}
 	for _, other := range all {
 		c.absorb(other)
 	}
 	return c
+}
+
+// needsNoWitness reports whether the change that the defaults show is there for all values of the other inputs.
+func (s *survey) needsNoWitness(r *record) bool {
+	split := explore.Split{Explorer: s.Explorer}
+	for _, o := range r.cases {
+		if o.gravity() == r.first.gravity() {
+			split.Faulty = append(split.Faulty, o.path)
+		}
+	}
+	split.Clean = []*explore.Path{explore.Outside(split.Faulty)}
+	return split.FollowsFromDefaults(true)
 }
 
 // hasGuess reports whether a change has a detail that only an input with no value gives it.
@@ -92,12 +108,13 @@ func (c *Change) absorb(other *Change) {
 	if c.Action != other.Action || c.From != other.From || c.Section == "Conditions" || c == other {
 		return
 	}
-	shown := shownPaths{}
+	shown, isShownAt := shownPaths{}, map[source.Span]bool{}
 	for _, d := range c.Details {
 		shown.add(d.Path.WithoutBranches())
+		isShownAt[d.Span] = d.After != nil
 	}
 	for _, d := range other.Details {
-		if path := d.Path.WithoutBranches(); len(path) > 0 && !shown.overlap(path) {
+		if path := d.Path.WithoutBranches(); len(path) > 0 && !shown.overlap(path) && !isShownAt[d.Span] {
 			if other.When.String() != c.When.String() {
 				d.When = append(diag.Witness{}, other.When...)
 			}
@@ -112,7 +129,7 @@ func (s *survey) withUncertainty(r *record, c *Change) *Change {
 		a, cause := r.parts[name], "it reads too many inputs to try them all, so it may change"
 		switch {
 		case a.IsCut:
-		case a.isEdited && !a.isCompared && r.id != "" && (name != gate || c == nil):
+		case a.hasFailed && !a.isCompared && r.id != "" && (name != gate || c == nil):
 			cause = "it has a fault on both sides, so it is not compared, and may change"
 		default:
 			continue
@@ -157,6 +174,7 @@ func withoutRepeats(changes []Change) []Change {
 		}
 	}
 	return slices.DeleteFunc(changes, func(c Change) bool {
-		return c.Section == "Resources" && renamed[c.ID] || isExtraItem(c) && usual[c.Span] > c.gravity()
+		return c.Section == "Resources" && renamed[c.ID] && c.Action != Rename ||
+			isExtraItem(c) && usual[c.Span] > c.gravity()
 	})
 }

@@ -83,8 +83,8 @@ const gate = "Condition"
 
 type attempt struct {
 	explore.Unit
-	// isCompared says that there has been a case in which neither side failed.
-	isCompared, isEdited bool
+	// isCompared says that there has been a case in which neither side failed, and hasFailed one in which a side did.
+	isCompared, hasFailed bool
 }
 
 // An outcome is the change of an entry in one case.

@@ -54,8 +54,16 @@ func (s *survey) examine(values *explore.Trial, sides []*deploy.Expansion) *tria
 		change := &changes[i]
 		id := entryID{change.Section, change.ID}
 		path := t.PathOf(values, everywhere, t.reads[id], t.reads[entryID{change.Section, change.From}])
-		if r := t.record(id); path.CanBeTaken() && !t.isOnlyRewritten(change) {
-			r.cases = append(r.cases, outcome{change, path})
+		r := t.record(id)
+		if !path.CanBeTaken() || t.isOnlyRewritten(change) {
+			continue
+		}
+		if r.cases = append(r.cases, outcome{change, path}); change.Action == Rename {
+			// For other inputs, the new id may have a change that hides this one.
+			old, from := t.old.side(id.section, change.From), t.record(entryID{id.section, change.From})
+			removal := &Change{Section: id.section, ID: change.From, Action: Remove, Type: change.Type, Body: old.Value,
+				Risks: change.Risks, Span: old.Key.Span(), Loop: old.Key.Origin().Loop}
+			from.cases = append(from.cases, outcome{removal, path})
 		}
 	}
 	if values == nil {
@@ -76,8 +84,9 @@ func (t *trial) recordFirst(changes []Change) {
 		}
 	}
 	for i, change := range changes {
-		r := t.record(entryID{change.Section, change.ID})
-		r.first, r.position = &changes[i], i+1
+		if id := (entryID{change.Section, change.ID}); !t.PathOf(nil, t.reads[id]).IsRefused() {
+			t.record(id).first, t.record(id).position = &changes[i], i+1
+		}
 	}
 }
 
@@ -96,12 +105,18 @@ func (c *comparison) ids(section string) []string {
 // try plans the other cases of a part of an entry, and reports whether a deployment can have this one.
 func (t *trial) try(r *record, part string, why edit, values explore.Values, reads ...[]eval.Read) bool {
 	a, path := r.attempt(part), t.PathOf(t.values, reads...)
-	if a.isEdited = true; why == newDefault {
+	if why == newDefault {
 		t.Branch(&a.Unit, t.WithAnyNotGiven(path, t.newDefaults), values)
 	} else {
 		t.Branch(&a.Unit, path, values)
 	}
 	return path.CanBeTaken()
+}
+
+// note records how a case has ended, and reports whether it can be compared.
+func (a *attempt) note(isReal, fails bool) bool {
+	a.isCompared, a.hasFailed = a.isCompared || isReal && !fails, a.hasFailed || isReal && fails
+	return isReal && !fails
 }
 
 func (c *comparison) hasFailedLoop(section string) bool {
@@ -127,9 +142,7 @@ func (t *trial) examineLoops(section string) {
 		r, reads := t.record(id), slices.Concat(t.old.loopReads(old), t.new.loopReads(current))
 		r.sample, t.editedLoops[section][id.id] = Change{Section: section, ID: id.id, Span: member.Key.Span()}, reads
 		isReal := t.try(r, gate, t.loopEdits[id], explore.AllValues, reads)
-		if isReal && t.old.entry(section, id.id) == nil && t.new.entry(section, id.id) == nil {
-			r.attempt(gate).isCompared = true
-		}
+		r.attempt(gate).note(isReal, cmp.Or(t.old.entry(section, id.id), t.new.entry(section, id.id)) != nil)
 	}
 }
 
@@ -256,10 +269,11 @@ func (t *trial) examineGate(r *record, was, now side, why edit, parts []part) bo
 	// Nothing graver can happen to an entry that is new, so its other cases are not needed.
 	isReal := was.Key == nil && now.isOn && t.PathOf(t.values, context).CanBeTaken() ||
 		t.try(r, gate, why, explore.AllValues, context)
-	if !isReal || t.old.gateFails(was) || t.new.gateFails(now) {
+	fails := t.old.gateFails(was) || t.new.gateFails(now) ||
+		r.section == "Conditions" && (was.Value.HasFailure() || now.Value.HasFailure())
+	if !r.attempt(gate).note(isReal, fails) {
 		return false
 	}
-	r.attempt(gate).isCompared = true
 	if !was.isOn || !now.isOn {
 		return true
 	}
@@ -273,8 +287,7 @@ func (t *trial) examineGate(r *record, was, now side, why edit, parts []part) bo
 			(&entry{Change: r.sample}).effectOfPart(p.name) != schema.ReplaceMaybe {
 			values = explore.UsualValues // other values would show the same difference
 		}
-		if p.edit != unedited && t.try(r, p.name, p.edit, values, policies, reads) && !fails {
-			r.attempt(p.name).isCompared = true
+		if p.edit != unedited && r.attempt(p.name).note(t.try(r, p.name, p.edit, values, policies, reads), fails) {
 			t.reads[r.entryID] = append(slices.Clip(t.reads[r.entryID]), reads...)
 		} else {
 			t.leftOut[r.entryID] = append(t.leftOut[r.entryID], p.name)

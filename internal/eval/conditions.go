@@ -93,7 +93,7 @@ func (e *Evaluator) decide(name string, use *tree.Node, isInIf bool) logic.Truth
 	if e.formula = nil; e.Observations != nil { // a loop may make it for other inputs
 		e.observeAgain(e.Observations.Structure, use)
 	}
-	if e.conditions.incomplete {
+	if e.mayLackCondition(name) {
 		return logic.Undecided
 	}
 	d := diag.Errorf(diag.ConditionUndefined, use.Span(), "there is no condition %s", diag.Quote(name)).
@@ -114,6 +114,10 @@ func (e *Evaluator) decide(name string, use *tree.Node, isInIf bool) logic.Truth
 	}
 	e.Report(d)
 	return logic.Undecided
+}
+
+func (e *Evaluator) mayLackCondition(name string) bool {
+	return e.conditions.incomplete || e.Observations.MayMake(e.conditions.section, name)
 }
 
 func (e *Evaluator) truth(c *condition, use *tree.Node) logic.Truth {
@@ -182,7 +186,7 @@ func (e *Evaluator) choose(n *tree.Node, evaluate func(*tree.Node) *tree.Node) *
 		return evaluate(written[1])
 	case truth == logic.False:
 		return evaluate(written[2])
-	case c == nil && !e.conditions.incomplete || c != nil && c.folded.HasFailure():
+	case c == nil && !e.mayLackCondition(name) || c != nil && c.folded.HasFailure():
 		return e.Failed(n)
 	}
 	return e.remainingCall(n, written[0], e.Maybe(evaluate, written[1]), e.Maybe(evaluate, written[2]))

@@ -102,7 +102,7 @@ func New(ctx context.Context, template *tree.Node, in *params.Set, options Optio
 	if e.Observations != nil {
 		e.Observations.Entries = make(map[*tree.Node]*EntryReads, template.Get("Resources").Len())
 		e.Observations.Collections = map[*tree.Node][]Read{}
-		e.items, e.listedKeys = map[*tree.Node]openItem{}, map[listedKeys]bool{}
+		e.Observations.items, e.listedKeys = map[*tree.Node]openItem{}, map[listedKeys]bool{}
 	}
 	return e
 }

@@ -174,7 +174,6 @@ func (e *Evaluator) selectItem(n, argument *tree.Node) *tree.Node {
 		return e.malformedCall(n)
 	}
 	index, list := e.Argument(written[0]), written[1]
-	e.selections++
 	if e.Transform || list.Kind() != tree.List {
 		list = e.Argument(list)
 	} else { // CloudFormation without the transform counts an item that is AWS::NoValue

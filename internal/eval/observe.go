@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,11 +55,32 @@ type Observations struct {
 	Structure   []Read
 	Collections map[*tree.Node][]Read
 	Candidates  []Candidate
+
+	// items has those of the collections that depend on open inputs.
+	items           map[*tree.Node]openItem
+	hasUnknownItems bool
 }
 
 // Skips reports whether an entry is one that was not wanted. A nil *Observations skips none.
 func (o *Observations) Skips(section string, entry tree.Member) bool {
 	return o != nil && o.Only != nil && !o.Only(section, entry)
+}
+
+// MayMake reports whether a loop of a section would make a name if its unknown item had the right value.
+func (o *Observations) MayMake(section *tree.Node, name string) bool {
+	if o == nil || !o.hasUnknownItems {
+		return false
+	}
+	return slices.ContainsFunc(section.Members(), func(member tree.Member) bool {
+		glob := member.Name()
+		for it := member.Key.Origin().Loop; it != nil; it = it.Outer {
+			if o.items[it.Item].unknown != nil {
+				glob = strings.ReplaceAll(glob, tree.Alphanumeric(it.Value), "*")
+			}
+		}
+		matches, _ := path.Match(glob, name) // a logical id has only letters and digits
+		return matches
+	})
 }
 
 // An observer is the state of an evaluator that fills in Observations.
@@ -68,10 +90,9 @@ type observer struct {
 	reads, spare []Read
 	// formula is that of the latest test, over the open inputs. It is nil if something else leaves the test undecided.
 	formula *logic.Formula
-	// hidden counts the reads of samples and secrets, and selections the uses of Fn::Select.
-	hidden, selections int
-	items              map[*tree.Node]openItem
-	listedKeys         map[listedKeys]bool
+	// hidden counts the reads of samples and secrets.
+	hidden     int
+	listedKeys map[listedKeys]bool
 }
 
 // An openItem is an item of a collection that depends on open inputs.
@@ -94,15 +115,15 @@ func (e *Evaluator) TakeReads() (reads []Read) {
 }
 
 func (e *Evaluator) observe(read Read) {
-	switch path := e.path; {
+	switch at := e.path; {
 	case e.Observations == nil || read.Parameter == nil && (read.Formula == nil || read.Formula.IsConstant()):
 		return
-	case len(path) > 4 && path[2].Key == "Properties":
-		read.Part, read.Subpart = path[3].Key, path[4].Key
-	case len(path) > 3 && path[2].Key == "Properties":
-		read.Part = path[3].Key
-	case len(path) > 2:
-		read.Part = path[2].Key
+	case len(at) > 4 && at[2].Key == "Properties":
+		read.Part, read.Subpart = at[3].Key, at[4].Key
+	case len(at) > 3 && at[2].Key == "Properties":
+		read.Part = at[3].Key
+	case len(at) > 2:
+		read.Part = at[2].Key
 	}
 	e.reads = append(e.reads, read)
 }
@@ -224,22 +245,24 @@ func (e *Evaluator) observeItems(since int, written, collection *tree.Node) *tre
 		e.Observations.Collections[written] = append(e.Observations.Collections[written], reads...)
 	}
 	return tree.Rewrite(collection, func(_ tree.Step, item *tree.Node) *tree.Node {
-		own, open := new(*item), e.items[item] // a literal list shares its items between iterations
+		own, open := new(*item), e.Observations.items[item] // a literal list shares its items between iterations
 		open.reads = reads
-		e.items[own] = open
+		e.Observations.items[own] = open
 		return own
 	})
 }
 
+func (e *Evaluator) hasItems() bool { return e.Observations != nil && len(e.Observations.items) > 0 }
+
 // loopReads returns the reads that decide whether an iteration is made.
 func (e *Evaluator) loopReads(it *tree.Iteration) []Read {
-	if it == nil || len(e.items) == 0 {
+	if it == nil || !e.hasItems() {
 		return nil
 	}
 	if outer := e.loopReads(it.Outer); outer != nil {
-		return slices.Concat(outer, e.items[it.Item].reads)
+		return slices.Concat(outer, e.Observations.items[it.Item].reads)
 	}
-	return e.items[it.Item].reads
+	return e.Observations.items[it.Item].reads
 }
 
 // WithSamples evaluates what is left of an expression with the samples in place. It reports nothing about them.
@@ -265,7 +288,8 @@ func (e *Evaluator) sampleCollection(written, value *tree.Node) *tree.Node {
 	for i, item := range list.Items() {
 		if at := e.origin(written); strings.Contains(item.Text(), sample) {
 			unknown := tree.NewCall("Fn::Select", at, tree.NewNumber(strconv.Itoa(i), at), value)
-			e.items[item] = openItem{unknown: unknown, source: p}
+			e.Observations.items[item] = openItem{unknown: unknown, source: p}
+			e.Observations.hasUnknownItems = true
 		}
 	}
 	return list
@@ -273,10 +297,10 @@ func (e *Evaluator) sampleCollection(written, value *tree.Node) *tree.Node {
 
 // unknownItem returns the expression of a loop identifier whose item comes from a sample, or nil.
 func (e *Evaluator) unknownItem(name string, use *tree.Node) *tree.Node {
-	if len(e.items) == 0 || e.loop.Find(name) == nil {
+	if !e.hasItems() || e.loop.Find(name) == nil {
 		return nil
 	}
-	item := e.items[e.loop.Find(name).Item]
+	item := e.Observations.items[e.loop.Find(name).Item]
 	if item.unknown == nil || e.revealsSample() {
 		return nil
 	}

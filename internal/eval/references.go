@@ -201,7 +201,7 @@ func (e *Evaluator) sub(n, argument *tree.Node) *tree.Node {
 
 // withUnknownItems adds a variable for each loop identifier in a text whose item is not known.
 func (e *Evaluator) withUnknownItems(variables, n, text *tree.Node) *tree.Node {
-	if len(e.items) == 0 || variables.HasFailure() {
+	if !e.hasItems() || variables.HasFailure() {
 		return variables
 	}
 	for part := range tree.SubParts(text.AsText()) {

@@ -86,7 +86,7 @@ func (e *Evaluator) attributes(entry tree.Member, reads *EntryReads) *tree.Node 
 	case logic.Undecided:
 		e.reach = MaybeReached
 	}
-	errors, selections := e.diags.Errors(), e.selections
+	errors := e.diags.Errors()
 	result := e.object(body, attributes, func(attribute tree.Member) *tree.Node {
 		if e.Rewriter != nil {
 			if rewritten := e.Rewriter.Attribute(section, body, attribute); rewritten != nil {
@@ -108,7 +108,10 @@ func (e *Evaluator) attributes(entry tree.Member, reads *EntryReads) *tree.Node 
 		}
 		return e.Value(attribute.Value)
 	})
-	reads.BodyMatters = truth != logic.False || e.Transform && e.selections > selections
+	if truth == logic.False && len(e.reads) > len(reads.Gate) { // the transform fails on a selection all the same
+		isSelect := func(name string, _ *tree.Node) bool { return name == "Fn::Select" }
+		reads.BodyMatters = e.Transform && tree.FirstFunction(body, isSelect) != nil
+	}
 	if truth == logic.False && e.diags.Errors() == errors {
 		if result.Get("DependsOn").HasFailure() { // AWS::NoValue is not allowed there
 			result = result.With("DependsOn", nil)

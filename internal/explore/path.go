@@ -17,7 +17,7 @@ const maxCombined = 64
 // A Path is the answers that one trial gave to some reads. A nil *Path has none.
 type Path struct {
 	// isReal says that a deployment can take the path: each input that it needs has a value, and the Rules allow them.
-	isReal bool
+	isReal, isRefused bool
 
 	// steps are tried in every combination. inserted are values that decide nothing, and are changed one at a time.
 	steps, inserted []step
@@ -67,10 +67,19 @@ func (x *Explorer) PathOf(t *Trial, groups ...[]eval.Read) *Path {
 	p.inserted = slices.DeleteFunc(p.inserted, func(s step) bool { return asked.has(s.holds.Hash()) })
 	p.combineListed()
 	isUnanswered := func(s step) bool { return s.isUnanswered }
-	p.isReal = !slices.ContainsFunc(p.steps, isUnanswered) && !slices.ContainsFunc(p.inserted, isUnanswered) &&
-		(x.rules == nil || x.Possible(p))
+	isAnswered := !slices.ContainsFunc(p.steps, isUnanswered) && !slices.ContainsFunc(p.inserted, isUnanswered)
+	p.isRefused = x.rules != nil && !x.Possible(p.answered())
+	p.isReal = isAnswered && !p.isRefused
 	return p
 }
+
+// answered returns the path without the steps that have no answer.
+func (p *Path) answered() *Path {
+	return &Path{steps: slices.DeleteFunc(slices.Clone(p.steps), func(s step) bool { return s.isUnanswered })}
+}
+
+// IsRefused reports whether the template's Rules refuse all inputs that lead along the path.
+func (p *Path) IsRefused() bool { return p != nil && p.isRefused }
 
 func (x *Explorer) stepOf(t *Trial, read eval.Read) (s step, ok bool) {
 	if read.Parameter == nil {

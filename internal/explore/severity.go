@@ -7,7 +7,7 @@ import (
 	"github.com/cfnx/cfnx/internal/params"
 )
 
-// A Split divides the inputs by whether they lead to a fault.
+// A Split divides the inputs by whether they lead to a fault, or to a change.
 type Split struct {
 	*Explorer
 	// Faulty are the paths that have the fault, and Clean are those that do not.
@@ -46,11 +46,11 @@ func (s Split) involved() (inputs []*input) {
 	return inputs
 }
 
-// FollowsFromDefaults reports whether the defaults that are not blank are enough for the fault.
-func (s Split) FollowsFromDefaults() bool {
+// FollowsFromDefaults reports whether the defaults, with or without the blank ones, are enough for the fault.
+func (s Split) FollowsFromDefaults(withBlanks bool) bool {
 	var defaults []*logic.Formula
 	for _, in := range s.involved() {
-		if in.hasDefault && !in.hasBlankDefault() {
+		if in.hasDefault && (withBlanks || !in.hasBlankDefault()) {
 			defaults = append(defaults, in.formulas[logic.NotGiven])
 		}
 	}

@@ -1,7 +1,8 @@
 package validate
 
 import (
-	"fmt"
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -91,7 +92,7 @@ func (v *survey) nameGroups() (groups []*group) {
 			}
 		}
 	}
-	byMembers := map[string]*group{}
+	groupOf := map[place]*group{}
 	for _, n := range contested {
 		const maxPairs = 1000 // past this, they are taken to meet
 		members, isMember, pairs, mayMeet := []place{}, map[place]bool{}, 0, false
@@ -107,14 +108,35 @@ func (v *survey) nameGroups() (groups []*group) {
 		if !mayMeet {
 			continue
 		}
-		key := fmt.Sprint(members)
-		if byMembers[key] == nil {
-			byMembers[key] = &group{members, map[string]bool{}}
-			groups = append(groups, byMembers[key])
+		merged := &group{claims: map[string]bool{n.key: true}}
+		for _, member := range members {
+			merged = join(merged, member, groupOf)
 		}
-		byMembers[key].claims[n.key] = true
+		groups = append(groups, merged)
 	}
-	return groups
+	isListed := map[*group]bool{}
+	return slices.DeleteFunc(groups, func(g *group) bool {
+		isRepeat := isListed[g]
+		isListed[g] = true
+		return isRepeat || groupOf[g.members[0]] != g
+	})
+}
+
+// join adds an entry to a group. If the entry already has one, it merges the smaller group into the larger.
+func join(g *group, member place, groupOf map[place]*group) *group {
+	other := cmp.Or(groupOf[member], &group{members: []place{member}, claims: map[string]bool{}})
+	if other == g {
+		return g
+	}
+	if len(other.members) > len(g.members) {
+		g, other = other, g
+	}
+	maps.Copy(g.claims, other.claims)
+	g.members, groupOf[member] = append(g.members, other.members...), g
+	for _, moved := range other.members {
+		groupOf[moved] = g
+	}
+	return g
 }
 
 // cycleGroups returns the resources that form a cycle if the references of all cases are taken together.

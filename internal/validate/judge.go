@@ -63,7 +63,7 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 		return verdicts
 	}
 	var all []fault
-	gravest := map[fault]diag.Severity{}
+	gravest := map[fault]*diag.Diagnostic{}
 	var byCase []map[fault]finding
 	for i, o := range u.cases {
 		if o.findings == nil {
@@ -75,11 +75,11 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 		var faults []fault
 		faults, byCase[i] = faultsOf(o.findings)
 		for _, id := range faults {
-			if gravest[id] == "" {
+			if gravest[id] == nil {
 				all = append(all, id)
 			}
-			if gravest[id] != diag.Error {
-				gravest[id] = byCase[i][id].Severity()
+			if gravest[id] == nil || gravest[id].Severity() != diag.Error {
+				gravest[id] = byCase[i][id].Diagnostic
 			}
 		}
 	}
@@ -90,13 +90,13 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 	for _, id := range all {
 		split := explore.Split{Explorer: v.Explorer}
 		var shown *diag.Diagnostic
-		if f := first[id]; f.Diagnostic != nil && f.Severity() == gravest[id] {
-			shown = f.Diagnostic
-		}
 		isFaultyWhenOn, isCleanWhenOn := false, false
 		for i, o := range u.cases {
 			f, isOn := byCase[i][id], !slices.Contains(o.off, id.owner)
-			if f.Diagnostic == nil || f.Severity() != gravest[id] {
+			if f.Diagnostic == nil && o.hides(gravest[id]) {
+				continue
+			}
+			if f.Diagnostic == nil || f.Severity() != gravest[id].Severity() {
 				split.Clean, isCleanWhenOn = append(split.Clean, o.path), isCleanWhenOn || isOn
 				continue
 			}
@@ -107,34 +107,59 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 				}
 			}
 		}
-		if gravest[id] != diag.Error || isFaultyWhenOn && !isCleanWhenOn {
-			verdicts = append(verdicts, verdict{Diagnostic: shown})
-			continue
-		}
 		if u.made != nil {
 			split.Clean = append(split.Clean, explore.Outside(u.made))
 		}
-		verdicts = append(verdicts, weigh(shown, split))
+		// An input with no default needs no witness if the fault is there whatever its value is.
+		f := first[id]
+		if shown.Witness() != nil && f.Diagnostic != nil && f.Severity() == shown.Severity() &&
+			(split.Clean == nil || split.FollowsFromDefaults(true)) {
+			shown = f.Diagnostic
+		}
+		if shown.Severity() != diag.Error || isFaultyWhenOn && !isCleanWhenOn {
+			verdicts = append(verdicts, verdict{Diagnostic: shown})
+		} else {
+			verdicts = append(verdicts, weigh(shown, split))
+		}
 	}
 	return verdicts
 }
 
+// hides reports whether a case says nothing about a missing key, because the lookup already fails at an earlier one.
+func (o outcome) hides(d *diag.Diagnostic) bool {
+	return d.Code() == diag.MappingKeyMissing && slices.ContainsFunc(o.findings, func(f finding) bool {
+		return f.Code() == d.Code() && f.Span().Start < d.Span().Start && slices.Equal(f.ExpandedPath(), d.ExpandedPath())
+	})
+}
+
 // weigh decides whether a fault that only some inputs have is an error: it is if the template invites those inputs.
 func weigh(d *diag.Diagnostic, split explore.Split) verdict {
-	if split.FollowsFromDefaults() || split.FollowsFromOneValue() {
+	if split.FollowsFromDefaults(false) || split.FollowsFromOneValue() {
 		return verdict{Diagnostic: d}
 	}
 	return verdict{d.AsWarning().Blocking(false), split.BlankDefault()}
 }
 
-// withoutRepeats drops a fault of an item that only a witness adds to a loop, if the usual items have it too.
+// withoutRepeats drops a finding if another has the same words at the same place, and is graver or has a shorter
+// witness. It also drops one for an item that the witness adds to a loop, if the usual items have the same fault.
 func withoutRepeats(verdicts []verdict) []verdict {
-	usual := map[diag.Key]bool{}
+	type wording struct {
+		key     diag.Key
+		message string
+	}
+	usual, shortest := map[diag.Key]bool{}, map[wording]diag.Witness{}
 	for _, d := range verdicts {
+		w := wording{d.When(nil).Key(), d.Message()}
+		if best, isKnown := shortest[w]; !isKnown || len(d.Witness()) < len(best) {
+			shortest[w] = d.Witness()
+		}
 		usual[d.Key()] = true
 	}
 	return slices.DeleteFunc(verdicts, func(d verdict) bool {
-		return d.Witness().GivesItemOf(d.Loop()) && usual[d.When(nil).Key()]
+		w := wording{d.When(nil).Key(), d.Message()}
+		_, isErrorToo := shortest[wording{d.When(nil).AsError().Key(), d.Message()}]
+		return isErrorToo && d.Severity() != diag.Error || !slices.Equal(shortest[w], d.Witness()) ||
+			d.Witness().GivesItemOf(d.Loop()) && usual[w.key]
 	})
 }
 

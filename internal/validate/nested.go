@@ -101,7 +101,7 @@ func (s *stack) checkChildOutput(u use, target *resource) (done bool) {
 	member := s.indexes.Member(outputs, name)
 	s.borrowPresence(u.at.Path, target.child, "Outputs", member.Key, true)
 	switch output := member.Value; {
-	case hasPrefix && output == nil:
+	case hasPrefix && output == nil && !target.child.Observed.MayMake(outputs, name):
 		d := s.useError(u, diag.NestedOutput, "%s has no output %s", file, diag.Quote(name))
 		s.report(s.diags.SuggestKey(d, name, outputs))
 	case hasPrefix && u.within == nil && target.child.Conditions.IsOn(output) == logic.False:

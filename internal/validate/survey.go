@@ -262,7 +262,7 @@ func (v *survey) addCase(
 
 // addOutcome reports whether the case is new, and one that a deployment can have.
 func (v *survey) addOutcome(t *explore.Trial, u *subject, o outcome) bool {
-	if t == nil {
+	if t == nil && !o.path.IsRefused() {
 		u.first = o.findings
 	}
 	// An unknown value passes every check, so it needs a trial only to tell whether a finding depends on the value.

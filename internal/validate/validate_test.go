@@ -22,14 +22,21 @@ import (
 
 func TestMain(m *testing.M) { testkit.RunSeeded(m) }
 
+// findings returns those for the defaults, and leaves the other inputs unknown.
 func findings(t testing.TB, text string) []*diag.Diagnostic {
-	s := deploy.Open(source.Memory(nil), project.Options{Standalone: true}, nil)
+	isMissing := func(d *diag.Diagnostic) bool { return d.Code() == diag.ParameterMissing }
+	return slices.DeleteFunc(findingsWith(t, text, project.Options{Standalone: true, Defaults: true}), isMissing)
+}
+
+func findingsWith(t testing.TB, text string, options project.Options) []*diag.Diagnostic {
+	s := deploy.Open(source.Memory(nil), options, nil)
 	g := testkit.Must(s.PlanOne(s.TemplateOf("template.yaml", source.NewFile("template.yaml", text)), false))
 	return s.Secrets.Diagnostics(validate.Graph(t.Context(), g, nil).Findings)
 }
 
 // TestCases validates each file of each archive in testdata. A template marks every finding on its
 // line, as in `# error quota`, which may go on with a part of the finding's text in backquotes.
+// The inputs are open only in open_inputs.txtar.
 func TestCases(t *testing.T) {
 	mark := regexp.MustCompile("# (error|warning|note) ([a-z-]+)(?: `([^`]+)`)?")
 	archives, _ := filepath.Glob("testdata/*.txtar")
@@ -42,7 +49,12 @@ func TestCases(t *testing.T) {
 			t.Run(file.Name, func(t *testing.T) {
 				var got, want []string
 				said := map[string]string{}
-				for _, d := range findings(t, mark.ReplaceAllString(string(file.Data), "")) {
+				text := mark.ReplaceAllString(string(file.Data), "")
+				found := findings(t, text)
+				if filepath.Base(name) == "open_inputs.txtar" {
+					found = findingsWith(t, text, project.Options{Standalone: true})
+				}
+				for _, d := range found {
 					key := fmt.Sprintf("%3d %s %s", d.Span().Line(), d.Severity(), d.Code())
 					got, said[key] = append(got, key), said[key]+d.Text(false)
 				}

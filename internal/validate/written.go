@@ -103,7 +103,8 @@ func (s *stack) checkWrittenFunction(at tree.Cursor) {
 		const message = "Fn::GetAtt takes a list of two; write a nested attribute with dots, as in [Db, Endpoint.Port]"
 		s.report(errorAt(at, argument, diag.FunctionLayout, message).AWS(diag.AWSGetAttLayout))
 	case argument.Len() != 3 || !first.IsScalar() || s.hasError[first.Span()]:
-	case name == "Fn::If" && !s.mayLackConditions && !s.Conditions.Has(first.AsText()):
+	case name == "Fn::If" && !s.mayLackConditions && !s.Conditions.Has(first.AsText()) &&
+		!s.Observed.MayMake(s.Template.Get("Conditions"), first.AsText()):
 		d := errorAt(at, first, diag.ConditionUndefined, "there is no condition %s", diag.Quote(first.AsText())).
 			AWS(diag.AWSIfUnresolved, first.AsText())
 		s.report(s.diags.SuggestKey(d, first.AsText(), s.Template.Get("Conditions")))
@@ -151,7 +152,7 @@ func (s *stack) checkDefined(u use) {
 		d = d.Rewordf("there is no parameter %s", diag.Quote(name))
 	case isParameter:
 		d = d.Rewordf("%s is a parameter, and only a resource can be used here", name)
-	case s.mayBeGenerated(name):
+	case s.mayBeGenerated(name) || s.Observed.MayMake(s.Template.Get("Resources"), name):
 		return
 	case needsResource:
 		d = d.Rewordf("there is no resource %s", diag.Quote(name))
