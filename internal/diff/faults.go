@@ -36,7 +36,8 @@ func faultsOf(sides Sides, strict bool) (faults []fault) {
 		}
 		var elsewhere map[identity]bool
 		for i, d := range slices.Concat(own.InputProblems(), own.Unfolded) {
-			if d.Severity() != diag.Error && (!strict || d.Severity() != diag.Warning) {
+			isCause := d.Code() == diag.NotAllTried && isUnusable(own)
+			if d.Severity() != diag.Error && (!strict && !isCause || d.Severity() != diag.Warning) {
 				continue
 			}
 			if elsewhere == nil && other != nil {

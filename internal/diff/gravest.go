@@ -128,7 +128,7 @@ func (s *survey) withUncertainty(r *record, c *Change) *Change {
 	for _, name := range slices.Sorted(maps.Keys(r.parts)) {
 		a, cause := r.parts[name], "it reads too many inputs to try them all, so it may change"
 		switch {
-		case a.IsCut:
+		case a.IsCut():
 		case a.hasFailed && !a.isCompared && r.id != "" && (name != gate || c == nil):
 			cause = "it has a fault on both sides, so it is not compared, and may change"
 		default:
@@ -142,7 +142,7 @@ func (s *survey) withUncertainty(r *record, c *Change) *Change {
 		if tree.IsLoop(r.id) || r.id == "" {
 			effect = schema.ReplaceMaybe
 		}
-		if c != nil && (c.Action != Modify || a.IsCut && effect <= c.Replacement && !mayBeRemoved) {
+		if c != nil && (c.Action != Modify || a.IsCut() && effect <= c.Replacement && !mayBeRemoved) {
 			continue
 		}
 		if c != nil {

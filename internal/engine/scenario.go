@@ -85,8 +85,9 @@ func (r *run) runCall(macro macros.Macro, c call, at tree.Cursor, fragment *tree
 	}
 	result := r.invoke(macro, c, at, fragment)
 	reads := r.evaluator.TakeReads()
-	for i := range reads {
-		reads[i].Decides, reads[i].MustBeNamed = true, true
+	for i, read := range reads {
+		reads[i].Decides, reads[i].NeedsText = true, true
+		reads[i].MustBeNamed = read.Parameter != nil && read.Parameter.HasDefault
 	}
 	isInEntry := len(at.Path) >= 2 && at.Path.HasKey("Resources", "Outputs") && !tree.IsLoop(at.Path[1].Key)
 	if isInEntry {

@@ -15,7 +15,12 @@ import (
 
 func (e *Evaluator) function(n *tree.Node) *tree.Node {
 	e.begin(FunctionStep, nil, n)
+	outside := e.site
+	if !e.inArguments {
+		e.site = n
+	}
 	result := e.apply(n)
+	e.site = outside
 	if e.Rewriter != nil && result.IsFunction() {
 		result = e.Rewriter.Function(result)
 	}

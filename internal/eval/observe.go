@@ -21,8 +21,10 @@ type Read struct {
 	// Decides is set for a value that chooses something, and is not only put into a result.
 	// IsKey marks a part of a lookup's key, and MustBeNamed a value that works only if the template names it.
 	Decides, IsKey, MustBeNamed bool
-	// At is the expression that asked.
-	At *tree.Node
+	// NeedsText marks a value that is of no use if it is blank.
+	NeedsText bool
+	// At is the expression that asked. Site is the function around it whose result goes into the entry, or nil.
+	At, Site *tree.Node
 	// Part is the property or other attribute of the entry that it is in, and Subpart is the key below that.
 	Part, Subpart string
 }
@@ -90,6 +92,7 @@ type observer struct {
 	reads, spare []Read
 	// formula is that of the latest test, over the open inputs. It is nil if something else leaves the test undecided.
 	formula *logic.Formula
+	site    *tree.Node
 	// hidden counts the reads of samples and secrets.
 	hidden     int
 	listedKeys map[listedKeys]bool
@@ -125,6 +128,7 @@ func (e *Evaluator) observe(read Read) {
 	case len(at) > 2:
 		read.Part = at[2].Key
 	}
+	read.Site = e.site
 	e.reads = append(e.reads, read)
 }
 
@@ -150,7 +154,7 @@ func DistinctReads(reads []Read) []Read {
 	}
 	seen := map[Read]bool{}
 	return slices.DeleteFunc(slices.Clone(reads), func(read Read) bool {
-		read.At = nil
+		read.At, read.Site = nil, nil
 		isRepeat := seen[read]
 		seen[read] = true
 		return isRepeat

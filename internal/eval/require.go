@@ -17,8 +17,8 @@ type Need struct {
 	// Obstacle returns the part of a value that must still become known, or nil. The default is the whole value.
 	Obstacle func(*tree.Node) *tree.Node
 	// always is set if even the policy Everything cannot go on without the value.
-	always, isCollection bool
-	Use                  ListUse
+	always, isCollection, isForMacro bool
+	Use                              ListUse
 }
 
 // Unmet returns the part of a value that keeps it from meeting the need, or nil.
@@ -65,6 +65,11 @@ func (e *Evaluator) Require(written *tree.Node, want Need) *tree.Node {
 	mayWait := cause.Reason == Pending || e.Policy == Everything && cause.Reason != DeployTime
 	if (holdsFault || mayWait) && !want.always {
 		return value
+	}
+	if p := cause.Parameter; want.isForMacro && p != nil && p.Input != "" && !p.IsPassed {
+		const format = "%s depends on %s, which has no value, so what the macro makes is not checked"
+		d := diag.Warningf(diag.NotAllTried, written.Span(), format, want.What, p.Name)
+		return e.Fail(d.Helpf("give %s", p.Flag), written)
 	}
 	d := e.DescribeNeed(written, want.What, obstacle, cause)
 	if want.aws != "" && cause.Reason == DeployTime {
@@ -151,7 +156,7 @@ func (e *Evaluator) MacroArgument(
 	if cause := e.FirstUnknown(public, DeployTime); cause.At != nil {
 		return MacroValue{Value: e.Fail(withAWSText(e.DescribeNeed(written, what, public, cause)), written)}
 	}
-	want, secret := Need{What: what, always: true}, e.FirstUnknown(public, Secret)
+	want, secret := Need{What: what, always: true, isForMacro: true}, e.FirstUnknown(public, Secret)
 	if secret.At == nil || e.Rewriter != nil {
 		return MacroValue{Value: e.Require(written, want)}
 	}

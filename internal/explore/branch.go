@@ -1,9 +1,13 @@
 package explore
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
+	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/source"
 )
 
 // Values says which values to try for the inputs that are only put into a result.
@@ -42,6 +46,44 @@ func (x *Explorer) Branch(u *Unit, p *Path, values Values) {
 	}
 }
 
+// BranchEachSite is Branch for each expression of an entry by itself. The cases of an expression keep the reads
+// of the context, and those of each Fn::If that the expression is in.
+func (x *Explorer) BranchEachSite(u *Unit, t *Trial, context, body []eval.Read, values Values) {
+	body = slices.Clone(body)
+	slices.SortStableFunc(body, func(a, b eval.Read) int {
+		at, other := a.Site.Span(), b.Site.Span()
+		return cmp.Or(cmp.Compare(at.FileName(), other.FileName()), cmp.Compare(at.Start, other.Start),
+			cmp.Compare(other.End, at.End))
+	})
+	x.Branch(u.part(source.Span{}), x.PathOf(t, context), values)
+	var open []eval.Read
+	for i, read := range body {
+		for n := len(open); n > 0 && open[n-1].Site != nil && !open[n-1].Site.Span().Covers(read.Site.Span()); n-- {
+			open = open[:n-1]
+		}
+		if open = append(open, read); i+1 == len(body) || body[i+1].Site.Span() != read.Site.Span() {
+			x.Branch(u.part(read.Site.Span()), x.PathOf(t, context, open), values)
+		}
+	}
+}
+
+// part returns the unit of one expression. Its trials are its own, so that the other expressions keep their defaults.
+func (u *Unit) part(at source.Span) *Unit {
+	key := [2]uint32{at.Start, at.End}
+	if u.parts == nil {
+		u.parts = map[[2]uint32]*Unit{}
+	}
+	if u.parts[key] == nil {
+		u.parts[key] = &Unit{Owner: u.Owner, NeedsOwnTrial: true}
+	}
+	return u.parts[key]
+}
+
+// IsCut reports whether some cases of the unit were past a bound, and so were not tried.
+func (u *Unit) IsCut() bool {
+	return u.isCut || slices.ContainsFunc(slices.Collect(maps.Values(u.parts)), (*Unit).IsCut)
+}
+
 // isNew marks a hash as seen, and reports whether it had not been.
 func (x *Explorer) isNew(hash uint64) bool {
 	before := len(x.seen)
@@ -53,7 +95,7 @@ func (x *Explorer) follow(b branch) {
 	prefix := b.seed
 	for i, s := range b.steps {
 		try := func(answer *logic.Formula) {
-			if s.isRepeat && !b.IsCut || !x.isNew(prefix+mix(answer.Hash())) {
+			if s.isRepeat && !b.isCut || !x.isNew(prefix+mix(answer.Hash())) {
 				return
 			}
 			// The answer is novel if this read has not had it. A repeat can get one only without the earlier read.
@@ -91,8 +133,7 @@ func (x *Explorer) eachOtherAnswer(s step, try func(*logic.Formula)) {
 		return
 	}
 	for _, value := range s.input.values {
-		isUseless := s.mustBeNamed && value == logic.OtherValue && len(s.input.values) > 1
-		if !isUseless && (value != s.value || s.isUnanswered) {
+		if s.canTake(value) && (value != s.value || s.isUnanswered) {
 			try(s.input.formulas[value])
 		}
 	}
@@ -103,7 +144,7 @@ func (x *Explorer) varyInserted(b branch, prefix uint64) {
 	if b.isReal {
 		x.isNew(b.seed + b.Hash())
 	}
-	b.IsCut = b.IsCut || b.isSampled && b.values != UsualValues
+	b.isCut = b.isCut || b.isSampled && b.values != UsualValues
 	decided := b.deciding()
 	// try gives each inserted input the value that choose returns. For unchosen, it is the usual one.
 	try := func(choose func(*input) string) {

@@ -52,9 +52,9 @@ type Unit struct {
 	Owner any
 	// NeedsOwnTrial says that the values of other units' cases must not be in its trials.
 	NeedsOwnTrial bool
-	// IsCut says that some of its cases were past a bound, and so were not tried.
-	IsCut bool
 
+	isCut bool
+	parts map[[2]uint32]*Unit
 	seed  uint64
 	cases int
 }
@@ -107,7 +107,7 @@ func (x *Explorer) next() []*Trial {
 	if x.work > maxWork {
 		for _, t := range x.planned {
 			for _, u := range t.Units {
-				u.IsCut = true
+				u.isCut = true
 			}
 		}
 		x.planned = nil
@@ -151,7 +151,7 @@ func (x *Explorer) Start(u *Unit) { x.plan(u, nil, true) }
 // plan finds values for which the terms hold, and adds them to a trial.
 func (x *Explorer) plan(u *Unit, terms []*logic.Formula, isNovel bool) {
 	isPastBound := !isNovel && u.cases >= MaxCases || x.work > maxWork
-	if isPastBound && u.IsCut {
+	if isPastBound && u.isCut {
 		return
 	}
 	values, truth := x.solve(terms)
@@ -159,7 +159,7 @@ func (x *Explorer) plan(u *Unit, terms []*logic.Formula, isNovel bool) {
 		return
 	}
 	if isPastBound || truth == logic.Undecided {
-		u.IsCut = true
+		u.isCut = true
 		return
 	}
 	u.cases++

@@ -10,8 +10,8 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// maxCombined bounds the combinations of the AllowedValues that are only put into a result.
-// Past it, those inputs are changed one at a time.
+// maxCombined bounds the combinations of the AllowedValues that are only put into a result, and those of the
+// separate expressions of an entry. Past it, they are changed one at a time.
 const maxCombined = 64
 
 // A Path is the answers that one trial gave to some reads. A nil *Path has none.
@@ -33,7 +33,7 @@ type step struct {
 	value string
 	at    *tree.Node
 	// isUnanswered says that the input has no value, or none that works here.
-	isUnanswered, mustBeNamed bool
+	isUnanswered, mustBeNamed, needsText bool
 	// isRepeat marks a condition that an earlier step has asked about.
 	// isAssumed marks an answer that no other case is to change.
 	isRepeat, isAssumed bool
@@ -68,14 +68,9 @@ func (x *Explorer) PathOf(t *Trial, groups ...[]eval.Read) *Path {
 	p.combineListed()
 	isUnanswered := func(s step) bool { return s.isUnanswered }
 	isAnswered := !slices.ContainsFunc(p.steps, isUnanswered) && !slices.ContainsFunc(p.inserted, isUnanswered)
-	p.isRefused = x.rules != nil && !x.Possible(p.answered())
+	p.isRefused = x.rules != nil && !x.Possible(p.Answered())
 	p.isReal = isAnswered && !p.isRefused
 	return p
-}
-
-// answered returns the path without the steps that have no answer.
-func (p *Path) answered() *Path {
-	return &Path{steps: slices.DeleteFunc(slices.Clone(p.steps), func(s step) bool { return s.isUnanswered })}
 }
 
 // IsRefused reports whether the template's Rules refuse all inputs that lead along the path.
@@ -94,11 +89,43 @@ func (x *Explorer) stepOf(t *Trial, read eval.Read) (s step, ok bool) {
 		return s, false
 	}
 	value, hasValue := t.valueOf(in)
-	s = step{holds: in.formulas[value], input: in, value: value, at: read.At, mustBeNamed: read.MustBeNamed}
+	s = step{holds: in.formulas[value], input: in, value: value, at: read.At}
+	s.mustBeNamed, s.needsText = read.MustBeNamed, read.NeedsText
 	// Where a value is only put into a result, having none is the same as having any other.
 	isLikeOther := !read.Decides && !in.isListed && read.Parameter.Value == nil
-	s.isUnanswered = !hasValue && !isLikeOther || read.MustBeNamed && value == logic.OtherValue && len(in.values) > 1
+	s.isUnanswered = !hasValue && !isLikeOther || !s.canTake(value)
 	return s, true
+}
+
+// canTake reports whether a deployment could work with a value here.
+func (s step) canTake(value string) bool {
+	isUnnamed := s.mustBeNamed && value == logic.OtherValue && len(s.input.values) > 1
+	return !isUnnamed && (!s.needsText || value != "" || s.input.isListed)
+}
+
+// IsWide reports whether the answers of a path have more combinations than are worth trying together.
+func (p *Path) IsWide() bool {
+	if p == nil {
+		return false
+	}
+	combinations := 1
+	for _, s := range p.steps {
+		if s.input != nil {
+			combinations *= len(s.input.values)
+		} else if !s.isRepeat {
+			combinations *= 2
+		}
+		if combinations > maxCombined {
+			return true
+		}
+	}
+	return p.isSampled
+}
+
+// Answered returns the path without the steps that have no answer, as one that a deployment can take.
+func (p *Path) Answered() *Path {
+	steps := slices.DeleteFunc(slices.Clone(p.steps), func(s step) bool { return s.isUnanswered })
+	return &Path{steps: steps, inserted: p.inserted, isReal: !p.isRefused, isRefused: p.isRefused}
 }
 
 // combineListed makes steps of the inserted values that have AllowedValues, unless they have too many combinations.

@@ -41,7 +41,7 @@ func (v *survey) judge(first *stack) []*diag.Diagnostic {
 	var cut []string
 	for _, u := range v.subjects {
 		verdicts = append(verdicts, v.judgeSubject(u)...)
-		if name := u.nesting + cmp.Or(u.id, "the loops"); u.IsCut && !slices.Contains(cut, name) {
+		if name := u.nesting + cmp.Or(u.id, "the loops"); u.IsCut() && !slices.Contains(cut, name) {
 			cut = append(cut, name)
 		}
 	}
@@ -93,7 +93,7 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 		isFaultyWhenOn, isCleanWhenOn := false, false
 		for i, o := range u.cases {
 			f, isOn := byCase[i][id], !slices.Contains(o.off, id.owner)
-			if f.Diagnostic == nil && o.hides(gravest[id]) {
+			if f.Diagnostic == nil && (o.isPartial || o.hides(gravest[id])) {
 				continue
 			}
 			if f.Diagnostic == nil || f.Severity() != gravest[id].Severity() {

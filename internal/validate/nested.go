@@ -99,7 +99,7 @@ func (s *stack) checkChildOutput(u use, target *resource) (done bool) {
 	outputs, file := target.child.Template.Get("Outputs"), target.child.Document.File.Name
 	name, hasPrefix := strings.CutPrefix(u.Attribute, "Outputs.")
 	member := s.indexes.Member(outputs, name)
-	s.borrowPresence(u.at.Path, target.child, "Outputs", member.Key, true)
+	s.borrowPresence(u.at, target.child, "Outputs", member.Key, true)
 	switch output := member.Value; {
 	case hasPrefix && output == nil && !target.child.Observed.MayMake(outputs, name):
 		d := s.useError(u, diag.NestedOutput, "%s has no output %s", file, diag.Quote(name))

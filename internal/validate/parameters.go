@@ -112,7 +112,7 @@ func (s *stack) checkRules() {
 			}
 		}
 		for _, assertion := range evaluator().Assertions(rule) {
-			if s.borrow(rule.Path, s.Resolve(assertion.Reads)); assertion.Fails {
+			if s.borrow(assertion.Cursor, s.Resolve(assertion.Reads)); assertion.Fails {
 				s.reportFailedAssertion(assertion.Cursor, assertion.Description)
 			}
 		}

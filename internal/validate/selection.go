@@ -93,21 +93,24 @@ func (s *selection) evaluatedIn(nesting string) func(string, tree.Member) bool {
 	}
 }
 
-// borrow notes that the checks of the entry at a path depend on some reads.
-func (s *stack) borrow(path tree.Path, reads []eval.Read) {
-	if len(reads) == 0 || len(path) < 2 {
+// borrow notes that the checks of the entry at a cursor depend on some reads.
+func (s *stack) borrow(at tree.Cursor, reads []eval.Read) {
+	if len(reads) == 0 || len(at.Path) < 2 {
 		return
 	}
 	if s.borrowed == nil {
 		s.borrowed = map[[2]string][]eval.Read{}
 	}
-	entry := [2]string{path[0].Key, path[1].Key}
-	s.borrowed[entry] = append(s.borrowed[entry], reads...)
+	entry := [2]string{at.Path[0].Key, at.Path[1].Key}
+	for _, read := range reads {
+		read.Site = at.Node
+		s.borrowed[entry] = append(s.borrowed[entry], read)
+	}
 }
 
 // borrowPresence borrows the reads that decide whether another entry is made, and perhaps whether it is switched on.
 // The key is nil for an entry that is not there.
-func (s *stack) borrowPresence(user tree.Path, in *deploy.Expansion, section string, key *tree.Node, withGate bool) {
+func (s *stack) borrowPresence(user tree.Cursor, in *deploy.Expansion, section string, key *tree.Node, withGate bool) {
 	if key == nil {
 		s.borrow(user, in.StructureReads())
 		return

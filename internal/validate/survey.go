@@ -58,6 +58,10 @@ type outcome struct {
 	findings []finding
 	// off has those of the subject's entries that are switched off.
 	off []place
+	// isPartial says that some lookup had no key, so the case does not show that a fault is absent.
+	isPartial bool
+	// context and body are set for an entry that reads so much that each of its expressions is tried by itself.
+	context, body []eval.Read
 }
 
 // checkAllInputs checks a deployment. It returns the stack that the defaults give, and the diagnostics for all inputs.
@@ -101,15 +105,13 @@ func runSurvey(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (
 	})
 	v.record(nil, first)
 	ranAny := explore.Run(v.Explorer, v.check, v.recordTrial)
-	if !ranAny && !slices.ContainsFunc(v.subjects, (*subject).isCut) {
+	if !ranAny && !slices.ContainsFunc(v.subjects, (*subject).IsCut) {
 		return first, nil
 	}
 	v.startGroups()
 	explore.Run(v.Explorer, v.check, v.recordTrial)
 	return first, v
 }
-
-func (u *subject) isCut() bool { return u.IsCut }
 
 func (v *survey) expand(t *explore.Trial, selected *selection) *deploy.Expansion {
 	return v.deployment.ExpandNested(v.ctx, func(d *deploy.Deployment) *engine.Scenario {
@@ -254,7 +256,14 @@ func (v *survey) addCase(
 		v.subjects, v.byPlace[at] = append(v.subjects, u), u
 	}
 	path := v.PathOf(t, reads.Loop, reads.Gate, reads.Body)
-	if v.addOutcome(t, u, outcome{path: path, findings: findings, off: off}) && at.section != "" && reads.Loop != nil {
+	o := outcome{path: path, findings: findings, off: off}
+	if at.section != "" && path.IsWide() {
+		o.context, o.body = slices.Concat(reads.Loop, reads.Gate), reads.Body
+		if t != nil && !path.CanBeTaken() && v.PathOf(t, o.context).CanBeTaken() {
+			o.path, o.isPartial = path.Answered(), true
+		}
+	}
+	if v.addOutcome(t, u, o) && at.section != "" && reads.Loop != nil {
 		u.made = append(u.made, v.PathOf(t, reads.Loop))
 	}
 	return path
@@ -275,7 +284,12 @@ func (v *survey) addOutcome(t *explore.Trial, u *subject, o outcome) bool {
 	if isReal && slices.ContainsFunc(u.cases, func(other outcome) bool { return other.hash == o.hash }) {
 		return false
 	}
-	if v.Branch(&u.Unit, o.path, values); isReal {
+	if o.body != nil {
+		v.BranchEachSite(&u.Unit, t, o.context, o.body, values)
+	} else {
+		v.Branch(&u.Unit, o.path, values)
+	}
+	if o.context, o.body = nil, nil; isReal {
 		u.cases = append(u.cases, o)
 	}
 	return isReal
