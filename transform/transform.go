@@ -44,7 +44,7 @@ type Options struct {
 	// Defaults makes Diff, Validate and ExplainError give each parameter with no value its default. Without it, and
 	// without an environment or a parameter file, they answer for every value that the template allows.
 	Defaults bool
-	// Open has names or globs of the parameters for which they do so in any case.
+	// Open has names or globs of the parameters for which they do so in any deployment that gives them no value.
 	Open []string
 
 	// KeepParameters makes a template that needs no transform, but whose parameters still work.

@@ -40,7 +40,7 @@ func (a *app) addOpenInputFlags(command *cobra.Command) {
 	f := command.Flags()
 	f.BoolVar(&a.options.Defaults, "defaults", false,
 		"give each parameter with no value its default, instead of trying every allowed value")
-	f.Func("open", "try every allowed value of the parameter `KEY` in any case; a glob, and repeatable",
+	f.Func("open", "try every allowed value of `KEY` even if the others take defaults; a glob, and repeatable",
 		appendTo(&a.options.Open))
 }
 

@@ -54,12 +54,13 @@ func (d *Deployment) Evaluate(ctx context.Context, scenario *engine.Scenario) *E
 	return d.Expand(ctx, engine.Options{Policy: eval.Everything, Scenario: scenario}, &diag.Collector{})
 }
 
-// Reads returns what an expansion of the deployment reads. It runs neither the transform nor an outside macro.
+// Reads returns what an expansion of the deployment reads for the defaults. It runs neither the transform nor an
+// outside macro.
 func (d *Deployment) Reads(ctx context.Context) engine.Reads {
 	return d.With(func(s *engine.Settings) {
 		s.Skip = append(slices.Clip(s.Skip), lang.LanguageExtensions)
 		s.Skip = slices.AppendSeq(slices.AppendSeq(s.Skip, maps.Keys(s.Macros)), maps.Keys(s.Withheld))
-	}).Expand(ctx, engine.Options{}, &diag.Collector{}).Reads
+	}).Expand(ctx, engine.Options{Scenario: &engine.Scenario{}}, &diag.Collector{}).Reads
 }
 
 // InputProblems returns the problems of the project, the inputs and the template's text.

@@ -11,7 +11,16 @@ import (
 type Witness []Setting
 
 // A Setting is a value for a parameter, or for AWS::Region.
-type Setting struct{ Input, Value string }
+type Setting struct {
+	Input, Value string
+	// IsSample says that the value stands for any that the template does not name.
+	IsSample bool
+}
+
+// HasSample reports whether one of the values is a sample.
+func (w Witness) HasSample() bool {
+	return slices.ContainsFunc(w, func(s Setting) bool { return s.IsSample })
+}
 
 // String returns the witness as in "Stage=prod, AWS::Region=eu-west-1".
 func (w Witness) String() string {

@@ -32,6 +32,15 @@ type comparison struct {
 
 type entryID struct{ section, id string }
 
+// isSkipped reports whether an entry has not been evaluated, because it is known to be the same on both sides.
+func (c *comparison) isSkipped(id entryID) bool {
+	if c.new.Observed.Observations == nil || c.new.Observed.Only == nil {
+		return false
+	}
+	reads := c.new.Observed.Entries[c.new.section(id.section).Member(id.id).Key]
+	return reads != nil && reads.IsSkipped
+}
+
 // withoutParts returns an entry without some of its attributes and properties.
 func withoutParts(entry tree.Member, parts []string) tree.Member {
 	for _, part := range parts {
@@ -128,6 +137,9 @@ func (c *comparison) pair(section string) []*entry {
 	was, now := c.old.section(section), c.new.section(section)
 	entries := make([]*entry, 0, len(now.Members()))
 	add := func(id string, old, current tree.Member) {
+		if c.isSkipped(entryID{section, id}) {
+			return
+		}
 		old, current = c.old.ifOn(section, old), c.new.ifOn(section, current)
 		leftOut := c.leftOut[entryID{section, id}]
 		old, current = withoutParts(old, leftOut), withoutParts(current, leftOut)

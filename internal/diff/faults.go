@@ -197,10 +197,25 @@ func (s *survey) describeGaps(base *trial, faults []fault) []*diag.Diagnostic {
 	for _, d := range s.newFaults {
 		add(d, "the new side")
 	}
+	gaps = append(gaps, s.describeRefusedValues()...)
 	for _, d := range cmp.Or(s.After, s.Before).Unfolded {
 		if d.Code() == diag.NotAllTried {
 			gaps = append(gaps, d)
 		}
+	}
+	return gaps
+}
+
+// describeRefusedValues names the values that a deployed stack may have, and that the new side no longer allows.
+func (s *survey) describeRefusedValues() (gaps []*diag.Diagnostic) {
+	for _, refused := range s.NewlyRefused() {
+		p, values := refused.Parameter, diag.List(refused.Values, "or")
+		if p.Secret {
+			values = "some values"
+		}
+		const format = "a stack that has %s for %s is left out, because the new side refuses that"
+		gaps = append(gaps, diag.Warningf(diag.NotCompared, p.Declaration.Key.Span(), format, values, p.Name).
+			Helpf("such a stack must change to another value, which may remove or replace resources"))
 	}
 	return gaps
 }

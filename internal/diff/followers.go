@@ -27,7 +27,7 @@ func (t *trial) followReplacements(changes []Change) {
 			}
 		}
 	}
-	if queue == nil || len(t.reads) == 0 && !t.new.readsInputs() {
+	if queue == nil || t.values == nil && len(t.reads) == 0 && !t.new.readsInputs() {
 		return
 	}
 	users, queued := t.writtenUsers(), map[string]bool{}
@@ -35,6 +35,10 @@ func (t *trial) followReplacements(changes []Change) {
 		cause := t.reads[entryID{"Resources", queue[i]}]
 		for _, u := range slices.Concat(users[queue[i]], users[""]) {
 			id := entryID{"Resources", u.id}
+			if t.isSkipped(id) {
+				t.lacksFollowers = true
+				return
+			}
 			was, now := t.old.side(id.section, id.id), t.new.side(id.section, id.id)
 			reads := slices.Concat(cause, now.Loop, was.Gate, now.Gate)
 			if was.isOn && now.isOn {
@@ -90,7 +94,7 @@ func (t *trial) writtenUsers() map[string][]user {
 			isComputed := func(name string, argument *tree.Node) bool {
 				return (name == "Ref" || name == "Fn::GetAtt") && argument.HasFunction()
 			}
-			names[""] = !now.readsNothing() && tree.FirstFunction(p.Value, isComputed) != nil
+			names[""] = (now.IsSkipped || !now.readsNothing()) && tree.FirstFunction(p.Value, isComputed) != nil
 			for name, isUsed := range names {
 				if isUsed {
 					users[name] = append(users[name], user{member.Name(), p.Name()})

@@ -38,10 +38,15 @@ func Compare(ctx context.Context, sides Sides, strict bool) Stack {
 	if stack.Errors = s.stoppingErrors(base, faults); stack.Errors != nil {
 		return stack
 	}
-	expand := func(t *explore.Trial) []*deploy.Expansion { return s.expand(t, nil) }
+	expand := func(t *explore.Trial) []*deploy.Expansion { return s.expand(t, s.mayDiffer(base)) }
 	explore.Run(s.Explorer, expand, func(t *explore.Trial, expansions []*deploy.Expansion) {
 		s.Learn(expansions...)
-		s.noteNewFaults(s.examine(t, expansions))
+		examined := s.examine(t, expansions)
+		if examined != nil && examined.lacksFollowers {
+			s.needsAll = true
+			examined = s.examine(t, s.expand(t, nil))
+		}
+		s.noteNewFaults(examined)
 	})
 	if stack.Errors = s.unavoidableErrors(faults); stack.Errors == nil {
 		stack.Changes, stack.Gaps = s.gravest(), s.describeGaps(base, faults)
@@ -62,6 +67,20 @@ type survey struct {
 	records map[entryID]*record
 	// newFaults are those that only the new side has, for inputs other than the defaults.
 	newFaults []*diag.Diagnostic
+	// needsAll says that a change reaches other resources, so that the trials must evaluate all of them.
+	needsAll bool
+}
+
+// mayDiffer returns a test for the entries that a trial must evaluate, or nil if that is all of them.
+// A resource that the first trial found unedited is the same for all inputs, unless it refers to one that changes.
+func (s *survey) mayDiffer(base *trial) func(string, tree.Member) bool {
+	if base == nil || s.needsAll || base.old.Observed.Everywhere != nil || base.new.Observed.Everywhere != nil {
+		return nil
+	}
+	return func(section string, entry tree.Member) bool {
+		return section != "Resources" || entry.Key.Origin().Loop != nil || !base.unedited[entry.Name()] ||
+			s.records[entryID{section, entry.Name()}] != nil
+	}
 }
 
 // A record is what is known of one entry, or of one loop.

@@ -27,6 +27,10 @@ type trial struct {
 	// editedLoops has, by section, the reads of the loops that may make other entries on the two sides.
 	editedLoops map[string]map[string][]eval.Read
 	loopEdits   map[entryID]edit
+	// unedited has the resources that no loop makes, and that are the same on both sides for all inputs.
+	unedited map[string]bool
+	// lacksFollowers says that a change reaches a resource which this trial has not evaluated.
+	lacksFollowers bool
 }
 
 // examine compares the sides of one trial, records the changes, and plans the cases that follow from it.
@@ -37,7 +41,7 @@ func (s *survey) examine(values *explore.Trial, sides []*deploy.Expansion) *tria
 	c := newComparison(sides[0], sides[1])
 	t := &trial{survey: s, editFinder: newEditFinder(c, s.Explorer), values: values, reads: map[entryID][]eval.Read{}}
 	t.editedLoops, t.loopEdits = map[string]map[string][]eval.Read{}, map[entryID]edit{}
-	c.leftOut = map[entryID][]string{}
+	c.leftOut, t.unedited = map[entryID][]string{}, map[string]bool{}
 	everywhere := slices.Concat(c.old.Observed.Everywhere, c.new.Observed.Everywhere)
 	if everywhere != nil {
 		t.try(t.record(entryID{"Template", ""}), gate, edited, explore.NamedValues, everywhere)
@@ -148,6 +152,9 @@ func (t *trial) examineLoops(section string) {
 
 // examineEntry leaves out what cannot be compared of an entry in this trial, and plans the entry's other cases.
 func (t *trial) examineEntry(id entryID) {
+	if t.isSkipped(id) {
+		return
+	}
 	was, now := t.old.side(id.section, id.id), t.new.side(id.section, id.id)
 	present := cmp.Or(now.Key, was.Key)
 	isOneSided := was.Key == nil || now.Key == nil
@@ -157,6 +164,7 @@ func (t *trial) examineEntry(id entryID) {
 		t.leftOut[id] = []string{""}
 		return
 	case !fails && !isOneSided && was.readsNothing() && now.readsNothing():
+		t.noteUnedited(id, was, now)
 		return
 	}
 	why, parts := t.editOfGate(id.section, was, now), []part(nil)
@@ -167,6 +175,7 @@ func (t *trial) examineEntry(id entryID) {
 		if fails {
 			t.leftOut[id] = []string{""}
 		}
+		t.noteUnedited(id, was, now)
 		return
 	}
 	r := t.record(id)
@@ -177,6 +186,12 @@ func (t *trial) examineEntry(id entryID) {
 	context := slices.Concat(was.Loop, now.Loop, t.readsOfAbsence(id.section, was, now), was.Gate, now.Gate)
 	if t.reads[id] = context; !t.examineGate(r, was, now, why, parts) {
 		t.leftOut[id] = []string{""}
+	}
+}
+
+func (t *trial) noteUnedited(id entryID, was, now side) {
+	if t.values == nil && id.section == "Resources" && was.Key.Origin().Loop == nil && now.Key.Origin().Loop == nil {
+		t.unedited[id.id] = true
 	}
 }
 
@@ -192,7 +207,12 @@ func (s side) readsNothing() bool {
 	return len(s.Loop)+len(s.Gate)+len(s.Body) == 0 && !s.testsInputs()
 }
 
-func (s side) testsInputs() bool { return s.Test.Formula != nil && !s.Test.Formula.IsConstant() }
+func (s side) testsInputs() bool { return s.Formula != nil && !s.Formula.IsConstant() }
+
+// testOf returns the truth of an entry of Conditions as a read.
+func (v *version) testOf(s side) []eval.Read {
+	return []eval.Read{{Formula: s.Formula, Truth: v.Conditions.Truth(s.Key.Text()), At: s.Key}}
+}
 
 func (v *version) gateFails(s side) bool {
 	name := s.Value.Get("Condition")
@@ -263,7 +283,7 @@ func (t *trial) examineGate(r *record, was, now side, why edit, parts []part) bo
 	case was.isOn && !now.isOn: // how grave a removal is depends on these
 		context = slices.Concat(context, was.readsIn("DeletionPolicy", "Export"))
 	case r.section == "Conditions":
-		context, parts = slices.Concat(context, was.Body, now.Body, []eval.Read{was.Test, now.Test}), nil
+		context, parts = slices.Concat(context, was.Body, now.Body, t.old.testOf(was), t.new.testOf(now)), nil
 	}
 	t.reads[r.entryID] = context
 	// Nothing graver can happen to an entry that is new, so its other cases are not needed.

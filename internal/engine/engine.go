@@ -68,6 +68,8 @@ type Reads struct {
 	Inputs map[string]bool
 	// Macros are those that the template calls, whether or not they ran.
 	Macros map[string]bool
+	// MacrosVary says that the arguments of a built-in macro depend on open inputs.
+	MacrosVary bool
 }
 
 // A Result is an expanded template. After errors it holds tree.Failed nodes where a value could not
@@ -142,7 +144,7 @@ type run struct {
 // Expand runs a template's macros and transforms.
 func Expand(ctx context.Context, d *Document, settings Settings, options Options, diags *diag.Collector) (x *Result) {
 	r := &run{Settings: settings, Options: options, ctx: ctx, document: d, diags: diags}
-	r.Reads = Reads{map[string]*source.File{}, map[string]bool{}, map[string]bool{}}
+	r.Reads = Reads{Files: map[string]*source.File{}, Inputs: map[string]bool{}, Macros: map[string]bool{}}
 	if r.Scenario == nil {
 		r.Open = params.Openness{}
 	} else {

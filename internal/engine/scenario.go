@@ -86,6 +86,7 @@ func (r *run) runCall(macro macros.Macro, c call, at tree.Cursor, fragment *tree
 	result := r.invoke(macro, c, at, fragment)
 	reads := r.evaluator.TakeReads()
 	for i, read := range reads {
+		r.Reads.MacrosVary = true
 		reads[i].Decides, reads[i].NeedsText = true, true
 		reads[i].MustBeNamed = read.Parameter != nil && read.Parameter.HasDefault
 	}

@@ -67,15 +67,15 @@ func (e *Evaluator) Conditions() logic.Conditions {
 // definition returns a member of the Conditions section as it appears in the output.
 func (e *Evaluator) definition(member tree.Member) *tree.Node {
 	c := e.conditions.byName[member.Name()]
-	if c == nil {
+	if c == nil || e.Observations.Skips("Conditions", member) { // it is then evaluated only if something uses it
 		return member.Value
 	}
 	e.truth(c, c.Key)
 	e.explainCondition(c)
 	if e.Observations != nil {
-		own := &EntryReads{Written: c.Value, Loop: e.loopReads(c.Key.Origin().Loop), Body: c.reads, BodyMatters: true}
-		own.Test = Read{Formula: c.formula, Truth: c.truth, At: c.Key}
-		e.Observations.Entries[c.Key] = own
+		e.Observations.Entries[c.Key] = &EntryReads{
+			Written: c.Value, Loop: e.loopReads(c.Key.Origin().Loop), Body: c.reads, BodyMatters: true, Formula: c.formula,
+		}
 	}
 	return c.folded
 }

@@ -100,7 +100,8 @@ func New(ctx context.Context, template *tree.Node, in *params.Set, options Optio
 		e.Rewriter.Attach(e)
 	}
 	if e.Observations != nil {
-		e.Observations.Entries = make(map[*tree.Node]*EntryReads, template.Get("Resources").Len())
+		e.Observations.Entries = make(map[*tree.Node]*EntryReads, template.Get("Resources").Len()+
+			template.Get("Conditions").Len())
 		e.Observations.Collections = map[*tree.Node][]Read{}
 		e.Observations.items, e.listedKeys = map[*tree.Node]openItem{}, map[listedKeys]bool{}
 	}

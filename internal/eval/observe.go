@@ -36,9 +36,10 @@ type EntryReads struct {
 	// Loop decides whether the entry is made, Gate whether it is switched on, and Body its content.
 	Loop, Gate, Body []Read
 	// BodyMatters is unset if the entry is switched off, and nothing in it could fail all the same.
-	BodyMatters bool
-	// Test is the truth of an entry of Conditions.
-	Test Read
+	// IsSkipped says that only its condition was evaluated.
+	BodyMatters, IsSkipped bool
+	// Formula is that of an entry of Conditions.
+	Formula *logic.Formula
 }
 
 // A Candidate is a value that a template compares an open input with, or looks up by it.
@@ -88,13 +89,14 @@ func (o *Observations) MayMake(section *tree.Node, name string) bool {
 // An observer is the state of an evaluator that fills in Observations.
 type observer struct {
 	// reads are those of the entry or the condition that is being evaluated.
-	// spare is room for those of the next entries, which saves an allocation for each.
+	// spare is the memory that the last entry used for them.
 	reads, spare []Read
 	// formula is that of the latest test, over the open inputs. It is nil if something else leaves the test undecided.
 	formula *logic.Formula
 	site    *tree.Node
 	// hidden counts the reads of samples and secrets.
 	hidden     int
+	unobserved EntryReads
 	listedKeys map[listedKeys]bool
 }
 
@@ -331,16 +333,33 @@ func (a *Assumption) hasUsedSample() bool {
 // observeEntry runs the evaluation of one entry, and records its reads.
 func (e *Evaluator) observeEntry(entry tree.Member, evaluate func(*EntryReads) *tree.Node) *tree.Node {
 	if e.Observations == nil {
-		return evaluate(&EntryReads{})
+		return evaluate(&e.unobserved)
 	}
 	outside := e.reads
 	own := &EntryReads{Written: entry.Value, Loop: e.loopReads(entry.Key.Origin().Loop), BodyMatters: true}
-	e.reads = e.spare
+	e.reads = e.spare[:0]
 	result := evaluate(own)
-	own.Gate, own.Body = slices.Clip(e.reads[:len(own.Gate)]), slices.Clip(e.reads[len(own.Gate):])
-	if e.spare = e.reads[len(e.reads):]; cap(e.spare) < 8 {
-		e.spare = make([]Read, 0, min(4*len(e.Observations.Entries), 128))
+	if e.spare = e.reads; len(e.reads) > 0 {
+		all := slices.Clone(e.reads)
+		own.Gate, own.Body = slices.Clip(all[:len(own.Gate)]), slices.Clip(all[len(own.Gate):])
 	}
 	e.reads, e.Observations.Entries[entry.Key] = outside, own
 	return result
+}
+
+// mayFailWhenOff reports whether some branch of an entry may fail even if the entry is switched off. The transform
+// evaluates a selection all the same, and CloudFormation then looks up every name that is left.
+func (e *Evaluator) mayFailWhenOff(n *tree.Node) bool {
+	if !n.HasFunction() {
+		return false
+	}
+	for reference := range n.References() {
+		_, isIdentifier := e.loop.Lookup(reference.Name)
+		isDeclared := e.Parameters.Lookup(reference.Name) != nil || e.writtenResource(reference.Name) != nil
+		if !isIdentifier && !isDeclared && reference.Name != tree.NoValue {
+			return true
+		}
+	}
+	return n.Get("Fn::Select") != nil || slices.ContainsFunc(n.Items(), e.mayFailWhenOff) ||
+		slices.ContainsFunc(n.Members(), func(member tree.Member) bool { return e.mayFailWhenOff(member.Value) })
 }

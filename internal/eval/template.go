@@ -75,6 +75,7 @@ func (e *Evaluator) attributes(entry tree.Member, reads *EntryReads) *tree.Node 
 	attributes := e.expandLoops(body, "")
 	condition, truth := e.entryCondition(attributes.Get("Condition"))
 	if reads.Gate = e.reads; e.Observations.Skips(section, entry) {
+		reads.IsSkipped = true
 		if condition != attributes.Get("Condition") {
 			return attributes.With("Condition", condition)
 		}
@@ -108,9 +109,8 @@ func (e *Evaluator) attributes(entry tree.Member, reads *EntryReads) *tree.Node 
 		}
 		return e.Value(attribute.Value)
 	})
-	if truth == logic.False && len(e.reads) > len(reads.Gate) { // the transform fails on a selection all the same
-		isSelect := func(name string, _ *tree.Node) bool { return name == "Fn::Select" }
-		reads.BodyMatters = e.Transform && tree.FirstFunction(body, isSelect) != nil
+	if truth == logic.False && len(e.reads) > len(reads.Gate) {
+		reads.BodyMatters = e.Transform && e.mayFailWhenOff(body)
 	}
 	if truth == logic.False && e.diags.Errors() == errors {
 		if result.Get("DependsOn").HasFailure() { // AWS::NoValue is not allowed there

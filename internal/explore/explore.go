@@ -238,7 +238,7 @@ func (x *Explorer) Witness(p *Path) (witness diag.Witness) {
 		if isSecret && !x.revealsSecrets && v.Text != logic.OtherValue && text != "" {
 			text = secret.Mask
 		}
-		witness = append(witness, diag.Setting{Input: in.name, Value: text})
+		witness = append(witness, diag.Setting{Input: in.name, Value: text, IsSample: v.Text == logic.OtherValue})
 	}
 	position := func(s diag.Setting) int { return slices.Index(x.names, s.Input) }
 	slices.SortFunc(witness, func(a, b diag.Setting) int { return position(a) - position(b) })

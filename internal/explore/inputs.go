@@ -1,10 +1,12 @@
 package explore
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
@@ -54,10 +56,14 @@ func newInput(declarations []*params.Parameter) *input {
 func (in *input) add(value string) bool {
 	isDefault := func(p *params.Parameter) bool { return p.HasDefault && p.Default() == value }
 	isRefusedBy := func(p *params.Parameter) bool { return !isDefault(p) && !p.Accepts(value) }
+	isInDefault := func(p *params.Parameter) bool {
+		return isDefault(p) || p.IsList && p.HasDefault && !in.isListed && value != "" &&
+			slices.Contains(strings.Split(p.Default(), ","), value)
+	}
 	switch {
 	case in.formulas[value] != nil || in.refused[value]:
 		return false
-	case !slices.ContainsFunc(in.declarations, func(p *params.Parameter) bool { return !isDefault(p) }):
+	case !slices.ContainsFunc(in.declarations, func(p *params.Parameter) bool { return !isInDefault(p) }):
 		return false // logic.NotGiven stands for it
 	case slices.ContainsFunc(in.declarations, isRefusedBy):
 		if in.refused == nil {
@@ -102,6 +108,29 @@ func (in *input) choice(value string) params.Choice {
 	return params.Choice{Text: in.declarations[0].SampleValue(isTaken), IsSample: true}
 }
 
+// Refused are values of an open input that the old version of a template allows, and the new one does not.
+type Refused struct {
+	Parameter *params.Parameter
+	Values    []string
+}
+
+// NewlyRefused returns those among the values that matter. No trial has had them.
+func (x *Explorer) NewlyRefused() (all []Refused) {
+	for _, name := range x.names {
+		in := x.inputs[name]
+		var values []string
+		for _, value := range slices.Sorted(maps.Keys(in.refused)) {
+			if len(in.declarations) == 2 && in.declarations[0].Accepts(value) {
+				values = append(values, diag.Quote(value))
+			}
+		}
+		if values != nil {
+			all = append(all, Refused{in.declarations[1], values})
+		}
+	}
+	return all
+}
+
 // declare finds the open inputs of the expansions.
 func (x *Explorer) declare(expansions []*deploy.Expansion) {
 	declarations := map[string][]*params.Parameter{}
@@ -139,7 +168,7 @@ func (x *Explorer) learn(candidates []eval.Candidate) {
 	for _, c := range candidates {
 		in, values := x.inputs[c.Parameter.Input], []string{c.Text}
 		switch {
-		case in == nil || in.isListed:
+		case in == nil || in.isListed && c.Parameter.Allowed() != nil:
 			continue
 		case c.Parameter.Name != c.Parameter.Input:
 			values = params.RegionsFor(c.Text)

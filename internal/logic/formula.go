@@ -10,13 +10,18 @@ import (
 type Formula struct {
 	operator operator
 	operands []*Formula
-	// These describe a comparison: subject equals text. Choices lists the values of the subject, if they are few.
-	subject, text string
-	choices       []string
-	// isDefault says that the comparison also holds if the subject is NotGiven.
-	isDefault bool
+	*comparison
 	// hash is equal for formulas that differ only in the order of their operands, or in repeated ones.
 	hash uint64
+}
+
+// A comparison says that subject equals text.
+type comparison struct {
+	subject, text string
+	// choices lists the values of the subject, if they are few.
+	choices []string
+	// isDefault says that the comparison also holds if the subject is NotGiven.
+	isDefault bool
 }
 
 type operator uint8
@@ -43,7 +48,7 @@ func constant(value bool) *Formula {
 
 func equals(subject, text string, choices []string) *Formula {
 	hash := maphash.Comparable(seed, [2]string{subject, text})
-	return &Formula{operator: opEquals, subject: subject, text: text, choices: choices, hash: hash}
+	return &Formula{operator: opEquals, comparison: &comparison{subject, text, choices, false}, hash: hash}
 }
 
 func not(f *Formula) *Formula {
@@ -64,7 +69,7 @@ func and(operands ...*Formula) *Formula {
 	case len(operands) == 0:
 		return always
 	}
-	var hashes []uint64
+	hashes := make([]uint64, 0, 8)
 	for _, operand := range operands {
 		hashes = append(hashes, operand.hash)
 	}

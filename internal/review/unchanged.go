@@ -36,6 +36,9 @@ func (b *branch) precheck(ctx context.Context, before, after *deploy.Deployment)
 		return same
 	}
 	reads := after.Reads(ctx)
+	if reads.MacrosVary {
+		return different // for other inputs, it may include other files
+	}
 	for location, file := range reads.Files {
 		var old *source.File
 		if name, files := before.Settings.Locate(before.Source.File, location); files != nil {

@@ -151,8 +151,18 @@ func (v *survey) cycleGroups() (groups []*group) {
 		}
 		return byPlace[at]
 	}
+	// A cycle needs a resource that both refers to one and is referred to.
+	isUser := map[[2]string]bool{}
 	for _, t := range v.ties {
 		for _, ids := range t.links {
+			isUser[[2]string{t.nesting, ids[0]}] = true
+		}
+	}
+	for _, t := range v.ties {
+		for _, ids := range t.links {
+			if !isUser[[2]string{t.nesting, ids[1]}] {
+				continue
+			}
 			from := resourceAt(place{t.nesting, "Resources", ids[0]})
 			to := resourceAt(place{t.nesting, "Resources", ids[1]})
 			if !slices.ContainsFunc(from.links, func(l link) bool { return l.to == to }) {
@@ -206,7 +216,7 @@ func (v *survey) recordGroup(t *explore.Trial, top *stack, u *subject) {
 		reads = append(reads, own.Loop, own.Gate, own.Body)
 	}
 	o.path = v.PathOf(t, reads...)
-	v.addOutcome(t, u, o)
+	u.add(t, o, func(values explore.Values) { v.Branch(&u.Unit, o.path, values) })
 }
 
 // isPartOfName reports whether a property or an attribute of an entry may bear on the name that it claims.

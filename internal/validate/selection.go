@@ -29,18 +29,23 @@ func isJudgedAlone(section string) bool { return slices.Contains(entrySections[:
 
 // A selection is the places that one trial checks. A nil *selection has all of them.
 type selection struct {
-	places map[place]bool
+	// places has the selected ids by stack and section.
+	places map[place]map[string]bool
 	// whole has the stacks of which everything is checked, with their nested stacks.
 	// needed has true for each stack that has a selected place, and false for each stack above those.
 	whole, needed map[string]bool
 }
 
 func newSelection() *selection {
-	return &selection{map[place]bool{}, map[string]bool{}, map[string]bool{}}
+	return &selection{map[place]map[string]bool{}, map[string]bool{}, map[string]bool{}}
 }
 
 func (s *selection) add(p place) {
-	s.places[p], s.needed[p.nesting] = true, true
+	section := place{nesting: p.nesting, section: p.section}
+	if s.places[section] == nil {
+		s.places[section] = map[string]bool{}
+	}
+	s.places[section][p.id], s.needed[p.nesting] = true, true
 	for outer := p.nesting; outer != ""; {
 		outer = parentOf(outer)
 		if _, isListed := s.needed[outer]; !isListed {
@@ -66,9 +71,17 @@ func resourceOf(nesting string) place {
 func (s *selection) in(nesting string) func(section, id string) bool {
 	for at := nesting; s != nil && !s.whole[at]; at = parentOf(at) {
 		if at == "" {
-			return func(section, id string) bool { return s.places[place{nesting, section, id}] }
+			var ids [len(entrySections)]map[string]bool
+			for i, section := range entrySections {
+				ids[i] = s.places[place{nesting: nesting, section: section}]
+			}
+			return func(section, id string) bool {
+				at := slices.Index(entrySections[:], section)
+				return at >= 0 && ids[at][id]
+			}
 		}
-		if s.places[resourceOf(at)] { // with other values, the resource may deploy other entries
+		// With other values, the resource of a nested stack may deploy other entries.
+		if r := resourceOf(at); s.places[place{nesting: r.nesting, section: r.section}][r.id] {
 			break
 		}
 	}

@@ -60,8 +60,6 @@ type outcome struct {
 	off []place
 	// isPartial says that some lookup had no key, so the case does not show that a fault is absent.
 	isPartial bool
-	// context and body are set for an entry that reads so much that each of its expressions is tried by itself.
-	context, body []eval.Read
 }
 
 // checkAllInputs checks a deployment. It returns the stack that the defaults give, and the diagnostics for all inputs.
@@ -198,7 +196,7 @@ func (v *survey) record(t *explore.Trial, top *stack) {
 					continue
 				}
 				reads := s.readsOf(at, member, found[at] != nil)
-				if path := v.addCase(t, at, reads, s.ifOff(at, member), found[at]); path != nil {
+				if path := v.addCase(t, at, reads, s.ifOff(at, member), found[at]); path != nil && s.claims.own != nil {
 					paths[at] = path
 				}
 			}
@@ -257,20 +255,22 @@ func (v *survey) addCase(
 	}
 	path := v.PathOf(t, reads.Loop, reads.Gate, reads.Body)
 	o := outcome{path: path, findings: findings, off: off}
+	branch := func(values explore.Values) { v.Branch(&u.Unit, path, values) }
 	if at.section != "" && path.IsWide() {
-		o.context, o.body = slices.Concat(reads.Loop, reads.Gate), reads.Body
-		if t != nil && !path.CanBeTaken() && v.PathOf(t, o.context).CanBeTaken() {
+		context := slices.Concat(reads.Loop, reads.Gate)
+		branch = func(values explore.Values) { v.BranchEachSite(&u.Unit, t, context, reads.Body, values) }
+		if t != nil && !path.CanBeTaken() && v.PathOf(t, context).CanBeTaken() {
 			o.path, o.isPartial = path.Answered(), true
 		}
 	}
-	if v.addOutcome(t, u, o) && at.section != "" && reads.Loop != nil {
+	if u.add(t, o, branch) && at.section != "" && reads.Loop != nil {
 		u.made = append(u.made, v.PathOf(t, reads.Loop))
 	}
 	return path
 }
 
-// addOutcome reports whether the case is new, and one that a deployment can have.
-func (v *survey) addOutcome(t *explore.Trial, u *subject, o outcome) bool {
+// add records a case, and calls branch if it is new. It reports whether it is also one that a deployment can have.
+func (u *subject) add(t *explore.Trial, o outcome, branch func(explore.Values)) bool {
 	if t == nil && !o.path.IsRefused() {
 		u.first = o.findings
 	}
@@ -284,12 +284,7 @@ func (v *survey) addOutcome(t *explore.Trial, u *subject, o outcome) bool {
 	if isReal && slices.ContainsFunc(u.cases, func(other outcome) bool { return other.hash == o.hash }) {
 		return false
 	}
-	if o.body != nil {
-		v.BranchEachSite(&u.Unit, t, o.context, o.body, values)
-	} else {
-		v.Branch(&u.Unit, o.path, values)
-	}
-	if o.context, o.body = nil, nil; isReal {
+	if branch(values); isReal {
 		u.cases = append(u.cases, o)
 	}
 	return isReal

@@ -237,7 +237,7 @@ func (s *stack) resource(id string) *resource {
 		return r
 	}
 	if member := s.indexes.Member(s.Template.Get("Resources"), id); member.Key != nil {
-		return s.newResource(tree.Cursor{Path: tree.PathOf("Resources")}.Into(member))
+		return s.newResource(tree.Cursor{Node: member.Value, Key: member.Key, Loop: member.Key.Origin().Loop})
 	}
 	return nil
 }

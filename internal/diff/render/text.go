@@ -135,6 +135,9 @@ func (it *item) notes() (notes []note) {
 	for _, binding := range it.loopValues() {
 		add("loop", binding)
 	}
+	if it.When.GivesItemOf(it.Loop) && it.When.HasSample() {
+		add("note", "the item of the loop stands for any item")
+	}
 	if it.varies {
 		add("note", "this is "+it.ID+"; the others differ only by their loop values")
 	} else if it.Action == diff.Remove && len(it.members) > 1 && len(it.rows()) > 0 {
