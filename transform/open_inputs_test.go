@@ -277,3 +277,29 @@ func TestDiffAgreesWithTryingEveryInput(t *testing.T) {
 		}
 	})
 }
+
+// switches returns a template with forty switches, and a queue whose name has a part for each of them.
+func switches(last string) []byte {
+	var parameters, conditions, parts strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&parameters, "  S%d: {Type: String, Default: a, AllowedValues: [a, b]}\n", i)
+		fmt.Fprintf(&conditions, "  C%d: !Equals [!Ref S%[1]d, b]\n", i)
+		fmt.Fprintf(&parts, "!If [C%d, x, z], ", i)
+	}
+	const format = "Parameters:\n%sConditions:\n%sResources:\n" +
+		"  Q: {Type: AWS::SQS::Queue, Properties: {QueueName: !Join ['', [%s%s]]}}\n"
+	return fmt.Appendf(nil, format, &parameters, &conditions, &parts, last)
+}
+
+func TestPastTheBoundTheAnswerIsPossibly(t *testing.T) {
+	files := map[string][]byte{"old.yaml": switches("a"), "new.yaml": switches("!If [C0, a, a]")}
+	s := openWith(files, transform.Options{})
+	found := testkit.Must(s.Validate(t.Context(), "old.yaml")).Diagnostics
+	if len(found) != 1 || found[0].Code != "not-all-tried" {
+		t.Errorf("validate finds %v", found)
+	}
+	changes := testkit.Must(s.Diff(t.Context(), "old.yaml", "new.yaml")).Stacks()[0].Changes
+	if len(changes) != 1 || !changes[0].Possible || changes[0].Replacement != "maybe" {
+		t.Errorf("diff finds %v", changes)
+	}
+}

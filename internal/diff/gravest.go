@@ -127,8 +127,10 @@ func (c *Change) absorb(other *Change) {
 func (s *survey) withUncertainty(r *record, c *Change) *Change {
 	for _, name := range slices.Sorted(maps.Keys(r.parts)) {
 		a, cause := r.parts[name], "it reads too many inputs to try them all, so it may change"
-		switch {
+		switch stuck := s.StuckCondition(&a.Unit); {
 		case a.IsCut():
+		case stuck != "" && r.section != "Conditions" && (c == nil || name == gate && r.mayBeRemoved):
+			cause = "no value that was tried changes condition " + stuck + ", so it may change for other values"
 		case a.hasFailed && !a.isCompared && r.id != "" && (name != gate || c == nil):
 			cause = "it has a fault on both sides, so it is not compared, and may change"
 		default:
@@ -138,8 +140,8 @@ func (s *survey) withUncertainty(r *record, c *Change) *Change {
 		e.Section, e.ID, e.Action, e.Possible = r.section, r.id, Modify, true
 		part, _, _ := strings.Cut(name, " ")
 		effect := min(e.effectOfPart(part), schema.ReplaceMaybe)
-		mayBeRemoved := name == gate && r.section != "Conditions"
-		if tree.IsLoop(r.id) || r.id == "" {
+		mayBeRemoved := name == gate && r.section != "Conditions" && (r.mayBeRemoved || r.id == "")
+		if name == gate && r.section == "Resources" && (c == nil || tree.IsLoop(r.id)) || r.id == "" {
 			effect = schema.ReplaceMaybe
 		}
 		if c != nil && (c.Action != Modify || a.IsCut() && effect <= c.Replacement && !mayBeRemoved) {

@@ -92,7 +92,9 @@ type record struct {
 	// position is that of first in its report, counting from 1.
 	position int
 	// sample describes the entry, for a change that could not be worked out.
-	sample Change
+	// If mayBeRemoved, what decides whether it exists has been edited.
+	sample       Change
+	mayBeRemoved bool
 	// parts has what has been tried of the entry's condition, under gate, and of each part that may differ.
 	parts map[string]*attempt
 }

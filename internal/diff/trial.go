@@ -144,6 +144,7 @@ func (t *trial) examineLoops(section string) {
 			continue
 		}
 		r, reads := t.record(id), slices.Concat(t.old.loopReads(old), t.new.loopReads(current))
+		r.mayBeRemoved = old.Key != nil
 		r.sample, t.editedLoops[section][id.id] = Change{Section: section, ID: id.id, Span: member.Key.Span()}, reads
 		isReal := t.try(r, gate, t.loopEdits[id], explore.AllValues, reads)
 		r.attempt(gate).note(isReal, cmp.Or(t.old.entry(section, id.id), t.new.entry(section, id.id)) != nil)
@@ -276,6 +277,7 @@ func (t *trial) readsOfAbsence(section string, was, now side) (reads []eval.Read
 // compared in this trial.
 func (t *trial) examineGate(r *record, was, now side, why edit, parts []part) bool {
 	context := t.reads[r.entryID]
+	r.mayBeRemoved = r.mayBeRemoved || why != unedited && was.Key != nil
 	for _, p := range parts {
 		why = max(why, p.edit)
 	}
@@ -344,10 +346,8 @@ func (t *trial) isOnlyRewritten(c *Change) bool {
 		return false
 	}
 	was, now := t.old.side(c.Section, c.ID), t.new.side(c.Section, c.ID)
-	readsAnyText := func(read eval.Read) bool {
-		return read.Parameter != nil && read.Parameter.Choices() == nil && !read.IsKey
-	}
-	if was.readsNothing() && now.readsNothing() || slices.ContainsFunc(slices.Concat(was.Body, now.Body), readsAnyText) {
+	isOfAnyText := slices.ContainsFunc(slices.Concat(was.Body, now.Body), eval.Read.IsOfAnyText)
+	if was.readsNothing() && now.readsNothing() || isOfAnyText {
 		return false
 	}
 	truth := t.old.Conditions.Truth(c.ID)

@@ -160,6 +160,9 @@ func (e *Evaluator) define(c *condition, use *tree.Node) {
 		c.folded, c.truth, c.formula = folded, truth, e.formula
 	}
 	c.reads, e.reads = DistinctReads(e.reads), outerReads
+	if slices.ContainsFunc(c.reads, Read.IsOfAnyText) {
+		e.Observations.OnAnyText = append(e.Observations.OnAnyText, Outcome{c.Key, c.truth})
+	}
 	e.endTest(c.folded, c.truth)
 	e.position, e.assumed, e.conditions.open = outside, assumed, open
 }

@@ -48,6 +48,17 @@ type Candidate struct {
 	Text      string
 }
 
+// An Outcome is the truth of a condition in one evaluation.
+type Outcome struct {
+	Key   *tree.Node
+	Truth logic.Truth
+}
+
+// IsOfAnyText reports whether a read decides something by the text of an input whose values cannot be listed.
+func (r Read) IsOfAnyText() bool {
+	return r.Parameter != nil && r.Decides && !r.IsKey && r.Parameter.Allowed() == nil
+}
+
 // Observations are what one evaluation read of the open inputs.
 type Observations struct {
 	// Only, if set, says which resources and outputs to evaluate. Of the others, only the condition is.
@@ -58,6 +69,8 @@ type Observations struct {
 	Structure   []Read
 	Collections map[*tree.Node][]Read
 	Candidates  []Candidate
+	// OnAnyText has the conditions that work on the text of an input which may be any text.
+	OnAnyText []Outcome
 
 	// items has those of the collections that depend on open inputs.
 	items           map[*tree.Node]openItem
@@ -213,13 +226,25 @@ func (e *Evaluator) observeComparison(since int, n, folded *tree.Node) {
 			}
 			for _, value := range other.OneOrMany() {
 				text := "another" // two inputs with the same sample must also be tried with different values
-				if value.IsScalar() {
+				if count, err := strconv.Atoi(value.Text()); err == nil && written[i].Get("Fn::Length") != nil {
+					text = itemsOf(count)
+				} else if value.IsScalar() {
 					text = value.AsText()
 				}
 				e.Observations.Candidates = append(e.Observations.Candidates, Candidate{read.Parameter, text})
 			}
 		}
 	}
+}
+
+// itemsOf returns a list of different items as the value of a parameter.
+func itemsOf(count int) string {
+	const maxItems = 100
+	items := make([]string, max(1, min(count, maxItems)))
+	for i := range items {
+		items[i] = "item" + strconv.Itoa(i+1)
+	}
+	return strings.Join(items, ",")
 }
 
 // observeCombination sets the formula of Fn::And, Fn::Or or Fn::Not. If an operand has none, each other one is a read.

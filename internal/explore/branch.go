@@ -38,6 +38,7 @@ func (x *Explorer) Branch(u *Unit, p *Path, values Values) {
 		x.units++
 		u.seed = mix(x.units)
 	}
+	u.noteConditions(p)
 	b := branch{u, p, values}
 	x.follow(b)
 	mayGrow := func(s step) bool { return s.input != nil && !s.input.isListed }

@@ -36,6 +36,7 @@ type Explorer struct {
 	names  []string
 	inputs map[string]*input
 	rules  []rule
+	truths map[conditionID][]logic.Truth
 
 	// seen holds the hash of each part of a path that has been reached or planned, combined with its unit.
 	seen     map[uint64]struct{}
@@ -53,10 +54,11 @@ type Unit struct {
 	// NeedsOwnTrial says that the values of other units' cases must not be in its trials.
 	NeedsOwnTrial bool
 
-	isCut bool
-	parts map[[2]uint32]*Unit
-	seed  uint64
-	cases int
+	isCut      bool
+	parts      map[[2]uint32]*Unit
+	conditions []conditionID
+	seed       uint64
+	cases      int
 }
 
 // A Trial is one set of values for the open inputs. A nil *Trial is the first one, in which no input is given.
@@ -74,6 +76,7 @@ type Trial struct {
 // New returns an Explorer for expansions of the first trial. Expand makes them for another, and may skip all entries.
 func New(ctx context.Context, first []*deploy.Expansion, expand func(*Trial) []*deploy.Expansion) *Explorer {
 	x := &Explorer{ctx: ctx, inputs: map[string]*input{}, seen: map[uint64]struct{}{}}
+	x.truths = map[conditionID][]logic.Truth{}
 	x.declare(first)
 	x.Learn(first...)
 	x.findRules(first, expand)
@@ -83,15 +86,24 @@ func New(ctx context.Context, first []*deploy.Expansion, expand func(*Trial) []*
 // Run runs the planned trials, using every processor, and hands each result to record, which may plan more.
 // It reports whether there were any.
 func Run[R any](x *Explorer, run func(*Trial) R, record func(*Trial, R)) (ranAny bool) {
-	for trials := x.next(); len(trials) > 0; trials = x.next() {
+	return runAll(x, x.next(), run, record)
+}
+
+// RunWithFirst is Run, but also runs and records the first trial, which is nil, ahead of the others.
+func RunWithFirst[R any](x *Explorer, run func(*Trial) R, record func(*Trial, R)) (ranAny bool) {
+	return runAll(x, append([]*Trial{nil}, x.next()...), run, record)
+}
+
+func runAll[R any](x *Explorer, trials []*Trial, run func(*Trial) R, record func(*Trial, R)) (ranAny bool) {
+	for ; len(trials) > 0; trials = x.next() {
 		results := deploy.Map(x.ctx, trials, deploy.Progress{}, run)
 		if x.ctx.Err() != nil {
 			break
 		}
 		for i, result := range results {
 			record(trials[i], result)
+			ranAny = ranAny || trials[i] != nil
 		}
-		ranAny = true
 	}
 	return ranAny
 }

@@ -160,6 +160,7 @@ func (x *Explorer) Learn(expansions ...*deploy.Expansion) {
 		if e != nil {
 			x.work += sizeOf(e)
 			x.learn(e.Candidates())
+			x.noteTruths(e)
 		}
 	}
 }

@@ -33,7 +33,7 @@ type step struct {
 	value string
 	at    *tree.Node
 	// isUnanswered says that the input has no value, or none that works here.
-	isUnanswered, mustBeNamed, needsText bool
+	isUnanswered, mustBeNamed, needsText, isOfAnyText bool
 	// isRepeat marks a condition that an earlier step has asked about.
 	// isAssumed marks an answer that no other case is to change.
 	isRepeat, isAssumed bool
@@ -90,7 +90,7 @@ func (x *Explorer) stepOf(t *Trial, read eval.Read) (s step, ok bool) {
 	}
 	value, hasValue := t.valueOf(in)
 	s = step{holds: in.formulas[value], input: in, value: value, at: read.At}
-	s.mustBeNamed, s.needsText = read.MustBeNamed, read.NeedsText
+	s.mustBeNamed, s.needsText, s.isOfAnyText = read.MustBeNamed, read.NeedsText, read.IsOfAnyText()
 	// Where a value is only put into a result, having none is the same as having any other.
 	isLikeOther := !read.Decides && !in.isListed && read.Parameter.Value == nil
 	s.isUnanswered = !hasValue && !isLikeOther || !s.canTake(value)

@@ -38,29 +38,38 @@ type verdict struct {
 // judge returns each fault once, with its severity over all the cases and a witness.
 func (v *survey) judge(first *stack) []*diag.Diagnostic {
 	var verdicts []verdict
-	var cut []string
+	var cut, stuck []string
 	for _, u := range v.subjects {
 		verdicts = append(verdicts, v.judgeSubject(u)...)
 		if name := u.nesting + cmp.Or(u.id, "the loops"); u.IsCut() && !slices.Contains(cut, name) {
 			cut = append(cut, name)
 		}
+		if name := v.StuckCondition(&u.Unit); name != "" && u.section != "Conditions" && !slices.Contains(stuck, name) {
+			stuck = append(stuck, name)
+		}
 	}
 	found := append(v.constant, mergeBlanks(withoutRepeats(verdicts))...)
-	if cut != nil {
-		const format = "the inputs of %s have too many combinations to try them all, so a fault is possibly missed"
-		at := first.Template.Member("Parameters").Key.Span()
-		found = append(found, diag.Notef(diag.NotAllTried, at, format, diag.List(cut, "and")).
-			Helpf("give some of the inputs with -p, or describe each environment in cfnx.yaml"))
+	note := func(names []string, format string) {
+		if at := first.Template.Member("Parameters").Key.Span(); names != nil {
+			found = append(found, diag.Notef(diag.NotAllTried, at, format, diag.List(names, "and")).
+				Helpf("give some of the inputs with -p, or describe each environment in cfnx.yaml"))
+		}
 	}
+	note(cut, "the inputs of %s have too many combinations to try them all, so a fault is possibly missed")
+	note(stuck, "no value that was tried changes the truth of %s, so a fault for other values is possibly missed")
 	return found
 }
 
 func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
-	if len(u.cases) == 0 { // nothing is known but what the defaults show
+	// Where the cases tell too little, what the defaults show stands.
+	if isStuck := v.StuckCondition(&u.Unit) != ""; isStuck || len(u.cases) == 0 {
 		for _, f := range u.first {
-			verdicts = append(verdicts, verdict{Diagnostic: f.Diagnostic})
+			isSame := func(other finding) bool { return other.Key().Fault() == f.Key().Fault() }
+			isJudged := func(o outcome) bool { return slices.ContainsFunc(o.findings, isSame) }
+			if !slices.ContainsFunc(u.cases, isJudged) && (!isStuck || f.Code() != diag.ValueNeeded) {
+				verdicts = append(verdicts, verdict{Diagnostic: f.Diagnostic})
+			}
 		}
-		return verdicts
 	}
 	var all []fault
 	gravest := map[fault]*diag.Diagnostic{}
@@ -84,7 +93,7 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 		}
 	}
 	if all == nil {
-		return nil
+		return verdicts
 	}
 	_, first := faultsOf(u.first)
 	for _, id := range all {

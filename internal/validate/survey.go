@@ -94,21 +94,52 @@ func OtherInputs(ctx context.Context, d *deploy.Deployment, schemas *schema.Set)
 // runSurvey returns the stack that the defaults give. The survey is nil if no other inputs make a difference.
 func runSurvey(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (*stack, *survey) {
 	v := &survey{ctx: ctx, deployment: d, schemas: schemas, byPlace: map[place]*subject{}}
-	first := checkStack(ctx, v.expand(nil, nil), schemas, nil)
-	if first.Parameters == nil || ctx.Err() != nil {
-		return first, nil
+	x := v.expand(nil, nil)
+	if x.Parameters == nil || ctx.Err() != nil {
+		return checkStack(ctx, x, schemas, nil), nil
 	}
-	v.Explorer = explore.New(ctx, []*deploy.Expansion{first.Expansion}, func(t *explore.Trial) []*deploy.Expansion {
+	v.Explorer = explore.New(ctx, []*deploy.Expansion{x}, func(t *explore.Trial) []*deploy.Expansion {
 		return []*deploy.Expansion{v.expand(t, newSelection())}
 	})
-	v.record(nil, first)
-	ranAny := explore.Run(v.Explorer, v.check, v.recordTrial)
+	// The trials that switch resources on need nothing from the checks, so they run beside those of the defaults.
+	v.planGates(x)
+	var first *stack
+	ranAny := explore.RunWithFirst(v.Explorer, func(t *explore.Trial) *stack {
+		if t == nil {
+			first = checkStack(ctx, x, schemas, nil)
+			return first
+		}
+		return v.check(t)
+	}, v.recordTrial)
+	if first == nil { // ctx has ended
+		return checkStack(ctx, x, schemas, nil), nil
+	}
 	if !ranAny && !slices.ContainsFunc(v.subjects, (*subject).IsCut) {
 		return first, nil
 	}
 	v.startGroups()
 	explore.Run(v.Explorer, v.check, v.recordTrial)
 	return first, v
+}
+
+// planGates plans the cases in which the condition of a resource has another truth.
+func (v *survey) planGates(x *deploy.Expansion) {
+	for _, member := range x.Template.Get("Resources").Members() {
+		if reads := x.ReadsOf("Resources", member.Key); len(reads.Gate) > 0 && len(reads.Loop) == 0 {
+			u := v.subjectAt(place{"", "Resources", member.Name()})
+			v.Branch(&u.Unit, v.PathOf(nil, reads.Gate), explore.UsualValues)
+		}
+	}
+}
+
+func (v *survey) subjectAt(at place) *subject {
+	u := v.byPlace[at]
+	if u == nil {
+		u = &subject{place: at}
+		u.Owner, u.NeedsOwnTrial = u, at.section == ""
+		v.subjects, v.byPlace[at] = append(v.subjects, u), u
+	}
+	return u
 }
 
 func (v *survey) expand(t *explore.Trial, selected *selection) *deploy.Expansion {
@@ -134,6 +165,10 @@ func (v *survey) check(t *explore.Trial) *stack {
 }
 
 func (v *survey) recordTrial(t *explore.Trial, top *stack) {
+	if t == nil {
+		v.record(nil, top)
+		return
+	}
 	v.Learn(top.Expansion)
 	v.record(t, top)
 	for _, unit := range t.Units {
@@ -247,12 +282,7 @@ func (v *survey) addCase(
 	if findings == nil && v.AreSettled(t, reads.Loop, reads.Gate, reads.Body) && v.byPlace[at] == nil {
 		return nil // most entries are like this, so they are not kept
 	}
-	u := v.byPlace[at]
-	if u == nil {
-		u = &subject{place: at}
-		u.Owner, u.NeedsOwnTrial = u, at.section == ""
-		v.subjects, v.byPlace[at] = append(v.subjects, u), u
-	}
+	u := v.subjectAt(at)
 	path := v.PathOf(t, reads.Loop, reads.Gate, reads.Body)
 	o := outcome{path: path, findings: findings, off: off}
 	branch := func(values explore.Values) { v.Branch(&u.Unit, path, values) }
