@@ -33,26 +33,24 @@ func Map[T, R any](ctx context.Context, items []T, progress Progress, work func(
 	var next, done atomic.Int64
 	var crash atomic.Value
 	var workers sync.WaitGroup
-	worker := func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				crash.Store(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+	for range min(len(items), runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					crash.Store(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+				}
+			}()
+			for ctx.Err() == nil {
+				i := int(next.Add(1)) - 1
+				if i >= len(items) {
+					return
+				}
+				results[i] = work(items[i])
+				done.Add(1)
 			}
-		}()
-		for ctx.Err() == nil {
-			i := int(next.Add(1)) - 1
-			if i >= len(items) {
-				return
-			}
-			results[i] = work(items[i])
-			done.Add(1)
-		}
-	}
-	for range min(len(items), runtime.GOMAXPROCS(0)) - 1 {
-		workers.Go(worker)
+		})
 	}
 	stop := progress.show(&done, len(items))
-	worker() // the caller is a worker too, since its stack has already grown
 	workers.Wait()
 	stop()
 	if cause := crash.Load(); cause != nil {

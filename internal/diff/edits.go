@@ -148,7 +148,9 @@ type side struct {
 
 func (v *version) side(section, id string) side {
 	s := side{Member: v.section(section).Member(id)}
-	s.EntryReads = v.ReadsOf(section, s.Key)
+	if s.EntryReads = v.ReadsOf(section, s.Key); s.IsSkipped {
+		s.Written = s.Value
+	}
 	s.isOn = v.ifOn(section, s.Member).Key != nil
 	return s
 }

@@ -102,7 +102,7 @@ func New(ctx context.Context, template *tree.Node, in *params.Set, options Optio
 	if e.Observations != nil {
 		e.Observations.Entries = make(map[*tree.Node]*EntryReads, template.Get("Resources").Len()+
 			template.Get("Conditions").Len())
-		e.Observations.Collections = map[*tree.Node][]Read{}
+		e.Observations.Collections, e.skipped = map[*tree.Node][]Read{}, map[string]*EntryReads{}
 		e.Observations.items, e.listedKeys = map[*tree.Node]openItem{}, map[listedKeys]bool{}
 	}
 	return e

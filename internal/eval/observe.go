@@ -1,103 +1,14 @@
 package eval
 
 import (
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
 )
-
-// A Read is one thing that an evaluation learned about the open inputs: the value of a parameter, or the truth
-// of a formula. An entry has the same result for all inputs that give the same answers to its reads.
-type Read struct {
-	Parameter *params.Parameter
-	Formula   *logic.Formula
-	Truth     logic.Truth
-	// Decides is set for a value that chooses something, and is not only put into a result.
-	// IsKey marks a part of a lookup's key, and MustBeNamed a value that works only if the template names it.
-	Decides, IsKey, MustBeNamed bool
-	// NeedsText marks a value that is of no use if it is blank.
-	NeedsText bool
-	// At is the expression that asked. Site is the function around it whose result goes into the entry, or nil.
-	At, Site *tree.Node
-	// Part is the property or other attribute of the entry that it is in, and Subpart is the key below that.
-	Part, Subpart string
-}
-
-// EntryReads are those of one entry of a section.
-type EntryReads struct {
-	// Written is the entry before it was evaluated.
-	Written *tree.Node
-	// Loop decides whether the entry is made, Gate whether it is switched on, and Body its content.
-	Loop, Gate, Body []Read
-	// BodyMatters is unset if the entry is switched off, and nothing in it could fail all the same.
-	// IsSkipped says that only its condition was evaluated.
-	BodyMatters, IsSkipped bool
-	// Formula is that of an entry of Conditions.
-	Formula *logic.Formula
-}
-
-// A Candidate is a value that a template compares an open input with, or looks up by it.
-type Candidate struct {
-	Parameter *params.Parameter
-	Text      string
-}
-
-// An Outcome is the truth of a condition in one evaluation.
-type Outcome struct {
-	Key   *tree.Node
-	Truth logic.Truth
-}
-
-// IsOfAnyText reports whether a read decides something by the text of an input whose values cannot be listed.
-func (r Read) IsOfAnyText() bool {
-	return r.Parameter != nil && r.Decides && !r.IsKey && r.Parameter.Allowed() == nil
-}
-
-// Observations are what one evaluation read of the open inputs.
-type Observations struct {
-	// Only, if set, says which resources and outputs to evaluate. Of the others, only the condition is.
-	Only func(section string, entry tree.Member) bool
-	// Entries are by the node of their key. Structure has the reads that decide which entries there are.
-	// Collections has the same reads, by the collection as it is written.
-	Entries     map[*tree.Node]*EntryReads
-	Structure   []Read
-	Collections map[*tree.Node][]Read
-	Candidates  []Candidate
-	// OnAnyText has the conditions that work on the text of an input which may be any text.
-	OnAnyText []Outcome
-
-	// items has those of the collections that depend on open inputs.
-	items           map[*tree.Node]openItem
-	hasUnknownItems bool
-}
-
-// Skips reports whether an entry is one that was not wanted. A nil *Observations skips none.
-func (o *Observations) Skips(section string, entry tree.Member) bool {
-	return o != nil && o.Only != nil && !o.Only(section, entry)
-}
-
-// MayMake reports whether a loop of a section would make a name if its unknown item had the right value.
-func (o *Observations) MayMake(section *tree.Node, name string) bool {
-	if o == nil || !o.hasUnknownItems {
-		return false
-	}
-	return slices.ContainsFunc(section.Members(), func(member tree.Member) bool {
-		glob := member.Name()
-		for it := member.Key.Origin().Loop; it != nil; it = it.Outer {
-			if o.items[it.Item].unknown != nil {
-				glob = strings.ReplaceAll(glob, tree.Alphanumeric(it.Value), "*")
-			}
-		}
-		matches, _ := path.Match(glob, name) // a logical id has only letters and digits
-		return matches
-	})
-}
 
 // An observer is the state of an evaluator that fills in Observations.
 type observer struct {
@@ -108,17 +19,11 @@ type observer struct {
 	formula *logic.Formula
 	site    *tree.Node
 	// hidden counts the reads of samples and secrets.
-	hidden     int
+	hidden int
+	// skipped has, by condition, the reads that all skipped entries with that condition share.
+	skipped    map[string]*EntryReads
 	unobserved EntryReads
 	listedKeys map[listedKeys]bool
-}
-
-// An openItem is an item of a collection that depends on open inputs.
-type openItem struct {
-	reads []Read
-	// unknown is the expression of an item that comes from a sample, and source is the parameter of that sample.
-	unknown *tree.Node
-	source  *params.Parameter
 }
 
 type listedKeys struct {
@@ -265,94 +170,19 @@ func (e *Evaluator) observeCombination(function string, operands []Read) {
 	}
 }
 
-// observeItems ties the items of a collection to the reads since a position.
-func (e *Evaluator) observeItems(since int, written, collection *tree.Node) *tree.Node {
-	if len(e.reads) == since {
-		return collection
+// skipsLikeEarlier records an entry that is not wanted, if an earlier one with the same condition has the same reads.
+func (e *Evaluator) skipsLikeEarlier(entry tree.Member) bool {
+	if len(e.skipped) == 0 || !entry.Value.IsData() || entry.Value.HasLoopKey() {
+		return false
 	}
-	reads := slices.Clone(e.reads[since:])
-	if len(e.path) == 1 {
-		e.Observations.Structure = append(e.Observations.Structure, reads...)
-		e.Observations.Collections[written] = append(e.Observations.Collections[written], reads...)
+	condition := entry.Value.Get("Condition")
+	reads := e.skipped[condition.Text()]
+	if reads == nil || condition.HasFunction() || e.loopReads(e.loop) != nil ||
+		!e.Observations.Skips(e.path[0].Key, entry) {
+		return false
 	}
-	return tree.Rewrite(collection, func(_ tree.Step, item *tree.Node) *tree.Node {
-		own, open := new(*item), e.Observations.items[item] // a literal list shares its items between iterations
-		open.reads = reads
-		e.Observations.items[own] = open
-		return own
-	})
-}
-
-func (e *Evaluator) hasItems() bool { return e.Observations != nil && len(e.Observations.items) > 0 }
-
-// loopReads returns the reads that decide whether an iteration is made.
-func (e *Evaluator) loopReads(it *tree.Iteration) []Read {
-	if it == nil || !e.hasItems() {
-		return nil
-	}
-	if outer := e.loopReads(it.Outer); outer != nil {
-		return slices.Concat(outer, e.Observations.items[it.Item].reads)
-	}
-	return e.Observations.items[it.Item].reads
-}
-
-// WithSamples evaluates what is left of an expression with the samples in place. It reports nothing about them.
-func (e *Evaluator) WithSamples(n *tree.Node) (value *tree.Node) {
-	e.Assume(&Assumption{samples: true}, func() { value = e.Argument(n) })
-	return value
-}
-
-// sampleCollection returns the items of a collection that is unknown only because of samples, or else nil.
-func (e *Evaluator) sampleCollection(written, value *tree.Node) *tree.Node {
-	p := e.FindUnknown(value, func(u Unknown) bool { return u.Parameter != nil && u.Parameter.Sample != nil }).Parameter
-	if p == nil {
-		return nil
-	}
-	list, sample := e.WithSamples(value), p.Sample.OneOrMany()[0].Text()
-	switch {
-	case list.HasFailure():
-		const format = "this loop is not checked for the values of %s that the template does not name"
-		return e.Fail(diag.Warningf(diag.NotAllTried, written.Span(), format, p.Name), written)
-	case list.HasFunction():
-		return nil
-	}
-	for i, item := range list.Items() {
-		if at := e.origin(written); strings.Contains(item.Text(), sample) {
-			unknown := tree.NewCall("Fn::Select", at, tree.NewNumber(strconv.Itoa(i), at), value)
-			e.Observations.items[item] = openItem{unknown: unknown, source: p}
-			e.Observations.hasUnknownItems = true
-		}
-	}
-	return list
-}
-
-// unknownItem returns the expression of a loop identifier whose item comes from a sample, or nil.
-func (e *Evaluator) unknownItem(name string, use *tree.Node) *tree.Node {
-	if !e.hasItems() || e.loop.Find(name) == nil {
-		return nil
-	}
-	item := e.Observations.items[e.loop.Find(name).Item]
-	if item.unknown == nil || e.revealsSample() {
-		return nil
-	}
-	e.hidden++
-	e.observe(Read{Parameter: item.source, At: use})
-	return item.unknown.At(e.origin(use))
-}
-
-// revealsSample reports whether samples count as values now, and notes that one has been used.
-func (e *Evaluator) revealsSample() bool {
-	for a := e.assumed; a != nil; a = a.outer {
-		if a.samples {
-			a.usedSample = true
-			return true
-		}
-	}
-	return false
-}
-
-func (a *Assumption) hasUsedSample() bool {
-	return a != nil && (a.usedSample || a.outer.hasUsedSample())
+	e.Observations.Entries[entry.Key] = reads
+	return true
 }
 
 // observeEntry runs the evaluation of one entry, and records its reads.

@@ -53,6 +53,9 @@ func (e *Evaluator) section(section tree.Member) *tree.Node {
 
 // entry evaluates a resource or an output.
 func (e *Evaluator) entry(entry tree.Member) *tree.Node {
+	if e.skipsLikeEarlier(entry) {
+		return entry.Value
+	}
 	return e.observeEntry(entry, func(reads *EntryReads) *tree.Node { return e.attributes(entry, reads) })
 }
 
@@ -75,7 +78,10 @@ func (e *Evaluator) attributes(entry tree.Member, reads *EntryReads) *tree.Node 
 	attributes := e.expandLoops(body, "")
 	condition, truth := e.entryCondition(attributes.Get("Condition"))
 	if reads.Gate = e.reads; e.Observations.Skips(section, entry) {
-		reads.IsSkipped = true
+		reads.IsSkipped, reads.Written = true, nil
+		if reads.Loop == nil && condition == body.Get("Condition") && !body.HasLoopKey() {
+			e.skipped[condition.Text()] = reads
+		}
 		if condition != attributes.Get("Condition") {
 			return attributes.With("Condition", condition)
 		}

@@ -86,24 +86,15 @@ func New(ctx context.Context, first []*deploy.Expansion, expand func(*Trial) []*
 // Run runs the planned trials, using every processor, and hands each result to record, which may plan more.
 // It reports whether there were any.
 func Run[R any](x *Explorer, run func(*Trial) R, record func(*Trial, R)) (ranAny bool) {
-	return runAll(x, x.next(), run, record)
-}
-
-// RunWithFirst is Run, but also runs and records the first trial, which is nil, ahead of the others.
-func RunWithFirst[R any](x *Explorer, run func(*Trial) R, record func(*Trial, R)) (ranAny bool) {
-	return runAll(x, append([]*Trial{nil}, x.next()...), run, record)
-}
-
-func runAll[R any](x *Explorer, trials []*Trial, run func(*Trial) R, record func(*Trial, R)) (ranAny bool) {
-	for ; len(trials) > 0; trials = x.next() {
+	for trials := x.next(); len(trials) > 0; trials = x.next() {
 		results := deploy.Map(x.ctx, trials, deploy.Progress{}, run)
 		if x.ctx.Err() != nil {
 			break
 		}
 		for i, result := range results {
 			record(trials[i], result)
-			ranAny = ranAny || trials[i] != nil
 		}
+		ranAny = true
 	}
 	return ranAny
 }

@@ -68,6 +68,14 @@ func (c Cursor) Walk(visit func(Cursor) bool) {
 	}
 }
 
+// WalkWith is Walk, but keeps the paths in a buffer that serves many walks. It returns the buffer.
+func (c Cursor) WalkWith(buffer Path, visit func(Cursor) bool) Path {
+	if c.Path = slices.Grow(append(buffer[:0], c.Path...), c.Node.Depth()); c.Node != nil {
+		c.walk(visit)
+	}
+	return c.Path
+}
+
 func (c Cursor) walk(visit func(Cursor) bool) {
 	if !visit(c) {
 		return

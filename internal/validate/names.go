@@ -55,7 +55,7 @@ type claims struct {
 type conditionalKey struct{ condition, key string }
 
 func (s *stack) checkNames() {
-	s.claims = claims{first: make(map[string]*claim, len(s.resources)), firstUnder: map[conditionalKey]*claim{}}
+	s.claims = claims{first: map[string]*claim{}, firstUnder: map[conditionalKey]*claim{}}
 	for _, r := range s.resources {
 		if kind, naming := namingOf(r); len(naming.Properties) > 0 && r.on != logic.False {
 			s.claimName(r.Cursor, "Properties", kind, naming, r.guard)

@@ -94,42 +94,21 @@ func OtherInputs(ctx context.Context, d *deploy.Deployment, schemas *schema.Set)
 // runSurvey returns the stack that the defaults give. The survey is nil if no other inputs make a difference.
 func runSurvey(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (*stack, *survey) {
 	v := &survey{ctx: ctx, deployment: d, schemas: schemas, byPlace: map[place]*subject{}}
-	x := v.expand(nil, nil)
-	if x.Parameters == nil || ctx.Err() != nil {
-		return checkStack(ctx, x, schemas, nil), nil
+	first := checkStack(ctx, v.expand(nil, nil), schemas, nil)
+	if first.Parameters == nil || ctx.Err() != nil {
+		return first, nil
 	}
-	v.Explorer = explore.New(ctx, []*deploy.Expansion{x}, func(t *explore.Trial) []*deploy.Expansion {
+	v.Explorer = explore.New(ctx, []*deploy.Expansion{first.Expansion}, func(t *explore.Trial) []*deploy.Expansion {
 		return []*deploy.Expansion{v.expand(t, newSelection())}
 	})
-	// The trials that switch resources on need nothing from the checks, so they run beside those of the defaults.
-	v.planGates(x)
-	var first *stack
-	ranAny := explore.RunWithFirst(v.Explorer, func(t *explore.Trial) *stack {
-		if t == nil {
-			first = checkStack(ctx, x, schemas, nil)
-			return first
-		}
-		return v.check(t)
-	}, v.recordTrial)
-	if first == nil { // ctx has ended
-		return checkStack(ctx, x, schemas, nil), nil
-	}
+	v.record(nil, first)
+	ranAny := explore.Run(v.Explorer, v.check, v.recordTrial)
 	if !ranAny && !slices.ContainsFunc(v.subjects, (*subject).IsCut) {
 		return first, nil
 	}
 	v.startGroups()
 	explore.Run(v.Explorer, v.check, v.recordTrial)
 	return first, v
-}
-
-// planGates plans the cases in which the condition of a resource has another truth.
-func (v *survey) planGates(x *deploy.Expansion) {
-	for _, member := range x.Template.Get("Resources").Members() {
-		if reads := x.ReadsOf("Resources", member.Key); len(reads.Gate) > 0 && len(reads.Loop) == 0 {
-			u := v.subjectAt(place{"", "Resources", member.Name()})
-			v.Branch(&u.Unit, v.PathOf(nil, reads.Gate), explore.UsualValues)
-		}
-	}
 }
 
 func (v *survey) subjectAt(at place) *subject {
@@ -165,10 +144,6 @@ func (v *survey) check(t *explore.Trial) *stack {
 }
 
 func (v *survey) recordTrial(t *explore.Trial, top *stack) {
-	if t == nil {
-		v.record(nil, top)
-		return
-	}
 	v.Learn(top.Expansion)
 	v.record(t, top)
 	for _, unit := range t.Units {

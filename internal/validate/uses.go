@@ -39,7 +39,9 @@ func (s *stack) checkUses() {
 
 // walkUses walks a part of the resource user, or of an output if user is nil.
 func (s *stack) walkUses(start tree.Cursor, user *resource, within *logic.Guard) {
-	start.Walk(func(at tree.Cursor) bool {
+	buffer := s.buffer
+	s.buffer = nil // the walk of a branch needs its own
+	s.buffer = start.WalkWith(buffer, func(at tree.Cursor) bool {
 		switch n := at.Node; {
 		case n.IsScalar():
 			if isDependency(at.Path) {

@@ -55,6 +55,7 @@ type stack struct {
 	checker check.Checker
 	solver  *logic.Solver
 	indexes tree.Indexes
+	buffer  tree.Path // for walks
 
 	// hasError marks where the expansion has errors, and warnings holds its other diagnostics.
 	hasError map[source.Span]bool
@@ -94,15 +95,15 @@ type stack struct {
 // A resource is an entry of Resources, evaluated as far as the inputs allow.
 type resource struct {
 	tree.Cursor
-	// index is its position among those that are checked.
-	index        int
-	isChecked    bool
 	id, typeName string
-	schema       *schema.Type // nil if the type is not known
+	// index is its position among those that are checked.
+	index  int
+	schema *schema.Type // nil if the type is not known
 	// on is the value of its condition. If that is undecided, guard is the condition.
-	on    logic.Truth
-	guard *logic.Guard
-	links []link
+	on        logic.Truth
+	isChecked bool
+	guard     *logic.Guard
+	links     []link
 	// child is the nested stack that the resource deploys, if its outputs are known.
 	child *deploy.Expansion
 }
@@ -213,9 +214,13 @@ func (s *stack) reportProperty(d *diag.Diagnostic) {
 }
 
 func (s *stack) listResources() {
-	if s.byID = map[string]*resource{}; s.only == nil {
-		s.byID = make(map[string]*resource, s.Template.Get("Resources").Len())
+	count := 0
+	for id := range s.Template.Get("Resources").Keys() {
+		if s.only == nil || s.only("Resources", id) {
+			count++
+		}
 	}
+	s.byID, s.resources = make(map[string]*resource, count), make([]*resource, 0, count)
 	for at := range s.wanted(s.Template, "Resources") {
 		r := s.newResource(at)
 		r.index, r.isChecked = len(s.resources), true

@@ -47,7 +47,7 @@ func (s *stack) checkAsWritten() {
 			continue
 		}
 		for entry := range s.wanted(s.Processed, top.Key.Text()) {
-			entry.Walk(check)
+			s.buffer = entry.WalkWith(s.buffer, check)
 		}
 	}
 }
