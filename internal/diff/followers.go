@@ -22,7 +22,8 @@ func (t *trial) followReplacements(changes []Change) {
 		if c.Section == "Resources" && c.Action == Modify && pending.hasAny() {
 			// The walk starts at those that change by their own edits.
 			isOwn := func(d Detail) bool { return d.Cause == "" }
-			if replaced[c.ID] = true; slices.ContainsFunc(c.Details, isOwn) || t.reads[entryID{c.Section, c.ID}] != nil {
+			replaced[c.ID] = true
+			if slices.ContainsFunc(c.Details, isOwn) || t.reads[entryID{c.Section, c.ID}] != nil {
 				queue = append(queue, c.ID)
 			}
 		}

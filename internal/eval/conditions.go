@@ -74,7 +74,8 @@ func (e *Evaluator) definition(member tree.Member) *tree.Node {
 	e.explainCondition(c)
 	if e.Observations != nil {
 		e.Observations.Entries[c.Key] = &EntryReads{
-			Written: c.Value, Loop: e.loopReads(c.Key.Origin().Loop), Body: c.reads, BodyMatters: true, Formula: c.formula,
+			Written: c.Value, Loop: e.loopReads(c.Key.Origin().Loop), Body: c.reads, BodyMatters: true,
+			Formula: c.formula,
 		}
 	}
 	return c.folded

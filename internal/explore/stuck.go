@@ -18,7 +18,8 @@ func idOf(name *tree.Node) conditionID { return conditionID{name.Span().FileName
 func (x *Explorer) noteTruths(e *deploy.Expansion) {
 	if e.Observed.Observations != nil {
 		for _, outcome := range e.Observed.OnAnyText {
-			if id := idOf(outcome.Key); outcome.Truth != logic.Undecided && !slices.Contains(x.truths[id], outcome.Truth) {
+			id := idOf(outcome.Key)
+			if outcome.Truth != logic.Undecided && !slices.Contains(x.truths[id], outcome.Truth) {
 				x.truths[id] = append(x.truths[id], outcome.Truth)
 			}
 		}

@@ -48,7 +48,7 @@ func (v *survey) judge(first *stack) []*diag.Diagnostic {
 			stuck = append(stuck, name)
 		}
 	}
-	found := append(v.constant, mergeBlanks(withoutRepeats(verdicts))...)
+	found := slices.Concat(v.constant, mergeBlanks(withoutRepeats(verdicts)))
 	note := func(names []string, format string) {
 		if at := first.Template.Member("Parameters").Key.Span(); names != nil {
 			found = append(found, diag.Notef(diag.NotAllTried, at, format, diag.List(names, "and")).
@@ -137,7 +137,8 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 // hides reports whether a case says nothing about a missing key, because the lookup already fails at an earlier one.
 func (o outcome) hides(d *diag.Diagnostic) bool {
 	return d.Code() == diag.MappingKeyMissing && slices.ContainsFunc(o.findings, func(f finding) bool {
-		return f.Code() == d.Code() && f.Span().Start < d.Span().Start && slices.Equal(f.ExpandedPath(), d.ExpandedPath())
+		return f.Code() == d.Code() && f.Span().Start < d.Span().Start &&
+			slices.Equal(f.ExpandedPath(), d.ExpandedPath())
 	})
 }
 

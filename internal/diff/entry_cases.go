@@ -1,0 +1,217 @@
+package diff
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/explore"
+	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/schema"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// examineEntry leaves out what cannot be compared of an entry in this trial, and plans the entry's other cases.
+func (t *trial) examineEntry(id entryID) {
+	if t.isSkipped(id) {
+		return
+	}
+	was, now := t.old.side(id.section, id.id), t.new.side(id.section, id.id)
+	present := cmp.Or(now.Key, was.Key)
+	isOneSided := was.Key == nil || now.Key == nil
+	fails := was.Value.HasFailure() || now.Value.HasFailure() || t.old.gateFails(was) || t.new.gateFails(now)
+	switch {
+	case tree.IsLoop(id.id), isOneSided && t.mayBeFromFailedLoop(id.section, was.Key == nil):
+		t.leftOut[id] = []string{""}
+		return
+	case !fails && !isOneSided && was.readsNothing() && now.readsNothing():
+		t.noteUnedited(id, was, now)
+		return
+	}
+	why, parts := t.editOfGate(id.section, was, now), []part(nil)
+	if !isOneSided && (!sameIterations(was, now) || t.between(was.Written, now.Written) != unedited) {
+		parts = slices.DeleteFunc(t.parts(id.section, was, now), func(p part) bool { return p.edit == unedited })
+	}
+	if why == unedited && len(parts) == 0 {
+		if fails {
+			t.leftOut[id] = []string{""}
+		}
+		t.noteUnedited(id, was, now)
+		return
+	}
+	r := t.record(id)
+	r.sample = Change{Section: id.section, ID: id.id, Span: present.Span(), Loop: present.Origin().Loop}
+	if id.section == "Resources" {
+		r.sample.Type = cmp.Or(now.Value, was.Value).Get("Type").Text()
+	}
+	context := slices.Concat(was.Loop, now.Loop, t.readsOfAbsence(id.section, was, now), was.Gate, now.Gate)
+	if t.reads[id] = context; !t.examineGate(r, was, now, why, parts) {
+		t.leftOut[id] = []string{""}
+	}
+}
+
+func (t *trial) noteUnedited(id entryID, was, now side) {
+	if t.values == nil && id.section == "Resources" && was.Key.Origin().Loop == nil && now.Key.Origin().Loop == nil {
+		t.unedited[id.id] = true
+	}
+}
+
+// mayBeFromFailedLoop reports whether the side that lacks an entry has a loop that could not be expanded.
+func (t *trial) mayBeFromFailedLoop(section string, isOld bool) bool {
+	if isOld {
+		return t.old.Template.Get(section).HasLoopKey()
+	}
+	return t.new.Template.Get(section).HasLoopKey()
+}
+
+func (s side) readsNothing() bool {
+	return len(s.Loop)+len(s.Gate)+len(s.Body) == 0 && !s.testsInputs()
+}
+
+func (s side) testsInputs() bool { return s.Formula != nil && !s.Formula.IsConstant() }
+
+// testOf returns the truth of an entry of Conditions as a read.
+func (v *version) testOf(s side) []eval.Read {
+	return []eval.Read{{Formula: s.Formula, Truth: v.Conditions.Truth(s.Key.Text()), At: s.Key}}
+}
+
+func (v *version) gateFails(s side) bool {
+	name := s.Value.Get("Condition")
+	return s.Value.Kind() == tree.Failed || name.HasFailure() ||
+		name.IsScalar() && v.Conditions.ByName[name.AsText()].Definition.HasFailure()
+}
+
+// editOfGate returns why an entry may be made or switched on for other inputs than before.
+func (t *trial) editOfGate(section string, was, now side) edit {
+	if was.Key == nil || now.Key == nil {
+		if loop := cmp.Or(now.Key, was.Key).Origin().Loop; loop != nil {
+			return max(newDefault, t.loopEdits[entryID{section, loop.Chain()[0].Key.Text()}], t.ofMacros(was, now))
+		}
+		return edited
+	}
+	why := t.ofMacros(was, now)
+	if old, current := was.Written.Get("Condition"), now.Written.Get("Condition"); old != nil || current != nil {
+		switch {
+		case !tree.Equal(old, current) || old.IsFunction() && !sameIterations(was, now):
+			return edited
+		case old.IsFunction():
+			return max(why, t.worstCondition)
+		}
+		return max(why, t.ofCondition(old.AsText()))
+	}
+	return why
+}
+
+// ofMacros returns edited if a built-in macro, such as an include, makes some of the template from the inputs.
+func (t *trial) ofMacros(was, now side) edit {
+	for _, v := range []*version{t.old, t.new} {
+		id := cmp.Or(now.Key, was.Key).Text()
+		if v.Observed.Everywhere != nil || len(v.Observed.InEntry) > 0 &&
+			len(v.Observed.InEntry[[2]string{"Resources", id}])+len(v.Observed.InEntry[[2]string{"Outputs", id}]) > 0 {
+			return edited
+		}
+	}
+	return unedited
+}
+
+// readsOfAbsence returns the reads of the loops that might have made an entry on the side that lacks it.
+func (t *trial) readsOfAbsence(section string, was, now side) (reads []eval.Read) {
+	loops := t.editedLoops[section]
+	if was.Key != nil && now.Key != nil || len(loops) == 0 {
+		return nil
+	}
+	if loop := cmp.Or(now.Key, was.Key).Origin().Loop; loop != nil {
+		name := loop.Chain()[0].Key.Text()
+		if t.old.indexes.Member(t.old.Inlined.Get(section), name).Key != nil &&
+			t.new.indexes.Member(t.new.Inlined.Get(section), name).Key != nil {
+			return loops[name]
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(loops)) {
+		reads = append(reads, loops[name]...)
+	}
+	return reads
+}
+
+// examineGate plans the cases of an entry's condition and then of its parts. It reports whether the entry can be
+// compared in this trial.
+func (t *trial) examineGate(r *record, was, now side, why edit, parts []part) bool {
+	context := t.reads[r.entryID]
+	r.mayBeRemoved = r.mayBeRemoved || why != unedited && was.Key != nil
+	for _, p := range parts {
+		why = max(why, p.edit)
+	}
+	switch {
+	case was.isOn && !now.isOn: // how grave a removal is depends on these
+		context = slices.Concat(context, was.readsIn("DeletionPolicy", "Export"))
+	case r.section == "Conditions":
+		context, parts = slices.Concat(context, was.Body, now.Body, t.old.testOf(was), t.new.testOf(now)), nil
+	}
+	t.reads[r.entryID] = context
+	// Nothing graver can happen to an entry that is new, so its other cases are not needed.
+	isReal := was.Key == nil && now.isOn && t.PathOf(t.values, context).CanBeTaken() ||
+		t.try(r, gate, why, explore.AllValues, context)
+	fails := t.old.gateFails(was) || t.new.gateFails(now) ||
+		r.section == "Conditions" && (was.Value.HasFailure() || now.Value.HasFailure())
+	if !r.attempt(gate).note(isReal, fails) {
+		return false
+	}
+	if !was.isOn || !now.isOn {
+		return true
+	}
+	policies := slices.Concat(context, now.readsIn("UpdateReplacePolicy"))
+	t.reads[r.entryID] = policies
+	for _, p := range t.withFailedParts(r.section, was, now, parts) {
+		reads := slices.Concat(was.readsIn(p.name), now.readsIn(p.name))
+		fails := was.valueOf(p.name).HasFailure() || now.valueOf(p.name).HasFailure()
+		values := explore.AllValues
+		if !fails && !t.comparison.values.Same(was.valueOf(p.name), now.valueOf(p.name)) &&
+			(&entry{Change: r.sample}).effectOfPart(p.name) != schema.ReplaceMaybe {
+			values = explore.UsualValues // other values would show the same difference
+		}
+		if p.edit != unedited && r.attempt(p.name).note(t.try(r, p.name, p.edit, values, policies, reads), fails) {
+			t.reads[r.entryID] = append(slices.Clip(t.reads[r.entryID]), reads...)
+		} else {
+			t.leftOut[r.entryID] = append(t.leftOut[r.entryID], p.name)
+		}
+	}
+	return true
+}
+
+// withFailedParts adds the parts that have not been edited, but have a fault.
+func (t *trial) withFailedParts(section string, was, now side, parts []part) []part {
+	if section == "Conditions" || !was.Value.HasFailure() && !now.Value.HasFailure() {
+		return parts
+	}
+	return slices.DeleteFunc(t.parts(section, was, now), func(p part) bool {
+		return p.edit == unedited && !was.valueOf(p.name).HasFailure() && !now.valueOf(p.name).HasFailure()
+	})
+}
+
+// effectOfPart returns the gravest effect that a change to a part of the entry can have.
+func (e *entry) effectOfPart(name string) schema.Replacement {
+	switch {
+	case e.Section != "Resources" || slices.Contains(lang.ResourceAttributes, name) && name != "Type":
+		return schema.ReplaceNo
+	case name == "" || name == "Type":
+		return schema.ReplaceMaybe
+	}
+	return e.effectAt(tree.PathOf("Properties", name))
+}
+
+// isOnlyRewritten reports whether a change is to a condition on open inputs that has the same truth on both sides.
+// If it works on the text of an input that may be any text, the values that are tried prove nothing.
+func (t *trial) isOnlyRewritten(c *Change) bool {
+	if c.Section != "Conditions" || c.Action != Modify {
+		return false
+	}
+	was, now := t.old.side(c.Section, c.ID), t.new.side(c.Section, c.ID)
+	isOfAnyText := slices.ContainsFunc(slices.Concat(was.Body, now.Body), eval.Read.IsOfAnyText)
+	if was.readsNothing() && now.readsNothing() || isOfAnyText {
+		return false
+	}
+	truth := t.old.Conditions.Truth(c.ID)
+	return truth != logic.Undecided && truth == t.new.Conditions.Truth(c.ID)
+}
