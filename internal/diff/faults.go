@@ -93,6 +93,25 @@ func errorsOf(faults []fault) []*diag.Diagnostic {
 
 // pathTo returns the path that has led to a fault.
 func (t *trial) pathTo(f fault) *explore.Path {
+	path := f.ExpandedPath()
+	depth := 3
+	if len(path) > 2 && path[2].Key == "Properties" {
+		depth++
+	}
+	key := faultPlace{f.isOld, path[:min(len(path), depth)].String()}
+	if _, isKnown := t.faultPaths[key]; !isKnown {
+		t.faultPaths[key] = t.findPathTo(f)
+	}
+	return t.faultPaths[key]
+}
+
+// A faultPlace is a property of one side, or something above that.
+type faultPlace struct {
+	isOld bool
+	path  string
+}
+
+func (t *trial) findPathTo(f fault) *explore.Path {
 	v, path := t.new, f.ExpandedPath()
 	if f.isOld {
 		v = t.old
@@ -121,9 +140,14 @@ func partAt(path tree.Path) string {
 
 // stoppingErrors returns the errors if one side has a fault of its own that no other inputs are expected to avoid.
 func (s *survey) stoppingErrors(base *trial, faults []fault) []*diag.Diagnostic {
+	isTried := map[*explore.Path]bool{}
 	isStopping := func(f fault) bool {
 		path := base.pathTo(f)
-		return !f.isShared && path.CanBeTaken() && !s.HasBlankDefault(path)
+		if f.isShared || isTried[path] {
+			return false
+		}
+		isTried[path] = true
+		return path.CanBeTaken() && !s.HasBlankDefault(path)
 	}
 	if base != nil && slices.ContainsFunc(faults, isStopping) {
 		return errorsOf(slices.DeleteFunc(faults, func(f fault) bool { return !base.pathTo(f).CanBeTaken() }))

@@ -24,6 +24,7 @@ type trial struct {
 	// editedLoops has, by section, the reads of the loops that may make other entries on the two sides.
 	editedLoops map[string]map[string][]eval.Read
 	loopEdits   map[entryID]edit
+	faultPaths  map[faultPlace]*explore.Path
 	// unedited has the resources that no loop makes, and that are the same on both sides for all inputs.
 	unedited map[string]bool
 	// lacksFollowers says that a change reaches a resource which this trial has not evaluated.
@@ -38,6 +39,7 @@ func (s *survey) examine(values *explore.Trial, sides []*deploy.Expansion) *tria
 	c := newComparison(sides[0], sides[1])
 	t := &trial{survey: s, editFinder: newEditFinder(c, s.Explorer), values: values, reads: map[entryID][]eval.Read{}}
 	t.editedLoops, t.loopEdits = map[string]map[string][]eval.Read{}, map[entryID]edit{}
+	t.faultPaths = map[faultPlace]*explore.Path{}
 	c.leftOut, t.unedited = map[entryID][]string{}, map[string]bool{}
 	everywhere := slices.Concat(c.old.Observed.Everywhere, c.new.Observed.Everywhere)
 	if everywhere != nil {

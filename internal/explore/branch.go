@@ -50,6 +50,10 @@ func (x *Explorer) Branch(u *Unit, p *Path, values Values) {
 // BranchEachSite is Branch for each expression of an entry by itself. The cases of an expression keep the reads
 // of the context, and those of each Fn::If that the expression is in.
 func (x *Explorer) BranchEachSite(u *Unit, t *Trial, context, body []eval.Read, values Values) {
+	if x.work > maxWork {
+		u.isCut = true
+		return
+	}
 	body = slices.Clone(body)
 	slices.SortStableFunc(body, func(a, b eval.Read) int {
 		at, other := a.Site.Span(), b.Site.Span()
@@ -93,6 +97,10 @@ func (x *Explorer) isNew(hash uint64) bool {
 }
 
 func (x *Explorer) follow(b branch) {
+	if x.work > maxWork {
+		b.isCut = true
+		return
+	}
 	prefix := b.seed
 	for i, s := range b.steps {
 		try := func(answer *logic.Formula) {

@@ -22,8 +22,10 @@ const (
 	MaxCases = 256
 	// maxWork bounds the work on one deployment, in bytes of template that are expanded.
 	maxWork = 100 << 20
-	// stepWork is the work of one step of the solver, and batchSize is how many trials run between checks of the work.
-	stepWork, batchSize = 2, 16
+	// These are the work of a step of the solver, of a read, and of a diagnostic, which is kept until the end.
+	stepWork, readWork, diagnosticWork = 2, 16, 1000
+	// batchSize is how many trials run between checks of the work.
+	batchSize = 16
 )
 
 // An Explorer plans the trials of one deployment, or of two versions of it. It is not safe for concurrent use.
@@ -148,6 +150,12 @@ func (t *Trial) valueOf(in *input) (value string, hasValue bool) {
 	return in.usual(), true
 }
 
+// CountDiagnostics counts those that a trial has given as work done.
+func (x *Explorer) CountDiagnostics(count int) { x.work += count * diagnosticWork }
+
+// IsExhausted reports whether there is no room even to weigh the results of the trials.
+func (x *Explorer) IsExhausted() bool { return x.work > 2*maxWork }
+
 // Start plans a first case for a unit that no trial has served.
 func (x *Explorer) Start(u *Unit) { x.plan(u, nil, true) }
 
@@ -228,11 +236,22 @@ func (x *Explorer) Possible(paths ...*Path) bool {
 }
 
 // Witness returns the values that lead along a path, with defaults for the rest.
-func (x *Explorer) Witness(p *Path) (witness diag.Witness) {
+func (x *Explorer) Witness(p *Path) diag.Witness {
+	if p == nil {
+		return nil
+	}
+	if !p.hasWitness {
+		p.witness, p.hasWitness = x.findWitness(p), true
+	}
+	return p.witness
+}
+
+func (x *Explorer) findWitness(p *Path) (witness diag.Witness) {
 	values, _ := x.solve(p.formulas())
+	deciding := p.deciding()
 	for _, v := range values {
 		in := x.inputs[v.Subject]
-		isLikeNoValue := v.Text == logic.OtherValue && !in.hasDefault && !slices.Contains(p.deciding(), in.name)
+		isLikeNoValue := v.Text == logic.OtherValue && !in.hasDefault && !slices.Contains(deciding, in.name)
 		if v.Text == logic.NotGiven || isLikeNoValue {
 			continue
 		}

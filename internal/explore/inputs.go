@@ -184,10 +184,13 @@ func (x *Explorer) learn(candidates []eval.Candidate) {
 
 // sizeOf estimates the work that an expansion took, in bytes of template.
 func sizeOf(e *deploy.Expansion) int {
-	const perExpansion, shareIfPartial = 1000, 4
-	size := e.Template.Size()
+	const perExpansion, shareIfSkipped = 1000, 8
+	size := e.Template.Size() + len(e.Unfolded)*diagnosticWork
 	if e.Observed.Observations != nil && e.Observed.Only != nil {
-		size /= shareIfPartial
+		size -= e.Template.Size() - e.Template.Size()/shareIfSkipped
+		for _, reads := range e.Observed.Entries {
+			size += reads.Written.Size()
+		}
 	}
 	for _, edge := range e.Nested {
 		if edge.Child != nil {

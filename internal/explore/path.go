@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
@@ -23,6 +24,9 @@ type Path struct {
 	steps, inserted []step
 	// isSampled says that inserted has AllowedValues, whose combinations are too many.
 	isSampled bool
+
+	hasWitness bool
+	witness    diag.Witness
 }
 
 // A step is a read with its answer.
@@ -44,6 +48,7 @@ func (x *Explorer) PathOf(t *Trial, groups ...[]eval.Read) *Path {
 	var steps, inserted []step
 	var asked hashSet
 	for _, reads := range groups {
+		x.work += len(reads) * readWork
 		for _, read := range reads {
 			s, ok := x.stepOf(t, read)
 			switch {
@@ -179,6 +184,7 @@ func (x *Explorer) WithAnyNotGiven(p *Path, names []string) *Path {
 		each = append(each, x.inputs[name].formulas[logic.NotGiven])
 	}
 	narrowed := *p
+	narrowed.hasWitness = false
 	narrowed.steps = slices.Insert(slices.Clone(p.steps), 0, step{holds: logic.Or(each...), isAssumed: true})
 	return &narrowed
 }

@@ -36,6 +36,7 @@ func (s Split) follows(terms ...*logic.Formula) bool {
 func (s Split) involved() (inputs []*input) {
 	var names []string
 	for _, p := range slices.Concat(s.Faulty, s.Clean) {
+		s.work += len(p.formulas()) * (readWork + len(names))
 		for _, f := range p.formulas() {
 			names = f.Subjects(names)
 		}
@@ -62,7 +63,7 @@ func (s Split) FollowsFromOneValue() bool {
 	for _, in := range s.involved() {
 		for _, value := range in.values {
 			isMeant := in.isListed && value != logic.NotGiven || value == logic.NotGiven && !in.hasBlankDefault()
-			if isMeant && s.work <= 2*maxWork && s.follows(in.formulas[value]) {
+			if isMeant && !s.IsExhausted() && s.follows(in.formulas[value]) {
 				return true
 			}
 		}

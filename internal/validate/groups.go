@@ -215,6 +215,7 @@ func (v *survey) recordGroup(t *explore.Trial, top *stack, u *subject) {
 		}
 		reads = append(reads, own.Loop, own.Gate, own.Body)
 	}
+	slices.SortFunc(o.off, comparePlaces)
 	o.path = v.PathOf(t, reads...)
 	u.add(t, o, func(values explore.Values) { v.Branch(&u.Unit, o.path, values) })
 }

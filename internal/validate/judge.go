@@ -96,12 +96,13 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 		return verdicts
 	}
 	_, first := faultsOf(u.first)
+	notMade := explore.Outside(u.made)
 	for _, id := range all {
 		split := explore.Split{Explorer: v.Explorer}
 		var shown *diag.Diagnostic
 		isFaultyWhenOn, isCleanWhenOn := false, false
 		for i, o := range u.cases {
-			f, isOn := byCase[i][id], !slices.Contains(o.off, id.owner)
+			f, isOn := byCase[i][id], !o.isOff(id.owner)
 			if f.Diagnostic == nil && (o.isPartial || o.hides(gravest[id])) {
 				continue
 			}
@@ -117,12 +118,12 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 			}
 		}
 		if u.made != nil {
-			split.Clean = append(split.Clean, explore.Outside(u.made))
+			split.Clean = append(split.Clean, notMade)
 		}
 		// An input with no default needs no witness if the fault is there whatever its value is.
 		f := first[id]
 		if shown.Witness() != nil && f.Diagnostic != nil && f.Severity() == shown.Severity() &&
-			(split.Clean == nil || split.FollowsFromDefaults(true)) {
+			(split.Clean == nil || v.IsExhausted() || split.FollowsFromDefaults(true)) {
 			shown = f.Diagnostic
 		}
 		if shown.Severity() != diag.Error || isFaultyWhenOn && !isCleanWhenOn {
@@ -134,17 +135,27 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 	return verdicts
 }
 
+func (o outcome) isOff(entry place) bool {
+	_, found := slices.BinarySearchFunc(o.off, entry, comparePlaces)
+	return found
+}
+
 // hides reports whether a case says nothing about a missing key, because the lookup already fails at an earlier one.
 func (o outcome) hides(d *diag.Diagnostic) bool {
-	return d.Code() == diag.MappingKeyMissing && slices.ContainsFunc(o.findings, func(f finding) bool {
-		return f.Code() == d.Code() && f.Span().Start < d.Span().Start &&
-			slices.Equal(f.ExpandedPath(), d.ExpandedPath())
-	})
+	const maxSearched = 100
+	return d.Code() == diag.MappingKeyMissing && len(o.findings) <= maxSearched &&
+		slices.ContainsFunc(o.findings, func(f finding) bool {
+			return f.Code() == d.Code() && f.Span().Start < d.Span().Start &&
+				slices.Equal(f.ExpandedPath(), d.ExpandedPath())
+		})
 }
 
 // weigh decides whether a fault that only some inputs have is an error: it is if the template invites those inputs.
 func weigh(d *diag.Diagnostic, split explore.Split) verdict {
-	if split.FollowsFromDefaults(false) || split.FollowsFromOneValue() {
+	switch isExhausted := split.IsExhausted(); {
+	case isExhausted && d.Witness() != nil:
+		return verdict{Diagnostic: d.AsWarning().Blocking(false)}
+	case isExhausted || split.FollowsFromDefaults(false) || split.FollowsFromOneValue():
 		return verdict{Diagnostic: d}
 	}
 	return verdict{d.AsWarning().Blocking(false), split.BlankDefault()}

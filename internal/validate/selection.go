@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,10 @@ import (
 // A place is an entry of a stack or of one of its nested stacks. With no section, it is the rest of that stack:
 // what is outside the entries, and which entries there are.
 type place struct{ nesting, section, id string }
+
+func comparePlaces(a, b place) int {
+	return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.section, b.section), cmp.Compare(a.nesting, b.nesting))
+}
 
 // placeOf returns the place that a path of the expanded template is in.
 func (s *stack) placeOf(path tree.Path) place {

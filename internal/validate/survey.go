@@ -56,7 +56,7 @@ type outcome struct {
 	path     *explore.Path
 	hash     uint64
 	findings []finding
-	// off has those of the subject's entries that are switched off.
+	// off has those of the subject's entries that are switched off, sorted.
 	off []place
 	// isPartial says that some lookup had no key, so the case does not show that a fault is absent.
 	isPartial bool
@@ -180,6 +180,9 @@ func (v *survey) record(t *explore.Trial, top *stack) {
 		asWritten := map[*diag.Diagnostic]bool{}
 		for _, d := range s.Observed.AsWritten {
 			asWritten[d] = true
+		}
+		if t != nil {
+			v.CountDiagnostics(len(s.diags.All()) - len(s.Unfolded))
 		}
 		for _, d := range s.ownDiagnostics() {
 			at := s.ownerOf(d)
