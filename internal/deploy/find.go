@@ -1,6 +1,8 @@
 package deploy
 
 import (
+	"errors"
+	"io/fs"
 	"iter"
 	"path/filepath"
 	"slices"
@@ -13,6 +15,7 @@ import (
 )
 
 // IsTemplateFile is LooksLikeTemplate for a regular file. It reads little of most other files, and keeps none.
+// A YAML or JSON file that cfnx may not read counts as a template, so that the command names it.
 func IsTemplateFile(files source.FS, name string) bool {
 	if !hasDataExtension(name) {
 		const headSize = 4096
@@ -21,7 +24,7 @@ func IsTemplateFile(files source.FS, name string) bool {
 		}
 	}
 	file, err := source.LoadStart(files, name, limit.FileSize+1)
-	return err == nil && LooksLikeTemplate(name, file.Text)
+	return errors.Is(err, fs.ErrPermission) || err == nil && LooksLikeTemplate(name, file.Text)
 }
 
 // LooksLikeTemplate tells a template by its top-level keys, without parsing it, so a broken one counts too.

@@ -48,7 +48,8 @@ func (x *Explorer) Branch(u *Unit, p *Path, values Values) {
 }
 
 // BranchEachSite is Branch for each expression of an entry by itself. The cases of an expression keep the reads
-// of the context, and those of each Fn::If that the expression is in.
+// of the context, and those of each Fn::If that the expression is in. The combinations of separate expressions
+// are not tried, so a unit that has several counts as cut.
 func (x *Explorer) BranchEachSite(u *Unit, t *Trial, context, body []eval.Read, values Values) {
 	if x.work > maxWork {
 		u.isCut = true
@@ -61,6 +62,7 @@ func (x *Explorer) BranchEachSite(u *Unit, t *Trial, context, body []eval.Read, 
 			cmp.Compare(other.End, at.End))
 	})
 	x.Branch(u.part(source.Span{}), x.PathOf(t, context), values)
+	u.isCut = u.isCut || len(body) > 0 && body[0].Site != body[len(body)-1].Site
 	var open []eval.Read
 	for i, read := range body {
 		for n := len(open); n > 0 && open[n-1].Site != nil && !open[n-1].Site.Span().Covers(read.Site.Span()); n-- {

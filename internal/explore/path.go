@@ -18,6 +18,7 @@ const maxCombined = 64
 // A Path is the answers that one trial gave to some reads. A nil *Path has none.
 type Path struct {
 	// isReal says that a deployment can take the path: each input that it needs has a value, and the Rules allow them.
+	// isRefused says that the Rules do not.
 	isReal, isRefused bool
 
 	// steps are tried in every combination. inserted are values that decide nothing, and are changed one at a time.
@@ -109,22 +110,25 @@ func (s step) canTake(value string) bool {
 }
 
 // IsWide reports whether the answers of a path have more combinations than are worth trying together.
-func (p *Path) IsWide() bool {
+func (x *Explorer) IsWide(p *Path) bool {
 	if p == nil {
 		return false
 	}
-	combinations := 1
+	// Both the answers and the values of their inputs bound the number of cases.
+	answers, values := 1, 1
 	for _, s := range p.steps {
 		if s.input != nil {
-			combinations *= len(s.input.values)
+			answers = min(answers*len(s.input.values), maxCombined+1)
 		} else if !s.isRepeat {
-			combinations *= 2
-		}
-		if combinations > maxCombined {
-			return true
+			answers = min(answers*2, maxCombined+1)
 		}
 	}
-	return p.isSampled
+	if answers > maxCombined {
+		for _, name := range p.deciding() {
+			values = min(values*len(x.valuesOf(name)), maxCombined+1)
+		}
+	}
+	return values > maxCombined || p.isSampled
 }
 
 // Answered returns the path without the steps that have no answer, as one that a deployment can take.

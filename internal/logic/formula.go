@@ -39,19 +39,13 @@ var (
 	never  = &Formula{operator: opNot, operands: []*Formula{always}, hash: 1}
 )
 
-func constant(value bool) *Formula {
-	if value {
-		return always
-	}
-	return never
-}
-
 func equals(subject, text string, choices []string) *Formula {
 	hash := maphash.Comparable(seed, [2]string{subject, text})
 	return &Formula{operator: opEquals, comparison: &comparison{subject, text, choices, false}, hash: hash}
 }
 
-func not(f *Formula) *Formula {
+// Not returns the negation of a formula.
+func Not(f *Formula) *Formula {
 	switch {
 	case f.operator == opNot:
 		return f.operands[0]
@@ -86,9 +80,9 @@ func and(operands ...*Formula) *Formula {
 
 func or(operands ...*Formula) *Formula {
 	for i, operand := range operands {
-		operands[i] = not(operand)
+		operands[i] = Not(operand)
 	}
-	return not(and(operands...))
+	return Not(and(operands...))
 }
 
 // Key returns a text that is the same for formulas of the same structure, within this run.
@@ -96,7 +90,7 @@ func (f *Formula) Key() string { return strconv.FormatUint(f.hash, 16) }
 
 // Equivalent reports whether two formulas are sure to hold for the same inputs.
 func Equivalent(a, b *Formula) bool {
-	return a.hash == b.hash || !satisfiable(or(and(a, not(b)), and(not(a), b)))
+	return a.hash == b.hash || !satisfiable(or(and(a, Not(b)), and(Not(a), b)))
 }
 
 // These stand for a value of an open input: its default, and any value that the template does not name.
@@ -123,9 +117,6 @@ func (f *Formula) IsConstant() bool { return f == always || f == never }
 
 // Hash is Key as a number.
 func (f *Formula) Hash() uint64 { return f.hash }
-
-// Not returns the negation of a formula.
-func Not(f *Formula) *Formula { return not(f) }
 
 // And returns the formula that holds if all of the operands do.
 func And(operands ...*Formula) *Formula { return and(slices.Clone(operands)...) }

@@ -57,7 +57,7 @@ func (s *Solver) Formula(name string) *Formula {
 	if s.formulas[name] == nil {
 		s.formulas[name] = equals("Condition "+name, "true", nil) // which stays if there is no definition
 		if c := s.ByName[name]; c.Truth != Undecided {
-			s.formulas[name] = constant(c.Truth == True)
+			s.formulas[name] = Constant(c.Truth)
 		} else if c.Definition != nil && !c.Definition.HasFailure() {
 			s.formulas[name] = s.Convert(c.Definition)
 		}
@@ -84,18 +84,18 @@ func (s *Solver) Convert(n *tree.Node) *Formula {
 	}
 	switch condition, then, otherwise := n.If(); {
 	case n.IsScalar():
-		return constant(n.Text() == "true")
+		return Constant(TruthOf(n.Text() == "true"))
 	case lang.ConditionName(n).IsScalar():
 		return s.Formula(lang.ConditionName(n).AsText())
 	case then != nil:
-		return or(and(s.Formula(condition), s.Convert(then)), and(not(s.Formula(condition)), s.Convert(otherwise)))
+		return or(and(s.Formula(condition), s.Convert(then)), and(Not(s.Formula(condition)), s.Convert(otherwise)))
 	case argument.Kind() != tree.List:
 	case function == "Fn::And":
 		return and(operands()...)
 	case function == "Fn::Or":
 		return or(operands()...)
 	case function == "Fn::Not":
-		return not(and(operands()...))
+		return Not(and(operands()...))
 	case function == "Fn::Equals" && argument.Len() == 2:
 		return s.comparison(argument.Item(0), argument.Item(1))
 	}
@@ -108,13 +108,13 @@ func (s *Solver) comparison(subject, other *tree.Node) *Formula {
 	}
 	switch {
 	case subject.IsScalar():
-		return constant(subject.AsText() == other.AsText())
+		return Constant(TruthOf(subject.AsText() == other.AsText()))
 	case other.IsScalar():
 		return equals(s.identify(subject), other.AsText(), s.Parameters.Lookup(subject.RefName()).Choices())
 	}
 	a, b := s.identify(subject), s.identify(other)
 	if a == b || !subject.HasFunction() && !other.HasFunction() {
-		return constant(a == b)
+		return Constant(TruthOf(a == b))
 	}
 	return equals(min(a, b)+" equals "+max(a, b), "true", nil)
 }
@@ -127,7 +127,7 @@ func (s *Solver) Possible(guards ...*Guard) bool {
 			if g.Condition != "" && g.Value {
 				terms = append(terms, s.Formula(g.Condition))
 			} else if g.Condition != "" {
-				terms = append(terms, not(s.Formula(g.Condition)))
+				terms = append(terms, Not(s.Formula(g.Condition)))
 			}
 		}
 	}

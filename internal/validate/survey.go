@@ -264,7 +264,7 @@ func (v *survey) addCase(
 	path := v.PathOf(t, reads.Loop, reads.Gate, reads.Body)
 	o := outcome{path: path, findings: findings, off: off}
 	branch := func(values explore.Values) { v.Branch(&u.Unit, path, values) }
-	if at.section != "" && path.IsWide() {
+	if at.section != "" && v.IsWide(path) {
 		context := slices.Concat(reads.Loop, reads.Gate)
 		branch = func(values explore.Values) { v.BranchEachSite(&u.Unit, t, context, reads.Body, values) }
 		if t != nil && !path.CanBeTaken() && v.PathOf(t, context).CanBeTaken() {
