@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cfnx/cfnx/internal/lambda"
@@ -56,6 +57,7 @@ func Open(h Handler) (Macro, error) {
 		return nil, err
 	}
 	m := &lambdaMacro{function: function, timeout: h.Timeout, userEnv: h.UserEnv, lock: make(chan struct{}, 1)}
+	m.code = sync.OnceValue(func() string { return lambda.CodeOf(function) })
 	m.open, m.markClosed = context.WithCancel(context.Background())
 	switch function := function.(type) {
 	case *lambda.Script:
@@ -132,6 +134,7 @@ func (h Handler) script(language lambda.Language, path string) (lambda.Function,
 // A lambdaMacro is a macro that a Lambda function implements.
 type lambdaMacro struct {
 	function lambda.Function
+	code     func() string
 	jsonChanges
 	timeout time.Duration
 	userEnv map[string]string
@@ -158,6 +161,9 @@ func (m *lambdaMacro) Transform(ctx context.Context, request *Request) (*Value, 
 	}
 	return sent.restore(fragment)
 }
+
+// Code returns the handler's source code, in which cfnx looks for values to try in place of a stand-in.
+func (m *lambdaMacro) Code() string { return m.code() }
 
 func (m *lambdaMacro) call(request *Request) (lambda.Call, error) {
 	call := lambda.Call{

@@ -77,6 +77,8 @@ type sentInputs struct {
 	// values has the templateParameterValues of each trial.
 	values     map[trial]*tree.Node
 	hasRefused bool
+	// literals has, by macro, the trials that come from its own code.
+	literals map[string][]trial
 }
 
 // inputsToSend gives a stand-in to each input that has no value, and to each secret.
@@ -85,6 +87,7 @@ func (r *run) inputsToSend() *sentInputs {
 		return r.sent
 	}
 	r.sent = &sentInputs{Set: r.Parameters, byName: map[string]*standIn{}, values: map[trial]*tree.Node{}}
+	r.sent.literals = map[string][]trial{}
 	for _, p := range r.Parameters.SentToMacros() {
 		r.Reads.Inputs[p.Name] = true
 		r.sent.hasRefused = r.sent.hasRefused || p.Value.HasFailure()
@@ -117,6 +120,12 @@ func (in *sentInputs) valueOf(name string, t trial) *tree.Node {
 
 // addTo puts the inputs of a trial in a request.
 func (in *sentInputs) addTo(request *macros.Request, t trial) {
+	if t.changed > 0 || t.only != nil {
+		request.HandlerRegion = in.valueOf(params.Region, trial{}).Text()
+	}
+	if t.only != nil && t.only.index >= len(in.all) { // it changes only an argument
+		t = trial{}
+	}
 	if t.changed = min(t.changed, len(in.all)); in.values[t] == nil {
 		var members []tree.Member
 		for _, p := range in.Declared {
@@ -128,9 +137,6 @@ func (in *sentInputs) addTo(request *macros.Request, t trial) {
 	}
 	request.TemplateParameterValues = (*macros.Value)(in.values[t])
 	request.Region, request.AccountID = in.valueOf(params.Region, t).Text(), in.valueOf("AWS::AccountId", t).Text()
-	if t.changed > 0 {
-		request.HandlerRegion = in.valueOf(params.Region, trial{}).Text()
-	}
 }
 
 // withoutOrigin makes whatever a macro copies from n count as made by the macro.
@@ -170,7 +176,7 @@ func (r *run) noteSecrets(c call, all []*standIn) {
 	if names, flags := describeStandIns(secrets); len(secrets) > 0 {
 		r.hasNotedSecrets = true
 		r.diags.Add(diag.Notef(diag.MacroSecret, c.span(), "macros get a stand-in for the secret in %s", names).
-			Helpf("if a macro tests for one particular value, give %s", flags))
+			Helpf("to pass the value, give %s", flags))
 	}
 }
 

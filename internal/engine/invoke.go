@@ -46,6 +46,8 @@ func (r *run) invoke(macro macros.Macro, c call, at tree.Cursor, fragment *tree.
 	first := trial{}
 	if c.name == sam.Transform { // it keeps a Ref to a parameter that has no value, so it needs no stand-in
 		first, standIns.rounds, standIns.hasMissing = leftOut, 0, false
+	} else if !builtIn && len(standIns.all) > 0 {
+		standIns.more = inputs.literalTrials(c, macro, fragment, standIns.all)
 	}
 	result, err := send(first)
 	switch {

@@ -68,7 +68,12 @@ func trialsFor(p *params.Parameter) []string {
 func (s *standIn) isMissing() bool { return !s.isSecret && !s.parameter.IsPseudo() }
 
 // A trial puts other values in place of the first stand-ins of a call. The zero trial changes none.
-type trial struct{ round, changed int }
+type trial struct {
+	round, changed int
+	// only, if set, is instead the one stand-in that changes, and text is its value.
+	only *standIn
+	text string
+}
 
 // omitting is the round that leaves the missing parameters out. Most macros that only test one then fail.
 // omittingSecrets does the same with the secrets.
@@ -76,7 +81,9 @@ const omitting, omittingSecrets = -1, -2
 
 func (t trial) valueOf(s *standIn) *tree.Node {
 	text := s.text()
-	if s.index < t.changed && t.round >= 0 {
+	if s == t.only {
+		text = t.text
+	} else if s.index < t.changed && t.round >= 0 {
 		text = s.trials[t.round%len(s.trials)]
 	}
 	return (&params.Parameter{IsList: s.isList}).ValueOf(text)
@@ -87,6 +94,8 @@ type standIns struct {
 	all        []*standIn
 	rounds     int
 	hasMissing bool
+	// more are trials that each change one stand-in.
+	more []trial
 }
 
 func (ss *standIns) add(s standIn) *standIn {
@@ -204,16 +213,19 @@ func (ss *standIns) restore(result *tree.Node, repeat func(trial) *tree.Node) (*
 		return true
 	}
 	cause := func(round int) *standIn {
-		return ss.all[sort.Search(len(ss.all)-1, func(i int) bool { return changes(trial{round, i + 1}) })]
+		return ss.all[sort.Search(len(ss.all)-1, func(i int) bool { return changes(trial{round: round, changed: i + 1}) })]
 	}
 	for round := firstRound; round < ss.rounds; round++ {
-		if changes(trial{round, len(ss.all)}) {
+		if changes(trial{round: round, changed: len(ss.all)}) {
 			return nil, cause(round)
 		}
 	}
+	if at := slices.IndexFunc(ss.more, changes); at >= 0 {
+		return nil, ss.more[at].only
+	}
 	// A salted hash looks like any random text. It shows only in that the macro cannot do without the secret.
 	if isRandom && !returnsSecret && slices.ContainsFunc(ss.all, func(s *standIn) bool { return s.isSecret }) &&
-		repeat(trial{omittingSecrets, len(ss.all)}) == nil {
+		repeat(trial{round: omittingSecrets, changed: len(ss.all)}) == nil {
 		return nil, cause(omittingSecrets)
 	}
 	return restored, nil

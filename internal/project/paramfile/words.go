@@ -142,9 +142,14 @@ func isAssignment(line string) bool {
 	return line == "" || wordsOfLine(line) != nil
 }
 
+// isComment reports whether the rest of a line is a comment. The sign before a number, as in "Team #1", is text.
+func isComment(rest string) bool {
+	return rest[0] == '#' && (len(rest) == 1 || rest[1] < '0' || rest[1] > '9')
+}
+
 // wordsOfLine reads a line as several words if each has a name, and otherwise as one whose value has spaces.
 func wordsOfLine(line string) (words []word) {
-	for rest := line; rest != "" && rest[0] != '#' && len(words) <= maxValues; {
+	for rest := line; rest != "" && !isComment(rest) && len(words) <= maxValues; {
 		var w word
 		w, rest = cutWord(rest)
 		if w.name == "" {
@@ -158,8 +163,10 @@ func wordsOfLine(line string) (words []word) {
 func wholeLine(line string) []word {
 	name, value, found := strings.Cut(line, "=")
 	value = strings.TrimLeft(value, blanks)
-	if comment := strings.Index(value[quotedEnd(value):], " #"); comment >= 0 {
-		value = strings.TrimRight(value[:quotedEnd(value)+comment], blanks)
+	for i := max(1, quotedEnd(value)); i < len(value); i++ {
+		if value[i-1] == ' ' && isComment(value[i:]) {
+			value = strings.TrimRight(value[:i], blanks)
+		}
 	}
 	if w := splitWord(strings.TrimRight(name, blanks) + "=" + value); found && w.name != "" {
 		return []word{w}
