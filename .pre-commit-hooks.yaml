@@ -13,3 +13,12 @@
   entry: cfnx validate --skip-other-files .
   files: \.(ya?ml|json|template|toml)$
   pass_filenames: false
+
+- id: cfnx-scan
+  name: cfnx scan
+  description: Runs a security scanner from PATH on the changed templates, with their loops expanded.
+  language: golang
+  entry: cfnx scan --skip-other-files
+  args: [--with, checkov]
+  types: [text]
+  require_serial: true # so that the scanner starts once

@@ -23,7 +23,7 @@ dist:
 
 test:
 	go test ./...
-	@for tool in git node python3 actionlint; do \
+	@for tool in git node python3 actionlint checkov trivy cfn-guard cfn-lint nvim; do \
 		command -v $$tool >/dev/null || echo "skipped: the tests that need $$tool, which is not on PATH"; \
 	done
 	@for module in samtranslator yaml; do \

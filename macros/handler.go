@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/cfnx/cfnx/internal/lambda"
+	"github.com/cfnx/cfnx/internal/process"
 )
 
 const (
@@ -95,7 +96,7 @@ func (h Handler) function() (lambda.Function, error) {
 	case "node":
 		return h.script(lambda.Node, rest)
 	case "exec":
-		words, err := lambda.SplitWords(rest)
+		words, err := process.SplitWords(rest)
 		if len(words) == 0 || words[0] == "" {
 			return nil, cmp.Or(err, errors.New("exec: needs a command"))
 		}

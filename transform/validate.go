@@ -66,9 +66,9 @@ func (s *Snapshot) validateBase(ctx context.Context, revision string, paths []st
 	r := &review.Review{Snapshot: s.snapshot, AllowIgnored: s.sources.AllowIgnored}
 	defer r.Close()
 	var last validate.Outcome // that of the work tree
-	run := func(g *deploy.Graph) []deploy.Finding {
-		last = validate.Graph(ctx, g, schemas)
-		return last.Found
+	run := func(before, after *deploy.Graph) (old, found []deploy.Finding) {
+		old, last = validate.Graph(ctx, before, schemas).Found, validate.Graph(ctx, after, schemas)
+		return old, last.Found
 	}
 	g, found, err := r.Brought(ctx, revision, paths, run, validate.IsTied)
 	if err = cmp.Or(ctx.Err(), err); err != nil {

@@ -120,7 +120,7 @@ unreadable file; 3 --fail-on matched.`,
 	}
 	a.addSharedFlags(root)
 	root.AddCommand(a.expandCommand(), a.diffCommand(), a.validateCommand(), a.explainCommand(),
-		a.stacksCommand(), a.initCommand())
+		a.scanCommand(), a.stacksCommand(), a.initCommand())
 	return root
 }
 

@@ -26,24 +26,34 @@ With no argument, it checks the stacks and environments of cfnx.yaml. A clean ru
 			return a.validate(command, args, base, skipOthers)
 		},
 	}
-	a.addOpenInputFlags(command)
-	f := command.Flags()
-	f.StringVar(&a.sources.Schemas, "schemas", "",
+	command.Flags().StringVar(&a.sources.Schemas, "schemas", "",
 		"judge properties by the resource schemas in `DIR|ZIP`, where anything unknown is an error")
-	f.BoolVar(&skipOthers, "skip-other-files", false,
-		"pass over the named files that are not templates, as a pre-commit hook needs")
-	f.StringVar(&base, "base", "", "report only what the work tree has and its merge base with `REV` lacks")
-	f.Func("allow-ignored", "with --base, read this file or folder `PATH`, which git ignores; repeatable",
-		appendTo(&a.sources.AllowIgnored))
+	a.addCheckFlags(command, &base, &skipOthers)
 	return command
 }
 
-func (a *app) validate(command *cobra.Command, paths []string, base string, skipOthers bool) error {
+// addCheckFlags adds the flags that validate and scan share.
+func (a *app) addCheckFlags(command *cobra.Command, base *string, skipOthers *bool) {
+	a.addOpenInputFlags(command)
+	f := command.Flags()
+	f.BoolVar(skipOthers, "skip-other-files", false,
+		"pass over the named files that are not templates, as a pre-commit hook needs")
+	f.StringVar(base, "base", "", "report only what the work tree has and its merge base with `REV` lacks")
+	f.Func("allow-ignored", "with --base, read this file or folder `PATH`, which git ignores; repeatable",
+		appendTo(&a.sources.AllowIgnored))
+}
+
+// openToCheck is open for a command whose diagnostics are its output.
+func (a *app) openToCheck(command *cobra.Command, base string, skipOthers bool) (*transform.Snapshot, error) {
 	if command.Flags().Changed("base") && (base == "" || skipOthers) {
-		return errors.New("--base takes a revision, and finds the changed files itself, without --skip-other-files")
+		return nil, errors.New("--base takes a revision, and finds the changed files itself, without --skip-other-files")
 	}
 	a.diagnosticsTo = a.stdout
-	snapshot, err := a.open()
+	return a.open()
+}
+
+func (a *app) validate(command *cobra.Command, paths []string, base string, skipOthers bool) error {
+	snapshot, err := a.openToCheck(command, base, skipOthers)
 	if err != nil {
 		return err
 	}
@@ -59,6 +69,11 @@ func (a *app) validate(command *cobra.Command, paths []string, base string, skip
 	if err != nil {
 		return err
 	}
+	return a.reportChecks(command, report, base, "problems")
+}
+
+// reportChecks keeps the diagnostics of a report. If it has none, it tells a person at a terminal what was not found.
+func (a *app) reportChecks(command *cobra.Command, report *transform.Report, base, lacking string) error {
 	if len(report.Diagnostics) == 0 && len(report.Unread) == 1 {
 		return report.Unread[0]
 	}
@@ -72,7 +87,7 @@ func (a *app) validate(command *cobra.Command, paths []string, base string, skip
 		if report.Stacks == 1 {
 			noun = "stack"
 		}
-		fmt.Fprintf(a.stderr, "no problems in %d %s\n", report.Stacks, noun)
+		fmt.Fprintf(a.stderr, "no %s in %d %s\n", lacking, report.Stacks, noun)
 	}
 	return nil
 }

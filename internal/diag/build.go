@@ -104,6 +104,11 @@ func (d *Diagnostic) At(cursor tree.Cursor) *Diagnostic {
 	return d.with(func(d *Diagnostic) { d.path, d.loop = slices.Clone(cursor.Path), cursor.Loop })
 }
 
+// OfRule makes the diagnostic a scanner's finding.
+func (d *Diagnostic) OfRule(rule *Rule) *Diagnostic {
+	return d.Detail("link", rule.Link).with(func(d *Diagnostic) { d.rule = rule })
+}
+
 // WithoutExcerpt keeps source lines from being quoted.
 func (d *Diagnostic) WithoutExcerpt() *Diagnostic {
 	return d.with(func(d *Diagnostic) { d.noExcerpt = true })

@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -41,7 +42,8 @@ func (p Printer) annotation(d *Diagnostic) string {
 		file := property.Replace(Printable(filepath.ToSlash(p.fileName(d))))
 		place = fmt.Sprintf("file=%s,line=%d,col=%d,", file, d.span.Line(), d.span.Column())
 	}
-	return fmt.Sprintf("::%s %stitle=%s::%s\n", command, place, d.code, data.Replace(Inert(d.body())))
+	title := property.Replace(string(d.code))
+	return fmt.Sprintf("::%s %stitle=%s::%s\n", command, place, title, data.Replace(Inert(d.body())))
 }
 
 type object = map[string]any
@@ -53,7 +55,7 @@ func (p Printer) sarifLog(diagnostics []*Diagnostic) object {
 	for _, d := range diagnostics {
 		if _, known := ruleIndexes[d.code]; !known {
 			ruleIndexes[d.code] = len(rules)
-			rules = append(rules, object{"id": d.code, "help": object{"text": "Run: cfnx explain " + d.code}})
+			rules = append(rules, d.sarifRule())
 		}
 		result := object{"ruleId": d.code, "ruleIndex": ruleIndexes[d.code], "level": d.severity}
 		result["message"] = object{"text": d.body()}
@@ -71,6 +73,20 @@ func (p Printer) sarifLog(diagnostics []*Diagnostic) object {
 			"results":    results,
 		}},
 	}
+}
+
+func (d *Diagnostic) sarifRule() object {
+	if d.rule == nil {
+		return object{"id": d.code, "help": object{"text": "Run: cfnx explain " + d.code}}
+	}
+	rule := object{"id": d.code, "shortDescription": object{"text": cmp.Or(d.rule.Summary, string(d.code))}}
+	if d.rule.Link != "" {
+		rule["helpUri"] = d.rule.Link
+	}
+	if d.rule.SecuritySeverity != "" {
+		rule["properties"] = object{"security-severity": d.rule.SecuritySeverity, "tags": []string{"security"}}
+	}
+	return rule
 }
 
 func (d *Diagnostic) sarifLocation(name string) object {

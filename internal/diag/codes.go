@@ -1,6 +1,9 @@
 package diag
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Code names a kind of problem. Each has an entry under docs/diagnostics.
 type Code string
@@ -163,6 +166,10 @@ var (
 	ImportOrder   = newCode("import-order", 0, AWSNoExport)
 	StackCycle    = newCode("stack-cycle", 0, AWSNoExport)
 
+	// Scanners. A scanner's own findings have codes of the form SCANNER/RULE, which are not in this table.
+	ScannerFailed = newCode("scanner-failed", 0)
+	NotScanned    = newCode("not-scanned", 0)
+
 	// The answers of explain.
 	PossibleCause   = newCode("possible-cause", 0)
 	ReportedHere    = newCode("reported-here", 0)
@@ -197,6 +204,9 @@ func newCode(code Code, traits Trait, texts ...AWSText) Code {
 	codeTable = append(codeTable, codeRow{code, traits, texts})
 	return code
 }
+
+// IsOfScanner reports whether the code is that of a scanner's rule.
+func (c Code) IsOfScanner() bool { return strings.Contains(string(c), "/") }
 
 // Has reports whether the code has a trait.
 func (c Code) Has(trait Trait) bool {

@@ -32,6 +32,7 @@ type Diagnostic struct {
 	loop     *tree.Iteration
 	repeats  []*tree.Iteration
 	when     Witness
+	rule     *Rule
 
 	message, help, awsMessage string
 	awsText                   AWSText
@@ -54,6 +55,9 @@ type Detail struct {
 	Text  string
 	Span  source.Span
 }
+
+// A Rule is what a scanner says about one of its rules. SecuritySeverity is the score by which GitHub ranks it.
+type Rule struct{ Summary, Link, SecuritySeverity string }
 
 // A Key is the identity of a problem. Two diagnostics with the same key are the same problem, though their
 // messages may name the values of different loop iterations or environments.

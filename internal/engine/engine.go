@@ -219,6 +219,9 @@ func (r *run) resetEvaluator(options eval.Options) {
 	options.Policy, options.Rewriter = r.Policy, r.Keeper
 	options.RevealSecrets, options.IsListAttribute = r.RevealSecrets, isListAttribute
 	options.Observations = r.observe()
+	if r.Scenario != nil && r.Scenario.JSONAsMap && !r.macroFollows {
+		options.TakesMap = takesMap
+	}
 	r.evaluated, r.options = r.Template, options
 	r.evaluator = eval.New(r.ctx, r.Template, r.Parameters, options, r.diags)
 }
@@ -245,6 +248,11 @@ func isListAttribute(resourceType, name string) bool {
 		return ok && attribute.Kinds == schema.List
 	}
 	return false
+}
+
+func takesMap(resourceType string, property tree.Path) bool {
+	t := schema.Lookup(resourceType)
+	return t != nil && t.TakesJSONAsMap(property)
 }
 
 func (r *run) fold(options eval.Options) {

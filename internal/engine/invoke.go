@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
@@ -140,29 +139,23 @@ func (r *run) withoutNewCalls(c call, result *tree.Node) *tree.Node {
 	return result
 }
 
-// These bound each text that a message quotes from a macro.
-const (
-	maxLines      = 20
-	maxLineLength = 2000
-)
-
 // describeFailure says why a call failed.
 func (r *run) describeFailure(c call, fragment *tree.Node, err error, standIns []*standIn) *diag.Diagnostic {
 	failure, ok := errors.AsType[*macros.Error](err)
 	if !ok {
 		failure = &macros.Error{Message: err.Error()}
 	}
-	cause, _, _ := strings.Cut(firstLines(strings.TrimLeft(failure.Message, "\r\n")), "\n")
+	cause, _, _ := strings.Cut(diag.FirstLines(strings.TrimLeft(failure.Message, "\r\n")), "\n")
 	at := cmp.Or(c.Parameters.Get(failure.Parameter), c.Name).Span()
-	awsMessage := firstLines(failure.AWSMessage)
+	awsMessage := diag.FirstLines(failure.AWSMessage)
 	if name := "::" + c.name; r.AccountID == "" { // CloudFormation's name for the macro starts with the account
 		if before, after, found := strings.Cut(awsMessage, name); found && !isHosted(c.name) {
 			awsMessage = before[:strings.LastIndex(before, " ")+1] + "<account>" + name + after
 		}
 	}
 	d := diag.Errorf(diag.MacroFailed, at, "macro %s failed: %s", c.name, cause).About(c.name).
-		Detail("reply", firstLines(failure.Reply)).Detail("trace", lastLines(failure.Trace)).
-		Detail("log", lastLines(failure.Output)).Helpf("%s", failure.Help).AWS(diag.AWSText(awsMessage))
+		Detail("reply", diag.FirstLines(failure.Reply)).Detail("trace", diag.LastLines(failure.Trace)).
+		Detail("log", diag.LastLines(failure.Output)).Helpf("%s", failure.Help).AWS(diag.AWSText(awsMessage))
 	if c.Parameters == nil && c.Written.IsData() && c.Written.Len() > 1 {
 		return d.Helpf("a macro gets only what is under the key Parameters of its call")
 	}
@@ -178,29 +171,4 @@ func (r *run) describeFailure(c call, fragment *tree.Node, err error, standIns [
 		return d.Helpf("the macro got no real value for %s; if that is the cause, give %s", names, flags)
 	}
 	return d
-}
-
-func firstLines(text string) string {
-	lines := strings.SplitN(strings.TrimRight(text, "\r\n"), "\n", maxLines+1)
-	if len(lines) > maxLines {
-		lines[maxLines] = "..."
-	}
-	return joinLines(lines)
-}
-
-func lastLines(text string) string {
-	lines := strings.Split(strings.TrimRight(text, "\r\n"), "\n")
-	if extra := len(lines) - maxLines; extra > 0 {
-		lines = slices.Replace(lines, 0, extra, "...")
-	}
-	return joinLines(lines)
-}
-
-func joinLines(lines []string) string {
-	for i, line := range lines {
-		if lines[i] = strings.TrimSuffix(line, "\r"); len(lines[i]) > maxLineLength {
-			lines[i] = strings.ToValidUTF8(line[:maxLineLength], "") + "..."
-		}
-	}
-	return strings.Join(lines, "\n")
 }

@@ -20,6 +20,8 @@ type Scenario struct {
 	Only func(section string, entry tree.Member) bool
 	// Calls is shared by all of them.
 	Calls *CallLog
+	// JSONAsMap leaves out each Fn::ToJsonString around a map that its property also takes.
+	JSONAsMap bool
 }
 
 // A CallLog holds what each outside macro gave when it was first called, so that it is called only with the defaults.

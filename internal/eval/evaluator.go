@@ -36,6 +36,9 @@ type Options struct {
 	RevealSecrets bool
 	// IsListAttribute reports whether Fn::GetAtt gives a list. It may be nil.
 	IsListAttribute func(resourceType, attribute string) bool
+	// TakesMap, if set, reports whether a property takes a map as well as JSON text. An Fn::ToJsonString that is
+	// the value of such a property then gives its argument.
+	TakesMap func(resourceType string, property tree.Path) bool
 	// Rewriter, if set, makes the parameters stay live.
 	Rewriter Rewriter
 	// Trace, if set, records each step of the evaluation.

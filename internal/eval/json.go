@@ -14,6 +14,10 @@ import (
 
 func (e *Evaluator) toJSONString(n, written *tree.Node) *tree.Node {
 	defer e.restore(e.position)
+	if at := e.path; e.TakesMap != nil && !e.inArguments && len(at) > 3 && at[0].Key == "Resources" &&
+		at[2].Key == "Properties" && e.TakesMap(e.typeOf(at[1].Key), at[3:].WithoutBranches()) {
+		return e.Argument(written)
+	}
 	e.inJSON = true
 	tolerated := e.tolerated
 	value := e.Argument(written)

@@ -54,21 +54,28 @@ func (x *Explorer) BranchEachSite(u *Unit, t *Trial, context, body []eval.Read, 
 		u.isCut = true
 		return
 	}
+	x.Branch(u.part(source.Span{}), x.PathOf(t, context), values)
+	u.isCut = u.isCut || slices.ContainsFunc(body, func(read eval.Read) bool { return read.Site != body[0].Site })
+	EachSite(body, func(site source.Span, reads []eval.Read) {
+		x.Branch(u.part(site), x.PathOf(t, context, reads), values)
+	})
+}
+
+// EachSite visits each expression of an entry, with its reads and those of each Fn::If that it is in.
+func EachSite(body []eval.Read, visit func(site source.Span, reads []eval.Read)) {
 	body = slices.Clone(body)
 	slices.SortStableFunc(body, func(a, b eval.Read) int {
 		at, other := a.Site.Span(), b.Site.Span()
 		return cmp.Or(cmp.Compare(at.FileName(), other.FileName()), cmp.Compare(at.Start, other.Start),
 			cmp.Compare(other.End, at.End))
 	})
-	x.Branch(u.part(source.Span{}), x.PathOf(t, context), values)
-	u.isCut = u.isCut || len(body) > 0 && body[0].Site != body[len(body)-1].Site
 	var open []eval.Read
 	for i, read := range body {
 		for n := len(open); n > 0 && open[n-1].Site != nil && !open[n-1].Site.Span().Covers(read.Site.Span()); n-- {
 			open = open[:n-1]
 		}
 		if open = append(open, read); i+1 == len(body) || body[i+1].Site.Span() != read.Site.Span() {
-			x.Branch(u.part(read.Site.Span()), x.PathOf(t, context, open), values)
+			visit(read.Site.Span(), open)
 		}
 	}
 }

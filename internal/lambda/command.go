@@ -50,18 +50,18 @@ func (c *Command) Invoke(ctx context.Context, call Call) (Result, error) {
 	reply, err := await(ctx, func() (string, error) {
 		reply, err := readReply(replies)
 		if err == nil {
-			<-p.exited
+			<-p.Exited
 		}
 		return reply, err
 	})
-	result := Result{Reply: reply, Output: p.stop()}
+	result := Result{Reply: reply, Output: p.Stop()}
 	switch {
-	case err != nil || p.state.Success():
+	case err != nil || p.State.Success():
 		return result, err
 	case reply == "":
-		return result, p.crashed()
+		return result, crashed(p)
 	}
-	return result, failf(Broken, "the handler ended with %s", p.state)
+	return result, failf(Broken, "the handler ended with %s", p.State)
 }
 
 // Close does nothing, because each call ends its process.

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/limit"
+	"github.com/cfnx/cfnx/internal/process"
 )
 
 // A shim loads a handler and serves calls to it over two pipes, which leaves the standard streams to
@@ -56,7 +57,7 @@ type Script struct {
 }
 
 type interpreter struct {
-	*process
+	*process.Process
 	calls, answers io.ReadWriteCloser
 	lines          *bufio.Scanner
 	region         string
@@ -89,13 +90,13 @@ func (s *Script) Invoke(ctx context.Context, call Call) (Result, error) {
 	defer cancel()
 	switch word, text, err := s.running.exchange(ctx, slices.Concat(contextData, []byte("\n"), call.Event)); word {
 	case "returned":
-		return Result{Reply: text, Output: s.running.output.take()}, nil
+		return Result{Reply: text, Output: s.running.TakeOutput()}, nil
 	case "raised":
-		return Result{Output: s.running.output.take()}, raised("the handler raised ", text)
+		return Result{Output: s.running.TakeOutput()}, raised("the handler raised ", text)
 	case "unwritable":
-		return Result{Output: s.running.output.take()}, raised("the handler's reply cannot be written as JSON: ", text)
+		return Result{Output: s.running.TakeOutput()}, raised("the handler's reply cannot be written as JSON: ", text)
 	case "silent":
-		return Result{Output: s.running.output.take()}, raised("the handler never replied: ", text)
+		return Result{Output: s.running.TakeOutput()}, raised("the handler never replied: ", text)
 	default:
 		return Result{Output: s.stop()}, cmp.Or(err, raised("the handler crashed with ", text))
 	}
@@ -130,11 +131,11 @@ func (s *Script) start(call Call) error {
 			theirs.Close()
 		}
 	}()
-	calls, err := addPipe(cmd, true)
+	calls, err := process.AddPipe(cmd, true)
 	if err != nil {
 		return cannotStart(cmd, err)
 	}
-	answers, err := addPipe(cmd, false)
+	answers, err := process.AddPipe(cmd, false)
 	if err != nil {
 		calls.Close()
 		return cannotStart(cmd, err)
@@ -169,12 +170,12 @@ func (s *Script) stop() string {
 	s.running = nil
 	defer running.calls.Close()
 	defer running.answers.Close()
-	return running.stop()
+	return running.Stop()
 }
 
 func (i *interpreter) hasExited() bool {
 	select {
-	case <-i.exited:
+	case <-i.Exited:
 		return true
 	default:
 		return false
@@ -194,8 +195,8 @@ func (i *interpreter) exchange(ctx context.Context, lines []byte) (word, text st
 		case scanned:
 			return i.lines.Text(), nil
 		}
-		<-i.exited
-		return "", i.crashed()
+		<-i.Exited
+		return "", crashed(i.Process)
 	})
 	word, text, _ = strings.Cut(answer, " ")
 	return word, text, err

@@ -19,6 +19,8 @@ const (
 	Text = 64 << 20
 	// MacroReply is the most bytes that an outside macro may answer with.
 	MacroReply = 16 << 20
+	// ScannerReport is the most bytes that a scanner may report.
+	ScannerReport = 256 << 20
 	// PatternSteps is the most that the size of a regular expression, times the length of a text, may be.
 	PatternSteps = 10_000_000
 	// Diagnostics is how many a run reports. The others are only counted.

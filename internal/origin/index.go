@@ -176,13 +176,13 @@ func FirstEntries(expanded *tree.Node) map[source.Span]tree.Path {
 
 // Annotation says where a generated key came from, as the Comment of a syntax.Layout. A written key gets
 // none, and what a macro made is marked only at its top.
-func Annotation(key, outerKey *tree.Node) string {
+func Annotation(key, outerKey *tree.Node) []string {
 	at, detail := key.Span(), key.Origin().Loop.String()
 	if call := at.Call(); call != nil && call != outerKey.Span().Call() {
 		detail = strings.TrimPrefix(detail+", from "+call.Macro, ", ")
 	}
 	if detail == "" {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf("%s:%d: %s", filepath.ToSlash(at.FileName()), at.Line(), detail)
+	return []string{fmt.Sprintf("%s:%d: %s", filepath.ToSlash(at.FileName()), at.Line(), detail)}
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 )
 
-// Brought checks what a branch may have changed, first at its merge base with a revision and then in the work tree.
+// Brought checks what a branch may have changed, at its merge base with a revision and in the work tree.
 // It returns the graph of the work tree, and the findings that only it has. Names are as for Base.
 // IsTied, if set, adds the unchanged deployments whose findings may depend on other ones, as those of an import do.
 func (r *Review) Brought(
 	ctx context.Context, base string, names []string,
-	check func(*deploy.Graph) []deploy.Finding, isTied func(*deploy.Deployment) bool,
+	check func(before, after *deploy.Graph) (old, found []deploy.Finding), isTied func(*deploy.Deployment) bool,
 ) (*deploy.Graph, []deploy.Finding, error) {
 	b, candidates, _, err := r.readBranch(ctx, base, names)
 	if err != nil {
@@ -52,7 +52,8 @@ func (r *Review) Brought(
 	}
 	after.Problems = b.newProjectProblems(after)
 	defer r.learnSecrets(ctx, candidates)
-	return after, onlyNew(check(before), check(after), pairs), nil
+	old, found := check(before, after)
+	return after, onlyNew(old, found, pairs), nil
 }
 
 // newProjectProblems returns what the branch breaks in project files. An old error counts too if it keeps one of

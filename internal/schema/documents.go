@@ -1,9 +1,11 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -23,6 +25,13 @@ const eventProperties = "Input Pattern"
 // The path starts below Properties.
 func (t *Type) TakesJSON(path tree.Path) bool {
 	return len(path) > 0 && t.documentDepth(path) == len(path)
+}
+
+// TakesJSONAsMap reports whether the JSON at a path may also be written as a map.
+func (t *Type) TakesJSONAsMap(path tree.Path) bool {
+	steps := lists.Map(path, func(step tree.Step) string { return cmp.Or(step.Key, "*") })
+	shape, isDeclared := t.Properties.At(strings.Join(steps, "/"))
+	return isDeclared && shape.Kinds.Allows(Object) && t.TakesJSON(path)
 }
 
 // TellsTypesApart reports whether a path leads into a JSON document in which "5" is not 5.

@@ -75,6 +75,21 @@ func (s Span) Narrow(text string) Span {
 	return s
 }
 
+// Offset returns the byte at a line and a column, which count from 1. Past the end of a line, it is that end.
+func (f *File) Offset(line, column int) int {
+	starts := f.lineStarts()
+	if line > len(starts) {
+		return len(f.Text)
+	}
+	whole := f.Span(starts[max(line, 1)-1], 0).WholeLine()
+	for at := range whole.Text() {
+		if column--; column <= 0 {
+			return int(whole.Start) + at
+		}
+	}
+	return int(whole.End)
+}
+
 // Covers reports whether inner lies within the span.
 func (s Span) Covers(inner Span) bool {
 	return s.FileName() == inner.FileName() && s.File != nil && s.Start <= inner.Start && inner.End <= s.End

@@ -79,7 +79,7 @@ func maps(depth int) *rapid.Generator[*tree.Node] {
 var layouts = []syntax.Layout{
 	{Format: syntax.YAML},
 	{Format: syntax.YAML, Compact: true},
-	{Format: syntax.YAML, Comment: func(key, _ *tree.Node) string { return key.Text() }},
+	{Format: syntax.YAML, Comment: func(key, _ *tree.Node) []string { return []string{key.Text(), ""} }},
 	{Format: syntax.JSON},
 	{Format: syntax.JSON, Compact: true},
 }

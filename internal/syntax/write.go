@@ -17,8 +17,8 @@ type Layout struct {
 	Format Format
 	// Compact leaves out JSON's white space and YAML's blank lines.
 	Compact bool
-	// Comment, if set, gives the YAML comment to put over a key, or "". It also gets the nearest key around that one.
-	Comment func(key, outerKey *tree.Node) string
+	// Comment, if set, gives the lines of YAML comment to put over a key. It also gets the nearest key around that one.
+	Comment func(key, outerKey *tree.Node) []string
 }
 
 // Write writes a document, ending in a line break. Equal trees give equal bytes.

@@ -47,7 +47,7 @@ func (w *yamlWriter) block(n *tree.Node, indent int) {
 			w.newLine(indent)
 		}
 		if w.layout.Comment != nil {
-			if comment := w.layout.Comment(member.Key, outerKey); comment != "" {
+			for _, comment := range w.layout.Comment(member.Key, outerKey) {
 				w.put("# " + strings.Map(printableOrMark, diag.Printable(comment)))
 				w.newLine(indent)
 			}

@@ -35,11 +35,13 @@ var found sync.Map
 func Has(tool string) (bool, error) {
 	has, known := found.Load(tool)
 	if !known {
-		probe := exec.Command(tool, "--version")
+		_, err := exec.LookPath(tool)
 		if tool == "sam" {
-			probe = exec.Command("python3", "-c", "import samtranslator")
+			err = exec.Command("python3", "-c", "import samtranslator").Run()
+		} else if tool == "python3" { // on Windows and macOS, that name may only offer to install it
+			err = exec.Command(tool, "--version").Run()
 		}
-		has, _ = found.LoadOrStore(tool, probe.Run() == nil)
+		has, _ = found.LoadOrStore(tool, err == nil)
 	}
 	if has == false && os.Getenv("CFNX_TEST_REQUIRE_TOOLS") != "" {
 		return false, fmt.Errorf("%s is missing, and CFNX_TEST_REQUIRE_TOOLS is set", tool)

@@ -32,10 +32,7 @@ func (s *stack) forParent(d *diag.Diagnostic) *diag.Diagnostic {
 	case diag.ValueNeeded:
 		d = d.AsWarning().Helpf("cfnx cannot tell what the parent passes, so what depends on it is not checked")
 	}
-	if len(d.Details()) < maxDetails {
-		d = d.Detail("in", diag.NestingPrefix+s.edge.Resource+" ("+s.edge.Location.Node.Span().From(d.Span())+")")
-	}
-	return d
+	return s.edge.Around(d)
 }
 
 // ifGuessed makes a mismatch between a parent and a child a warning, if the parent may mean another template.

@@ -1,4 +1,4 @@
-package lambda
+package process
 
 import (
 	"fmt"
@@ -36,9 +36,9 @@ func startGroup(cmd *exec.Cmd) (kill func(), err error) {
 	}), nil
 }
 
-// addPipe gives cmd the name of a new pipe as its next argument, because a Windows process does not inherit
+// AddPipe gives cmd the name of a new pipe as its next argument, because a Windows process does not inherit
 // numbered descriptors. It returns our end.
-func addPipe(cmd *exec.Cmd, _ bool) (io.ReadWriteCloser, error) {
+func AddPipe(cmd *exec.Cmd, _ bool) (io.ReadWriteCloser, error) {
 	name := fmt.Sprintf(`\\.\pipe\cfnx-%016x%016x`, rand.Uint64(), rand.Uint64())
 	handle, err := windows.CreateNamedPipe(windows.StringToUTF16Ptr(name),
 		windows.PIPE_ACCESS_DUPLEX|windows.FILE_FLAG_FIRST_PIPE_INSTANCE,

@@ -1,6 +1,6 @@
 //go:build unix
 
-package lambda
+package process
 
 import (
 	"io"
@@ -37,9 +37,9 @@ func startGroup(cmd *exec.Cmd) (kill func(), err error) {
 	return kill, nil
 }
 
-// addPipe gives cmd an extra pipe, and its descriptor as the next argument.
+// AddPipe gives cmd an extra pipe, and its descriptor as the next argument.
 // It returns our end; the other is in cmd.ExtraFiles.
-func addPipe(cmd *exec.Cmd, childReads bool) (io.ReadWriteCloser, error) {
+func AddPipe(cmd *exec.Cmd, childReads bool) (io.ReadWriteCloser, error) {
 	ours, theirs, err := os.Pipe()
 	if err != nil {
 		return nil, err

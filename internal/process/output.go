@@ -1,4 +1,4 @@
-package lambda
+package process
 
 import (
 	"bytes"
@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// minKeptBytes is how much of a handler's output is kept at least.
+	// minKeptBytes is how much of a program's output is kept at least.
 	minKeptBytes = 1 << 20
 	// droppedNote replaces the output before that.
 	droppedNote = "...\n"

@@ -1,0 +1,181 @@
+package scan
+
+import (
+	"context"
+	"slices"
+
+	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/engine"
+	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/explore"
+	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// A use is a document as one stack of a deployment, for one set of inputs.
+type use struct {
+	*document
+	nesting string
+	// within adds the nested stacks to a diagnostic.
+	within func(*diag.Diagnostic) *diag.Diagnostic
+	// witnesses has, for each entry, the inputs that give it. The zero key has those that give the whole document.
+	witnesses map[[2]string]diag.Witness
+}
+
+// A cover is a few expansions of a deployment that together have every resource and every branch.
+type cover struct {
+	deployment *deploy.Deployment
+	uses       []use
+	// gaps say what could not be expanded. nested are the paths of the nested templates.
+	gaps   []*diag.Diagnostic
+	nested []string
+}
+
+// A place is an entry of a stack. Without an id, it is the stack.
+type place struct{ nesting, section, id string }
+
+// A gap is one problem of one entry.
+type gap struct {
+	place
+	diag.Key
+}
+
+// A search makes a cover.
+type search struct {
+	cover
+	*explore.Explorer
+	shelf    *shelf
+	units    map[expression]*explore.Unit
+	shown    sights
+	reported map[gap]bool
+	// faults are the errors of entries. They are gaps unless other inputs give the same entry without a fault.
+	faults map[*diag.Diagnostic]place
+}
+
+func coverOf(ctx context.Context, d *deploy.Deployment, documents *shelf) *cover {
+	s := &search{
+		cover: cover{deployment: d}, shelf: documents, units: map[expression]*explore.Unit{},
+		shown: sights{}, reported: map[gap]bool{}, faults: map[*diag.Diagnostic]place{},
+	}
+	calls := &deploy.Calls{}
+	expand := func(t *explore.Trial) *deploy.Expansion {
+		return d.ExpandNested(ctx, func(stack *deploy.Deployment) *engine.Scenario {
+			return &engine.Scenario{Chosen: t.Choices(), Calls: calls.Of(stack), JSONAsMap: true}
+		})
+	}
+	first := expand(nil)
+	if s.nested = first.NestedFiles(); first.Parameters == nil {
+		return &s.cover // the graph reports the problems of its files
+	}
+	s.Explorer = explore.New(ctx, []*deploy.Expansion{first}, func(t *explore.Trial) []*deploy.Expansion {
+		return []*deploy.Expansion{expand(t)}
+	})
+	s.record(nil, first)
+	explore.Run(s.Explorer, expand, s.record)
+	s.gaps = slices.DeleteFunc(s.gaps, func(gap *diag.Diagnostic) bool {
+		entry, isOfEntry := s.faults[gap]
+		return isOfEntry && s.shown.has(entry)
+	})
+	for _, u := range s.units {
+		if u.IsCut() {
+			s.gaps = append(s.gaps, diag.Warningf(diag.NotScanned, first.Document.File.Span(0, 0),
+				"the inputs have too many combinations, so the scanner may not get every branch").
+				Helpf("give some of them with -p, or describe each environment in cfnx.yaml"))
+			break
+		}
+	}
+	return &s.cover
+}
+
+func (s *search) record(t *explore.Trial, top *deploy.Expansion) {
+	s.Learn(top)
+	s.visit(t, top, func(d *diag.Diagnostic) *diag.Diagnostic { return d })
+}
+
+// visit keeps a stack and its nested stacks if they show something new, and plans their other cases.
+func (s *search) visit(t *explore.Trial, x *deploy.Expansion, within func(*diag.Diagnostic) *diag.Diagnostic) {
+	witnessOf := func(reads []eval.Read) diag.Witness {
+		if t == nil {
+			return nil
+		}
+		return s.Witness(s.PathOf(t, reads))
+	}
+	u := use{nesting: x.Deployment.Nesting, within: within, witnesses: map[[2]string]diag.Witness{}}
+	template, all, isNew := deployed(x), slices.Clip(x.StructureReads()), false
+	s.branch(t, expression{place: place{nesting: u.nesting}}, all)
+	for _, section := range []string{"Globals", "Resources", "Outputs"} {
+		kept := tree.NewIndex(template.Get(section))
+		for _, member := range x.Template.Get(section).Members() {
+			entry, reads := place{u.nesting, section, member.Name()}, x.ReadsOf(section, member.Key)
+			own := s.branchEntry(t, entry, reads)
+			if all = append(all, own...); witnessOf(own) != nil {
+				u.witnesses[[2]string{section, entry.id}] = witnessOf(own)
+			}
+			if member.Key.Origin().Loop != nil && witnessOf(reads.Loop).HasSample() {
+				isNew = s.shown.addSample(kept.Get(entry.id)) || isNew
+			} else {
+				isNew = s.shown.add(entry, kept.Get(entry.id), x.Document.Root.Get("Mappings").Span()) || isNew
+			}
+		}
+	}
+	if isNew && template.Get("Resources") != nil {
+		u.document, u.witnesses[[2]string{}] = s.shelf.add(x.Document.File, template), witnessOf(all)
+		s.uses = append(s.uses, u)
+	}
+	s.addGaps(x, u, x.Unfolded, t == nil)
+	for _, edge := range x.Nested {
+		if s.addGaps(x, u, edge.Problems, true); edge.Child != nil {
+			s.visit(t, edge.Child, func(d *diag.Diagnostic) *diag.Diagnostic { return within(edge.Around(d)) })
+		}
+	}
+}
+
+// addGaps keeps the problems that leave a part of a stack out. Unless isWhole is set, only those of entries count.
+func (s *search) addGaps(x *deploy.Expansion, u use, problems []*diag.Diagnostic, isWhole bool) {
+	for _, d := range problems {
+		at := entryOf(d.ExpandedPath())
+		entry, hasFailed := place{u.nesting, at[0], at[1]}, x.Template.Get(at[0]).Get(at[1]).HasFailure()
+		isGap := d.Severity() == diag.Error && (isWhole || hasFailed) ||
+			d.Code().Has(diag.AboutDeployment) && !d.IsBlocking()
+		if id := (gap{entry, d.Key()}); isGap && !s.reported[id] {
+			if d.Code() == diag.ValueNeeded && u.nesting != "" { // only a deployment knows what the parent passes
+				d = d.AsWarning()
+			}
+			d = u.within(d).When(u.witnesses[at])
+			if s.reported[id], s.gaps = true, append(s.gaps, d); hasFailed {
+				s.faults[d] = entry
+			}
+		}
+	}
+}
+
+// entryOf returns the section and the id of a path.
+func entryOf(path tree.Path) [2]string {
+	if len(path) < 2 {
+		return [2]string{}
+	}
+	return [2]string{path[0].Key, path[1].Key}
+}
+
+// branchEntry plans the cases of each expression by itself, so that one trial can change many.
+// It returns all the reads of the entry.
+func (s *search) branchEntry(t *explore.Trial, entry place, reads eval.EntryReads) []eval.Read {
+	context := slices.Concat(reads.Loop, reads.Gate)
+	if s.branch(t, expression{place: entry}, context); !reads.BodyMatters {
+		return context
+	}
+	explore.EachSite(reads.Body, func(site source.Span, own []eval.Read) {
+		s.branch(t, expression{place: entry, at: site}, context, own)
+	})
+	return slices.Concat(context, reads.Body)
+}
+
+func (s *search) branch(t *explore.Trial, e expression, reads ...[]eval.Read) {
+	if path := s.PathOf(t, reads...); path != nil {
+		if s.units[e] == nil {
+			s.units[e] = &explore.Unit{}
+		}
+		s.Branch(s.units[e], path, explore.UsualValues)
+	}
+}
