@@ -23,8 +23,8 @@ var update = flag.Bool("update", false, "rewrite the output in console blocks")
 func TestMain(m *testing.M) { clitest.Main(m) }
 
 func pages() []string {
-	manual, codes := testkit.Must(filepath.Glob("*.md")), testkit.Must(filepath.Glob("diagnostics/*.md"))
-	return slices.Concat(manual, codes, []string{"../README.md"})
+	guides, others := testkit.Must(filepath.Glob("*.md")), testkit.Must(filepath.Glob("*/*.md"))
+	return slices.Concat(guides, others, []string{"../README.md"})
 }
 
 // TestPages runs the commands in each page's console blocks, and compares what they print.
@@ -107,13 +107,33 @@ func TestEveryCodeHasAnEntryThatShowsIt(t *testing.T) {
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	for _, name := range pages() {
-		prose := fenced.ReplaceAllString(string(testkit.Must(os.ReadFile(name))), "")
-		for _, match := range link.FindAllStringSubmatch(prose, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(name), match[1])); err != nil {
+		for _, match := range link.FindAllStringSubmatch(prose(name), -1) {
+			target, anchor := name, match[2]
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(name), match[1])
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", name, err)
+			} else if anchor != "" && !slices.Contains(anchors(target), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", name, target, anchor)
 			}
 		}
 	}
+}
+
+// prose returns a page without its examples.
+func prose(name string) string {
+	return fenced.ReplaceAllString(string(testkit.Must(os.ReadFile(name))), "")
+}
+
+// anchors returns the names that GitHub gives to the headings of a page.
+func anchors(name string) (names []string) {
+	heading, punctuation := regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
+	for _, match := range heading.FindAllStringSubmatch(prose(name), -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(match[1]), "")
+		names = append(names, strings.ReplaceAll(words, " ", "-"))
+	}
+	return names
 }

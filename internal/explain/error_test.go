@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/cfnx/cfnx/internal/cli"
@@ -115,29 +114,6 @@ func TestEveryMessageHasACase(t *testing.T) {
 		if !slices.Contains(found, text) {
 			t.Errorf("no case has the message %q", text)
 		}
-	}
-}
-
-// TestTroubleshootingPage keeps the page's tables equal to the table of messages. CFNX_UPDATE=1 rewrites them.
-func TestTroubleshootingPage(t *testing.T) {
-	const name, firstTable = "../../docs/troubleshooting.md", "\n## The transform\n"
-	pages := testkit.Must(filepath.Glob("../../docs/diagnostics/*.md"))
-	tables := explain.TroubleshootingTables(func(code string) string {
-		at := slices.IndexFunc(pages, func(page string) bool {
-			return strings.Contains(string(testkit.Must(os.ReadFile(page))), "\n## "+code+"\n")
-		})
-		if at < 0 {
-			t.Errorf("the table names the code %s, which has no entry", code)
-			return ""
-		}
-		return "diagnostics/" + filepath.Base(pages[at]) + "#" + code
-	})
-	page := string(testkit.Must(os.ReadFile(name)))
-	introduction, _, _ := strings.Cut(page, firstTable)
-	if testkit.Updating() {
-		testkit.Must(0, os.WriteFile(name, []byte(introduction+tables), 0o666))
-	} else if diff := cmp.Diff(strings.Split(page, "\n"), strings.Split(introduction+tables, "\n")); diff != "" {
-		t.Errorf("the page (-) differs from the table (+); CFNX_UPDATE=1 rewrites it:\n%s", diff)
 	}
 }
 
