@@ -94,7 +94,7 @@ const (
 	passAsParameter = "pass the value as a parameter"
 )
 
-// messages is the table of known messages, in the order of docs/troubleshooting.md.
+// messages is the table of known messages.
 // If two match the same words, the earlier one wins, unless only the earlier one is vague.
 var messages = []message{
 	// The transform
