@@ -27,11 +27,13 @@ linters:
               desc: only internal/syntax reads JSON into trees
         # Imports go one way: the command, transform, the commands' packages, deploy, the evaluator, the language.
         command:
-          files: ["**/internal/cli/*.go", "!$test"]
+          files: ["**/internal/{cli,lsp}/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/cfnx/cfnx/internal/lsp]
           deny:
-            - {pkg: github.com/cfnx/cfnx/internal, desc: the command is a client of transform}
+            - {pkg: github.com/cfnx/cfnx/internal, desc: the command and the language server are clients of transform}
         internal:
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/bench/**", "**/foreach/*", "**/tojson/*", "**/macros/*", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,lsp}/**", "!**/internal/bench/**", "**/foreach/*", "**/tojson/*", "**/macros/*", "!$test"]
           deny:
             - {pkg: github.com/cfnx/cfnx/transform, desc: only the command uses it}
             - {pkg: github.com/cfnx/cfnx/internal/cli, desc: only the command uses it}

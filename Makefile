@@ -6,7 +6,7 @@ FUZZTIME ?= 1m
 LINTER_VERSION := 2.12.2
 LINTER ?= .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build example install dist test race lint fuzz bench docs schemas
+.PHONY: build example install dist vsix test race lint fuzz bench docs schemas
 
 build:
 	go build -trimpath -o bin/ ./cmd/cfnx
@@ -20,6 +20,10 @@ install:
 
 dist:
 	go run ./internal/dist "$(VERSION)"
+
+# Checks and packs the extension for VS Code. It needs Node.js.
+vsix:
+	mkdir -p bin && cd editors/vscode && npm ci --ignore-scripts && npm run package
 
 test:
 	go test ./...

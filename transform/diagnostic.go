@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/source"
 )
 
@@ -43,6 +44,8 @@ type Diagnostic struct {
 	Repeats []map[string]string
 	// Details are other places to look at, and further text such as a traceback.
 	Details []Detail
+	// Through are the places that lead to it from other files: the addresses of nested stacks, and a macro's call.
+	Through []Range
 	// Help says how to put it right, and AWSMessage what CloudFormation says, where those are known.
 	Help, AWSMessage string
 
@@ -55,6 +58,14 @@ func (d Diagnostic) String() string {
 		return d.Message
 	}
 	return d.full.Text(false)
+}
+
+// Body returns the message and the lines under it, without the place and the source line.
+func (d Diagnostic) Body() string {
+	if d.full == nil {
+		return d.Message
+	}
+	return d.full.Body()
 }
 
 // A Detail is a labelled addition to a diagnostic, with text, a place, or both.
@@ -81,6 +92,7 @@ func convert(diagnostics []*diag.Diagnostic) (converted []Diagnostic) {
 			File: at.File, Line: at.Line, Column: at.Column, EndLine: at.EndLine, EndColumn: at.EndColumn,
 			Path: d.Path().String(), ExpandedPath: d.ExpandedPath().String(), Bindings: diag.Bindings(d.Loop()),
 			When: d.Witness().Map(), Help: d.Help(), AWSMessage: d.AWSMessage(), full: d,
+			Through: lists.Map(d.Through(), rangeOf),
 		}
 		for _, it := range d.Repeats() {
 			public.Repeats = append(public.Repeats, diag.Bindings(it))

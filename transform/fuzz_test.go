@@ -21,19 +21,21 @@ import (
 // secretValue is given to every NoEcho parameter.
 const secretValue = "k7Qx9ZpW"
 
+func conformanceTexts(f *testing.F) (texts []string) {
+	for _, name := range testkit.Must(filepath.Glob("../conformance/cases/*/*/template.*")) {
+		texts = append(texts, string(testkit.Must(os.ReadFile(name))))
+	}
+	if texts == nil {
+		f.Fatal("no conformance cases were found")
+	}
+	return texts
+}
+
 // FuzzExpand checks, under each policy, that nothing crashes, that no secret gets out, that a failure
 // always comes with an error, and that what succeeds is a finished template.
 func FuzzExpand(f *testing.F) {
-	seeds, err := filepath.Glob("../conformance/cases/*/*/template.*")
-	if len(seeds) == 0 {
-		f.Fatal("no conformance cases were found", err)
-	}
-	for _, name := range seeds {
-		text, err := os.ReadFile(name)
-		if err != nil {
-			f.Fatal(err)
-		}
-		f.Add(string(text))
+	for _, text := range conformanceTexts(f) {
+		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		document := engine.Load(source.NewFile("t.yaml", text), new(diag.Collector))
@@ -85,4 +87,42 @@ func checkFinished(t *testing.T, expanded *transform.Template, isKept bool) {
 	case expanded.Root().Origin().Use.File == "":
 		t.Fatal("the template has no origin")
 	}
+}
+
+// FuzzInspect asks every question of an editor at some place of an edited template,
+// and prepares it for a scanner. Nothing may crash.
+func FuzzInspect(f *testing.F) {
+	for i, text := range conformanceTexts(f) {
+		f.Add(text, uint16(131*i), []string{"", "${", "!Ref ", "\n  ", "x"}[i%5])
+	}
+	f.Fuzz(func(t *testing.T, text string, place uint16, typed string) {
+		offset := int(place) % (len(text) + 1)
+		text = text[:offset] + typed + text[offset:]
+		memory := transform.Sources{Memory: map[string][]byte{"t.yaml": []byte(text)}}
+		snapshot, ctx := testkit.Must(transform.Open(memory, transform.Options{})), t.Context()
+		i := testkit.Must(snapshot.Inspect("t.yaml", snapshot.Users(ctx, "t.yaml")))
+		if i == nil {
+			return
+		}
+		lines := strings.Split(text[:offset], "\n")
+		at := transform.Position{Line: len(lines), Column: len(lines[len(lines)-1]) + 1}
+		if h := i.Hover(ctx, at, ""); h != nil && h.Markdown() == "" {
+			t.Error("a hover is empty")
+		}
+		i.References(ctx, at)
+		i.Values(ctx, "")
+		i.Outline(ctx, "")
+		i.Complete(ctx, text, offset+len(typed), "")
+		for _, loop := range append(i.Loops(ctx, ""), transform.Label{}) {
+			i.Expansion(ctx, "", loop.Detail)
+		}
+		diagnostics := testkit.Must(i.Diagnostics(ctx))
+		for _, d := range diagnostics {
+			if fix, isKnown := d.Fix(); isKnown && fix.Detail == "" {
+				t.Errorf("the fix of %s has no title", d)
+			}
+		}
+		scan := transform.Scan{With: "sarif:no-such-scanner", Paths: []string{"t.yaml"}}
+		checkDiagnostics(t, append(diagnostics, testkit.Must(snapshot.Scan(ctx, scan)).Diagnostics...))
+	})
 }

@@ -40,16 +40,20 @@ func (s *Snapshot) validate(ctx context.Context, paths []string, skipOthers bool
 	}
 	return secret.Settled(s.snapshot.Secrets, func() (*Report, error) {
 		report, err := deploy.RunPlan(ctx, s.snapshot, paths, skipOthers, func(g *deploy.Graph) *Report {
-			outcome := validate.Graph(ctx, g, schemas)
-			findings := validate.Findings(g.Report(outcome.Found))
-			findings = append(findings, g.UnusedIgnores(outcome.Found, "", len(paths) == 0)...)
-			return &Report{s.publish(findings), outcome.Errors, outcome.Stacks}
+			return s.check(ctx, g, schemas, len(paths) == 0)
 		})
 		if err != nil {
 			return nil, err
 		}
 		return report, ctx.Err()
 	})
+}
+
+// check validates a graph. IsListed says that it has all the templates of the project file.
+func (s *Snapshot) check(ctx context.Context, g *deploy.Graph, schemas *schema.Set, isListed bool) *Report {
+	outcome := validate.Graph(ctx, g, schemas)
+	findings := append(validate.Findings(g.Report(outcome.Found)), g.UnusedIgnores(outcome.Found, "", isListed)...)
+	return &Report{s.publish(findings), outcome.Errors, outcome.Stacks}
 }
 
 // ValidateBase reports only the findings that the work tree has and its merge base with a git revision lacks.

@@ -1,6 +1,6 @@
 // Command bench times cfnx as a whole process, and prints the tables of docs/performance.md.
 //
-// Usage: bench CFNX FLOOR [PATTERN], where PATTERN picks the jobs whose name contains it.
+// Usage: bench CFNX FLOOR [PATTERN], where PATTERN picks the jobs whose name contains it, or is "lsp".
 package main
 
 import (
@@ -39,6 +39,9 @@ func main() {
 		usual, large := j.measure(j.size, cfnx, "")[0], j.measure(10*j.size, cfnx, "")[0]
 		j.printRow(usual, large, fmt.Sprintf("%.1f", float64(large)/float64(usual)))
 	}
+	if !unwanted(job{name: "lsp"}) {
+		printEditorTable(cfnx)
+	}
 }
 
 func (j job) printRow(first, second time.Duration, ratio string) {
@@ -62,12 +65,8 @@ func milliseconds(d time.Duration) string {
 // measure returns the median time of the job and, if floor is given, of that program. Their runs alternate,
 // so that a busy machine slows both.
 func (j job) measure(size int, cfnx, floor string) (medians [2]time.Duration) {
-	dir := must(os.MkdirTemp("", "cfnx-bench"))
+	dir := writeInputs(j.inputs(size))
 	defer os.RemoveAll(dir)
-	for name, text := range j.inputs(size) {
-		name = filepath.Join(dir, name)
-		must(0, errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o666)))
-	}
 	if strings.Contains(j.args, "--base") { // It needs a commit, and a change after that.
 		run(dir, "git", "init -q", 0)
 		run(dir, "git", "add .", 0)
@@ -88,6 +87,16 @@ func (j job) measure(size int, cfnx, floor string) (medians [2]time.Duration) {
 		}
 	}
 	return medians
+}
+
+// writeInputs returns a new folder with the files.
+func writeInputs(inputs files) (dir string) {
+	dir = must(os.MkdirTemp("", "cfnx-bench"))
+	for name, text := range inputs {
+		name = filepath.Join(dir, name)
+		must(0, errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o777)))
+	}
+	return dir
 }
 
 // run times one process. Its arguments may end in <FILE, for its standard input.

@@ -118,9 +118,10 @@ unreadable file; 3 --fail-on matched.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetUsageFunc(printUsage)
 	a.addSharedFlags(root)
 	root.AddCommand(a.expandCommand(), a.diffCommand(), a.validateCommand(), a.explainCommand(),
-		a.scanCommand(), a.stacksCommand(), a.initCommand())
+		a.scanCommand(), a.stacksCommand(), a.initCommand(), a.lspCommand())
 	return root
 }
 

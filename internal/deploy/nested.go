@@ -69,11 +69,7 @@ func (e *Edge) SecretNames() (names []string) {
 
 // Around returns a diagnostic of the nested stack with a line that says which stack that is.
 func (e *Edge) Around(d *diag.Diagnostic) *diag.Diagnostic {
-	const maxDetails = 20
-	if len(d.Details()) >= maxDetails {
-		return d
-	}
-	return d.Detail("in", diag.NestingPrefix+e.Resource+" ("+e.Location.Node.Span().From(d.Span())+")")
+	return d.Within(diag.NestedStack{ID: e.Resource, Address: e.Location.Node.Span()})
 }
 
 // concealArguments keeps messages from quoting what the parent writes for the secrets of the nested stack.

@@ -133,6 +133,12 @@ type Nester struct {
 	Nested            []string
 }
 
+// AsNester describes an expansion that ExpandNested has made.
+func (x *Expansion) AsNester() Nester {
+	d := x.Deployment
+	return Nester{Path: d.snapshot.Absolute(d.Source.Name), Environment: d.Environment, Nested: x.NestedFiles()}
+}
+
 // LeftToParents returns a test for the deployments that have no environment, and whose template another one nests.
 // The parent deploys such a template, and passes values that may differ from its defaults.
 func LeftToParents[T any](all []T, describe func(T) Nester) func(T) bool {

@@ -52,6 +52,11 @@ func (s *Snapshot) Plan(ctx context.Context, paths []string, skipOthers bool) (*
 	return s.plan(paths, skipOthers, func(names []string) []string { return s.parentsOf(ctx, names) })
 }
 
+// PlanExactly is Plan for some templates whose parents are among them already.
+func (s *Snapshot) PlanExactly(names []string) (*Graph, error) {
+	return s.plan(names, false, func([]string) []string { return nil })
+}
+
 // RunPlan returns what work gives for the graph of Plan. Most templates have no parent that is not named too, so it
 // searches for those during the work, and repeats the work if it finds any.
 func RunPlan[R any](

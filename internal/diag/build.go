@@ -52,13 +52,18 @@ func (d *Diagnostic) Helpf(format string, args ...any) *Diagnostic {
 
 // DidYouMean sets the advice to a suggestion, unless that is "". The span may be zero.
 func (d *Diagnostic) DidYouMean(suggestion string, where source.Span) *Diagnostic {
-	switch {
-	case suggestion == "":
+	if suggestion == "" {
 		return d
-	case where.File == nil:
+	}
+	if d = d.with(func(d *Diagnostic) { d.remedy = Remedy{Meant: suggestion} }); where.File == nil {
 		return d.Helpf("did you mean %s?", Quote(suggestion))
 	}
 	return d.Helpf("did you mean %s (%s)?", Quote(suggestion), where.From(d.span))
+}
+
+// NeedingSub says whether the problem ends if its string is put in an Fn::Sub.
+func (d *Diagnostic) NeedingSub(needs bool) *Diagnostic {
+	return d.with(func(d *Diagnostic) { d.remedy = Remedy{NeedsSub: needs} })
 }
 
 // Suggesting advises the candidate that is closest to a misspelt word, if one is close.
@@ -102,6 +107,26 @@ func (d *Diagnostic) WithSpan(span source.Span) *Diagnostic {
 // At places the diagnostic in the expanded template.
 func (d *Diagnostic) At(cursor tree.Cursor) *Diagnostic {
 	return d.with(func(d *Diagnostic) { d.path, d.loop = slices.Clone(cursor.Path), cursor.Loop })
+}
+
+// Within returns a diagnostic of a nested stack as its parent reports it.
+func (d *Diagnostic) Within(stack NestedStack) *Diagnostic {
+	const maxDetails = 20
+	if len(d.details) < maxDetails {
+		d = d.Detail("in", stack.describe(d.span))
+	}
+	return d.with(func(d *Diagnostic) { d.nesting = append([]NestedStack{stack}, d.nesting...) })
+}
+
+// Inside undoes the last Within.
+func (d *Diagnostic) Inside() *Diagnostic {
+	line := Detail{Label: "in", Text: d.nesting[0].describe(d.span)}
+	return d.with(func(d *Diagnostic) {
+		if at := slices.Index(d.details, line); at >= 0 {
+			d.details = slices.Delete(slices.Clone(d.details), at, at+1)
+		}
+		d.nesting = d.nesting[1:]
+	})
 }
 
 // OfRule makes the diagnostic a scanner's finding.

@@ -10,8 +10,8 @@ import (
 	"github.com/cfnx/cfnx/internal/source"
 )
 
-// body is the diagnostic as plain text, for formats that show the place themselves.
-func (d *Diagnostic) body() string {
+// Body is the diagnostic as plain text, for formats that show the place themselves.
+func (d *Diagnostic) Body() string {
 	var w textWriter
 	w.WriteString(Printable(d.message) + "\n")
 	for _, line := range d.Lines() {
@@ -43,7 +43,7 @@ func (p Printer) annotation(d *Diagnostic) string {
 		place = fmt.Sprintf("file=%s,line=%d,col=%d,", file, d.span.Line(), d.span.Column())
 	}
 	title := property.Replace(string(d.code))
-	return fmt.Sprintf("::%s %stitle=%s::%s\n", command, place, title, data.Replace(Inert(d.body())))
+	return fmt.Sprintf("::%s %stitle=%s::%s\n", command, place, title, data.Replace(Inert(d.Body())))
 }
 
 type object = map[string]any
@@ -58,7 +58,7 @@ func (p Printer) sarifLog(diagnostics []*Diagnostic) object {
 			rules = append(rules, d.sarifRule())
 		}
 		result := object{"ruleId": d.code, "ruleIndex": ruleIndexes[d.code], "level": d.severity}
-		result["message"] = object{"text": d.body()}
+		result["message"] = object{"text": d.Body()}
 		if d.span.File != nil {
 			result["locations"] = []object{d.sarifLocation(p.fileName(d))}
 		}

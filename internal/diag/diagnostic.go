@@ -4,9 +4,9 @@ package diag
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync/atomic"
 
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -33,6 +33,9 @@ type Diagnostic struct {
 	repeats  []*tree.Iteration
 	when     Witness
 	rule     *Rule
+	remedy   Remedy
+	// nesting has the nested stacks that it is in, outermost first.
+	nesting []NestedStack
 
 	message, help, awsMessage string
 	awsText                   AWSText
@@ -58,6 +61,14 @@ type Detail struct {
 
 // A Rule is what a scanner says about one of its rules. SecuritySeverity is the score by which GitHub ranks it.
 type Rule struct{ Summary, Link, SecuritySeverity string }
+
+// A Remedy is what an editor needs to know to mend a problem, besides its code and its place.
+type Remedy struct {
+	// Meant is the name that a word of the text is a misspelling of.
+	Meant string
+	// NeedsSub says that the text must be in an Fn::Sub.
+	NeedsSub bool
+}
 
 // A Key is the identity of a problem. Two diagnostics with the same key are the same problem, though their
 // messages may name the values of different loop iterations or environments.
@@ -119,18 +130,32 @@ func (d *Diagnostic) Path() tree.Path { return tree.PathAt(d.span) }
 // ExpandedPath is the place in the expanded template.
 func (d *Diagnostic) ExpandedPath() tree.Path { return d.path }
 
-// NestingPrefix starts each detail that names a nested stack which a problem is in. The innermost comes first.
-const NestingPrefix = "the nested stack "
+// A NestedStack is the logical id of one, with the address of its template in the parent if that is known.
+type NestedStack struct {
+	ID      string
+	Address source.Span
+}
+
+func (n NestedStack) describe(from source.Span) string {
+	if n.Address.File == nil {
+		return "the nested stack " + n.ID
+	}
+	return "the nested stack " + n.ID + " (" + n.Address.From(from) + ")"
+}
 
 // Nesting returns the logical ids that lead to the nested stack which has the problem.
-func (d *Diagnostic) Nesting() (ids []string) {
-	for _, detail := range slices.Backward(d.details) {
-		if rest, isNesting := strings.CutPrefix(detail.Text, NestingPrefix); isNesting && detail.Label == "in" {
-			id, _, _ := strings.Cut(rest, " ")
-			ids = append(ids, id)
-		}
+func (d *Diagnostic) Nesting() []string {
+	return lists.Map(d.nesting, func(n NestedStack) string { return n.ID })
+}
+
+// Through returns the places in other files that lead to the problem: the addresses of its nested stacks,
+// and the call of the macro that brought in its text.
+func (d *Diagnostic) Through() []source.Span {
+	places := lists.Map(d.nesting, func(n NestedStack) source.Span { return n.Address })
+	if call := d.span.Call(); call != nil {
+		places = append(places, call.Span)
 	}
-	return ids
+	return slices.DeleteFunc(places, func(place source.Span) bool { return place.File == nil })
 }
 
 // Loop is the iteration in which the problem first arose.
@@ -141,6 +166,9 @@ func (d *Diagnostic) Repeats() []*tree.Iteration { return d.repeats }
 
 // Help says how to put it right.
 func (d *Diagnostic) Help() string { return d.help }
+
+// Remedy is the part of Help that a program can follow.
+func (d *Diagnostic) Remedy() Remedy { return d.remedy }
 
 // AWSMessage is what CloudFormation says, where its words are known.
 func (d *Diagnostic) AWSMessage() string { return d.awsMessage }

@@ -108,7 +108,7 @@ func (e *Evaluator) decide(name string, use *tree.Node, isInIf bool) logic.Truth
 		d = d.Helpf("Fn::If cannot name a condition for each item; " +
 			"use Fn::FindInMap with a default, or a Condition attribute with !Sub")
 	case placeholder != "":
-		d = d.Helpf("a plain string keeps its placeholder; write !Sub %s", name)
+		d = d.Helpf("a plain string keeps its placeholder; write !Sub %s", name).NeedingSub(true)
 	default:
 		if meant := e.diags.Suggest(name, e.conditions.section.Keys()); e.conditions.byName[meant] != nil {
 			d = d.DidYouMean(meant, e.conditions.byName[meant].Key.Span())

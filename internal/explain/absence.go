@@ -111,7 +111,7 @@ func (e *explanation) unknownValue(f origin.Finding) {
 	}
 	e.headline("%s depends on condition %s, which the inputs do not decide", f.FullPath(), condition)
 	for i, branch := range []*tree.Node{then, otherwise} {
-		values := lists.Map(findInBranches(branch, f.Rest), showResult)
+		values := lists.Map(findInBranches(branch, f.Rest), ShowResult)
 		e.row(strconv.FormatBool(i == 0), "%s", cmp.Or(diag.List(values, "or"), "absent"))
 	}
 }

@@ -22,8 +22,8 @@ func show(n *tree.Node) string {
 	return w.String()
 }
 
-// showResult is show for the result of a step.
-func showResult(n *tree.Node) string {
+// ShowResult returns the result of a step on one line, and leaves out what does not fit.
+func ShowResult(n *tree.Node) string {
 	switch {
 	case n == nil || n.IsNoValue():
 		return "no value"

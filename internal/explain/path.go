@@ -43,7 +43,7 @@ func Path(ctx context.Context, x *deploy.Level, path tree.Path, palette diag.Pal
 		e.under("makes").list(0, len(findings), func(i int) {
 			value := "absent"
 			if findings[i].Exists() {
-				value = showResult(findings[i].Node)
+				value = ShowResult(findings[i].Node)
 			}
 			e.line(0, "%s is %s (%s)", findings[i].FullPath(), value, findings[i].Loop)
 		})
@@ -66,6 +66,18 @@ func Path(ctx context.Context, x *deploy.Level, path tree.Path, palette diag.Pal
 	diagnostics := e.diagnosticsAt(f)
 	e.parents(ctx)
 	return e.text.String(), diagnostics
+}
+
+// Step explains how one step of a stack's evaluation got its result.
+func Step(x *deploy.Level, trace *eval.Trace, step *eval.Step) string {
+	e := &explanation{Level: x, trace: trace, printed: map[*eval.Step]bool{}, collected: map[*eval.Step]bool{}}
+	if e.here = step.Written.Span(); step.Kind == eval.DefinitionStep {
+		e.condition(step, 0, "")
+	} else {
+		e.step(step, 0, "")
+	}
+	const margin = "           " // where the labels of a whole explanation stand
+	return strings.ReplaceAll("\n"+e.text.String(), "\n"+margin, "\n")[1:]
 }
 
 // isLogicalID reports whether the first key of a path means a resource, present or not, rather than a section.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/cfnx/cfnx/internal/deploy"
@@ -80,12 +79,9 @@ func newSearch(ctx context.Context, g *deploy.Graph, d *deploy.Deployment, paste
 
 // handDown returns the stack that a finding is in, and the finding without the details that say so.
 func handDown(stack *deploy.Level, d *diag.Diagnostic) (*deploy.Level, *diag.Diagnostic) {
-	for i, detail := range slices.Backward(d.Details()) {
-		at := slices.IndexFunc(stack.Inner, func(inner *deploy.Level) bool {
-			return detail.Label == "in" && strings.HasPrefix(detail.Text, diag.NestingPrefix+inner.ID()+" ")
-		})
-		if at >= 0 {
-			return handDown(stack.Inner[at], d.WithDetails(slices.Delete(slices.Clone(d.Details()), i, i+1)...))
+	for _, inner := range stack.Inner {
+		if ids := d.Nesting(); ids != nil && ids[0] == inner.ID() {
+			return handDown(inner, d.Inside())
 		}
 	}
 	return stack, d
@@ -100,7 +96,7 @@ func (q *query) isOwn(d *diag.Diagnostic) bool {
 // withNesting says which stack a diagnostic is in. The same line in two stacks is then two problems.
 func (q *query) withNesting(d *diag.Diagnostic) *diag.Diagnostic {
 	for stack := q.Level; stack.Outer != nil; stack = stack.Outer {
-		d = d.Detail("in", diag.NestingPrefix+stack.ID()+" ("+stack.Resource.Key.Span().From(d.Span())+")")
+		d = d.Within(diag.NestedStack{ID: stack.ID(), Address: stack.Resource.Key.Span()})
 	}
 	return d.About(q.Name() + "/" + d.Subject())
 }

@@ -227,7 +227,7 @@ func (e *explanation) parts(step *eval.Step, depth int) {
 
 // outcome returns the result of a step, with the reason for it.
 func (e *explanation) outcome(step *eval.Step) string {
-	result, reason := showResult(step.Result), ""
+	result, reason := ShowResult(step.Result), ""
 	if p := e.parameterOfNested(step); p != nil {
 		reason = ": " + e.passedBy(p)
 	} else if step.Reason != "" {
@@ -309,7 +309,7 @@ func (e *explanation) collectionOf(at origin.Place, it *tree.Iteration) *eval.St
 // collection prints how a loop got its items.
 func (e *explanation) collection(step *eval.Step) {
 	if !step.Written.IsFunction() {
-		e.line(1, "over %s", showResult(step.Result))
+		e.line(1, "over %s", ShowResult(step.Result))
 	}
 	if span := step.Written.Span(); span.Call() != nil && span.Call() != e.here.Call() {
 		e.macroCall(span, 1)

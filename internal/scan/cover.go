@@ -27,9 +27,9 @@ type use struct {
 type cover struct {
 	deployment *deploy.Deployment
 	uses       []use
-	// gaps say what could not be expanded. nested are the paths of the nested templates.
+	// gaps say what could not be expanded.
 	gaps   []*diag.Diagnostic
-	nested []string
+	nester deploy.Nester
 }
 
 // A place is an entry of a stack. Without an id, it is the stack.
@@ -65,7 +65,7 @@ func coverOf(ctx context.Context, d *deploy.Deployment, documents *shelf) *cover
 		})
 	}
 	first := expand(nil)
-	if s.nested = first.NestedFiles(); first.Parameters == nil {
+	if s.nester = first.AsNester(); first.Parameters == nil {
 		return &s.cover // the graph reports the problems of its files
 	}
 	s.Explorer = explore.New(ctx, []*deploy.Expansion{first}, func(t *explore.Trial) []*deploy.Expansion {

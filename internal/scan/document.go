@@ -25,7 +25,7 @@ type document struct {
 
 	// name is its path in the folder of the scan. written is the text as a tree, once a finding has needed that.
 	name    string
-	written *source.File
+	written *tree.Node
 }
 
 // A shelf holds the documents of a scan. It is safe for concurrent use.
@@ -123,10 +123,13 @@ func plainName(name string) string {
 // pathAt returns the path of what starts at a line and a column of the text.
 func (d *document) pathAt(line, column int) tree.Path {
 	if d.written == nil {
-		d.written = source.NewFile(d.name, d.text)
-		d.written.Tree = syntax.Read(d.written, syntax.Template, &diag.Collector{})
+		d.written = syntax.Read(source.NewFile(d.name, d.text), syntax.Template, &diag.Collector{})
 	}
-	at := d.written.Offset(line, column)
+	file := d.written.Span().File
+	if file == nil { // the expansion is past the limits on what cfnx reads
+		return nil
+	}
+	at := file.Offset(line, column)
 	for rest := d.text[at:]; line > 0 && rest != ""; rest = d.text[at:] { // on to the key
 		switch {
 		case rest[0] == '#':
@@ -134,7 +137,7 @@ func (d *document) pathAt(line, column int) tree.Path {
 		case rest[0] == ' ' || rest[0] == '\n' || strings.HasPrefix(rest, "- "):
 			at++
 		default:
-			return tree.PathAt(d.written.Span(at, at+1))
+			return tree.PathAt(file.Span(at, at+1))
 		}
 	}
 	return nil

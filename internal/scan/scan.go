@@ -76,10 +76,7 @@ func coversOf(ctx context.Context, g *deploy.Graph, documents *shelf) []*cover {
 	if ctx.Err() != nil {
 		return nil
 	}
-	return slices.DeleteFunc(covers, deploy.LeftToParents(covers, func(c *cover) deploy.Nester {
-		d := c.deployment
-		return deploy.Nester{Path: d.Project.Absolute(d.Source.Name), Environment: d.Environment, Nested: c.nested}
-	}))
+	return slices.DeleteFunc(covers, deploy.LeftToParents(covers, func(c *cover) deploy.Nester { return c.nester }))
 }
 
 // scan runs the scanner, and adds each finding to those of its document.

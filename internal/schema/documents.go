@@ -29,9 +29,22 @@ func (t *Type) TakesJSON(path tree.Path) bool {
 
 // TakesJSONAsMap reports whether the JSON at a path may also be written as a map.
 func (t *Type) TakesJSONAsMap(path tree.Path) bool {
+	shape := t.ShapeAt(path)
+	return shape != nil && shape.Kinds.Allows(Object) && t.TakesJSON(path)
+}
+
+// ShapeAt returns the shape at a path that starts below Properties. It is nil if t is, or does not declare the path.
+func (t *Type) ShapeAt(path tree.Path) *Shape {
+	if t == nil {
+		return nil
+	}
 	steps := lists.Map(path, func(step tree.Step) string { return cmp.Or(step.Key, "*") })
-	shape, isDeclared := t.Properties.At(strings.Join(steps, "/"))
-	return isDeclared && shape.Kinds.Allows(Object) && t.TakesJSON(path)
+	if shape, isDeclared := t.Properties.At(strings.Join(steps, "/")); isDeclared {
+		return shape
+	} else if len(path) == 0 {
+		return t.Properties
+	}
+	return nil
 }
 
 // TellsTypesApart reports whether a path leads into a JSON document in which "5" is not 5.

@@ -1,9 +1,12 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/cfnx/cfnx/internal/diag"
 )
 
 // Kinds is a set of JSON types.
@@ -21,6 +24,20 @@ const (
 	// Any is the set of a value that the schema does not restrict.
 	Any Kinds = 0
 )
+
+// String names the types, as in "a string or a map".
+func (k Kinds) String() string {
+	if k&Number != 0 {
+		k &^= Integer
+	}
+	var names []string
+	for i, name := range [...]string{"a string", "an integer", "a number", "true or false", "a list", "a map"} {
+		if k&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return cmp.Or(diag.List(names, "or"), "any value")
+}
 
 // Allows reports whether k includes one of the types in other.
 func (k Kinds) Allows(other Kinds) bool { return k == Any || k&other != 0 }

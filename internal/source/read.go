@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/cfnx/cfnx/internal/limit"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/memo"
 )
 
@@ -53,6 +54,12 @@ type frozen struct {
 func Freeze(files FS) FS { return frozen{FS: files, loaded: &memo.Map[[2]string, *File]{}} }
 
 func (f frozen) Within(root string) FS { return frozen{f.FS.Within(root), root, f.loaded} }
+
+// Loaded returns the names that Load has been asked for since Freeze, also those that it could not read.
+func Loaded(files FS) []string {
+	f, _ := files.(frozen)
+	return lists.Map(f.loaded.Keys(), func(key [2]string) string { return key[1] })
+}
 
 // Load reads a whole file, and stops at the size limit.
 func Load(files FS, name string) (*File, error) {

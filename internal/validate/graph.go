@@ -33,8 +33,7 @@ type result struct {
 	partition string
 	// claims are the names that it is sure to take, in a namespace that is known.
 	claims []claim
-	// nested are the absolute paths of its nested templates, at any depth.
-	nested []string
+	nester deploy.Nester
 	// record has its exports and imports. It is nil if no other stack can be tied to it.
 	record *stacklink.Stack
 }
@@ -50,7 +49,7 @@ func Graph(ctx context.Context, g *deploy.Graph, schemas *schema.Set) Outcome {
 	results := deploy.Run(ctx, g, "validating", func(d *deploy.Deployment) *result {
 		s, found := checkAllInputs(ctx, d, schemas)
 		r := &result{Deployment: d, findings: Findings(append(found, s.MissingParameters()...)), err: s.err}
-		r.nested = s.NestedFiles()
+		r.nester = s.AsNester()
 		if mayBeLinked(s.Expansion) {
 			r.record = stacklink.Read(ctx, s.Expansion)
 		}
@@ -92,9 +91,7 @@ func IsTied(d *deploy.Deployment) bool {
 // leaveNestedToParents drops the findings of each template that has no environment and is also checked as a
 // nested stack.
 func leaveNestedToParents(results []*result) {
-	isChild := deploy.LeftToParents(results, func(r *result) deploy.Nester {
-		return deploy.Nester{Path: r.Project.Absolute(r.Source.Name), Environment: r.Environment, Nested: r.nested}
-	})
+	isChild := deploy.LeftToParents(results, func(r *result) deploy.Nester { return r.nester })
 	isAboutTemplate := func(d *diag.Diagnostic) bool { return d.Code() != diag.ParameterUnknown }
 	for _, r := range results {
 		if isChild(r) {

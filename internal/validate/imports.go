@@ -46,7 +46,7 @@ func checkImports(results []*result) {
 func (c *importCheck) report(at stacklink.Site, d *diag.Diagnostic) {
 	root := at.Stack.Root()
 	if root != at.Stack {
-		d = d.Detail("in", diag.NestingPrefix+nameOf(at.Stack))
+		d = d.Within(diag.NestedStack{ID: nameOf(at.Stack)})
 	}
 	if at.Stack.IsGuess {
 		d = d.AsWarning()

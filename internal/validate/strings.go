@@ -101,7 +101,7 @@ func (s *stack) checkPlaceholders(at tree.Cursor, user *resource) {
 		case !strings.Contains(span.Text(), variable):
 		case isReported: // the schema error has the same cause
 			s.edits[key] = func(d *diag.Diagnostic) *diag.Diagnostic {
-				return d.Helpf("write !Sub before the string, to fill in %s", variable)
+				return d.Helpf("write !Sub before the string, to fill in %s", variable).NeedingSub(true)
 			}
 		default:
 			d := diag.Warningf(diag.SubMissing, s.narrow(span, variable),
@@ -109,7 +109,7 @@ func (s *stack) checkPlaceholders(at tree.Cursor, user *resource) {
 			if before, _, _ := strings.Cut(text, variable); refusesPlaceholder(before, at.Path, user) {
 				d = d.AsError()
 			}
-			s.report(d.Helpf("write !Sub before the string").At(at))
+			s.report(d.Helpf("write !Sub before the string").NeedingSub(true).At(at))
 		}
 		return
 	}

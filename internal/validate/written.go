@@ -220,7 +220,7 @@ func (s *stack) suggestName(d *diag.Diagnostic, u use, needsResource bool) *diag
 	case s.Conditions.Has(u.Name):
 		return d.Helpf("%s is a condition, which only Fn::If and Condition can use", u.Name)
 	case meant == "" && strings.Contains(u.Name, "${"):
-		return d.Helpf("a plain string keeps its placeholder; compute the name with Fn::Sub")
+		return d.Helpf("a plain string keeps its placeholder; compute the name with Fn::Sub").NeedingSub(true)
 	case meant == "" && u.Function == "Fn::Sub":
 		return d.Helpf(escapeHelp)
 	case s.resource(meant) != nil:

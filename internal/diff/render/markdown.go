@@ -215,7 +215,7 @@ func (p *page) details(it *item, withStack bool) {
 		summary += " in " + it.block.title(htmlCode)
 	}
 	body := strings.Join(append(p.shorten(lines), p.shorten(rows)...), "\n")
-	fence := backticks(body, 3)
+	fence := diag.Backticks(body, 3)
 	p.add("\n<details><summary>", summary, "</summary>\n\n", fence, "diff\n", body, "\n", fence, "\n\n</details>\n")
 }
 
@@ -233,26 +233,9 @@ func (p *page) shorten(lines []string) (kept []string) {
 	return kept
 }
 
-// backticks returns a run of backticks that is longer than any in text.
-func backticks(text string, minLength int) string {
-	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
-		minLength = max(minLength, len(run)+1)
-	}
-	return strings.Repeat("`", minLength)
-}
-
 func code(text string) string { return wholeCode(diag.Shorten(printable(text), maxNameLength, "…")) }
 
-func wholeCode(text string) string {
-	if text = printable(text); text == "" {
-		return ""
-	}
-	ticks := backticks(text, 1)
-	if len(ticks) > 1 {
-		text = " " + text + " "
-	}
-	return ticks + text + ticks
-}
+func wholeCode(text string) string { return diag.CodeSpan(printable(text)) }
 
 // htmlCode is like code, but for HTML, in which GitHub does not read Markdown.
 func htmlCode(text string) string {

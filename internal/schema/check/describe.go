@@ -43,22 +43,12 @@ func (c *Checker) propertyPath(at tree.Cursor) tree.Path {
 func heading(at tree.Cursor) *tree.Node { return cmp.Or(at.Key, at.Node) }
 
 func (c *Checker) wrongType(at tree.Cursor, s *schema.Shape, found string) {
-	kinds := s.Kinds
-	if kinds&schema.Number != 0 {
-		kinds &^= schema.Integer
-	}
-	var wanted []string
-	for i, name := range [...]string{"a string", "an integer", "a number", "true or false", "a list", "a map"} {
-		if kinds&(1<<i) != 0 {
-			wanted = append(wanted, name)
-		}
-	}
 	subject := c.subject(at)
 	if c.isProperties(at) {
 		subject = "Properties"
 	}
 	d := diag.Errorf(diag.PropertyType, at.Node.Span(), "%s must be %s, but is %s",
-		subject, diag.List(wanted, "or"), found)
+		subject, s.Kinds.String(), found)
 	switch {
 	case s.Kinds == schema.String && at.Node.IsData():
 		d = d.Helpf("if it is meant as JSON text, wrap it in Fn::ToJsonString")

@@ -66,11 +66,12 @@ func (i inspector) attributesOfIdentifiers(function *tree.Node) {
 
 func (i inspector) leftInText(n *tree.Node, placeholder, where, advice string) {
 	i.report(diag.Warningf(diag.PlaceholderLeft, n.Span().Narrow(placeholder),
-		"%s stays as it is in %s", placeholder, where).Helpf("%s", advice))
+		"%s stays as it is in %s", placeholder, where).Helpf("%s", advice).NeedingSub(placeholder[0] == '$'))
 }
 
 func (i inspector) leftInName(n *tree.Node, placeholder, advice string) {
 	d := diag.Warningf(diag.PlaceholderInName, n.Span().Narrow(placeholder),
 		"cfnx fills in %s here, but CloudFormation leaves it, so the name refers to nothing", placeholder)
-	i.reportBug(d.Helpf("%s", advice).Blocking(true).AWS(diag.AWSUnresolved, n.Text(), i.section))
+	d = d.Helpf("%s", advice).NeedingSub(placeholder[0] == '$')
+	i.reportBug(d.Blocking(true).AWS(diag.AWSUnresolved, n.Text(), i.section))
 }

@@ -1,0 +1,185 @@
+package inspect
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lists"
+	"github.com/cfnx/cfnx/internal/secret"
+	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/tree"
+)
+
+// maxDeployments bounds those that are expanded for one file. A snippet may serve thousands.
+const maxDeployments = 32
+
+// A view is one stack with its defaults, in one environment.
+type view struct {
+	*deploy.Level
+	steps func() *steps
+}
+
+// steps are those of a view's evaluation, by what was written.
+type steps struct {
+	trace *eval.Trace
+	// expressions are in the order of evaluation, each before those within it. byStart has them too.
+	expressions []expression
+	byStart     map[start][]*eval.Step
+	// made has the keys that come from each loop, and from each key within a loop.
+	made map[start][]*eval.Step
+}
+
+// A start identifies a node of the source within one view.
+type start struct {
+	file   string
+	offset uint32
+}
+
+func startOf(n *tree.Node) start { return start{n.Span().FileName(), n.Span().Start} }
+
+type expression struct {
+	*eval.Step
+	// span is its text. For a condition, that is its name.
+	span source.Span
+	// isInner says that it is a part of another expression.
+	isInner bool
+}
+
+// viewsIn returns the stacks that read the file, with those of an environment first.
+func (f *File) viewsIn(ctx context.Context, environment string) []*view {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.stacks == nil {
+		stacks, err := secret.Settled(f.Graph.Secrets, func() ([]*view, error) { return f.expand(ctx), ctx.Err() })
+		if err != nil {
+			return nil
+		}
+		f.stacks, f.views = stacks, lists.Filter(stacks, func(v *view) bool {
+			return slices.ContainsFunc(v.files(), func(file *source.File) bool { return f.has(file.Span(0, 0)) })
+		})
+	}
+	isChosen := func(v *view) bool { return v.Deployment.Environment == environment }
+	return append(lists.Filter(f.views, isChosen), slices.DeleteFunc(slices.Clone(f.views), isChosen)...)
+}
+
+func (f *File) expand(ctx context.Context) (stacks []*view) {
+	sets := f.Graph.Sets()
+	tops := deploy.Map(ctx, sets[:min(len(sets), maxDeployments)], deploy.Progress{},
+		func(instances []*deploy.Deployment) *deploy.Expansion { return instances[0].ExpandNested(ctx, nil) })
+	if ctx.Err() != nil {
+		return nil
+	}
+	for _, top := range slices.DeleteFunc(tops, deploy.LeftToParents(tops, (*deploy.Expansion).AsNester)) {
+		for _, level := range top.Levels().All() {
+			if level.Document != nil {
+				// A later request may be the first to need the steps, so they do not end with this one.
+				record := func() *steps { return stepsOf(level.Trace(context.WithoutCancel(ctx))) }
+				stacks = append(stacks, &view{level, sync.OnceValue(record)})
+			}
+		}
+	}
+	return stacks
+}
+
+// files returns the stack's template, its snippets, and the files that give the values of a stack at the top.
+func (v *view) files() []*source.File {
+	files := []*source.File{v.Document.File}
+	if v.Inlined != v.Document.Root && len(v.Reads.Files) > 0 {
+		tree.Root(v.Inlined).Walk(func(at tree.Cursor) bool {
+			if file := at.Node.Span().File; file != nil && !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+			return true
+		})
+	}
+	for _, given := range v.Deployment.Settings.Parameters {
+		if file := given.NameSpan.File; file != nil && v.Outer == nil && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// name tells the view from others, as in "prod, Network".
+func (v *view) name() string {
+	return strings.Join(strings.Fields(v.Deployment.Environment+" "+v.Name()), ", ")
+}
+
+func stepsOf(trace *eval.Trace) *steps {
+	s := &steps{trace: trace, byStart: map[start][]*eval.Step{}, made: map[start][]*eval.Step{}}
+	for _, collections := range trace.Collections {
+		for _, step := range collections {
+			s.add(step, false, map[*eval.Step]bool{})
+		}
+	}
+	for _, step := range trace.Arguments {
+		s.add(step, false, map[*eval.Step]bool{})
+	}
+	if len(trace.Passes) > 0 { // the later ones work on what the first has made
+		s.add(trace.Passes[0], false, map[*eval.Step]bool{})
+	}
+	return s
+}
+
+func (s *steps) add(step *eval.Step, isInner bool, seen map[*eval.Step]bool) {
+	span := step.Written.Span()
+	switch step.Kind {
+	case eval.DefinitionStep:
+		span = step.Key.Span()
+	case eval.VariableStep:
+		span = span.Narrow("${" + step.Written.RefName() + "}")
+	case eval.ContainerStep:
+		s.addMade(step)
+	}
+	isExpression := slices.Contains([]eval.StepKind{eval.FunctionStep, eval.VariableStep, eval.DefinitionStep}, step.Kind)
+	if isExpression {
+		s.expressions = append(s.expressions, expression{step, span, isInner})
+	}
+	if step.Kind == eval.FunctionStep {
+		s.byStart[startOf(step.Written)] = append(s.byStart[startOf(step.Written)], step)
+	}
+	for _, part := range step.Parts {
+		s.add(part, isInner || isExpression, seen)
+	}
+	if step.Condition != nil && step.Kind == eval.EntryStep && step.Condition.Key == step.Key && !seen[step.Condition] {
+		seen[step.Condition] = true
+		s.add(step.Condition, false, seen)
+	}
+}
+
+// addMade records the entries of a map that its own loops have made.
+func (s *steps) addMade(container *eval.Step) {
+	for _, entry := range container.Parts {
+		loop := entry.Key.Origin().Loop
+		if loop != nil && loop != container.Loop {
+			s.made[startOf(entry.Key)] = append(s.made[startOf(entry.Key)], entry)
+		}
+		for ; loop != nil && loop != container.Loop; loop = loop.Outer {
+			s.made[startOf(loop.Key)] = append(s.made[startOf(loop.Key)], entry)
+		}
+	}
+}
+
+// madeBy returns the entries that come from a key of the file.
+func (f *File) madeBy(v *view, key *tree.Node) []*eval.Step {
+	for _, file := range v.files() {
+		if f.has(file.Span(0, 0)) {
+			return v.steps().made[start{file.Name, key.Span().Start}]
+		}
+	}
+	return nil
+}
+
+// Environments returns those in which a stack reads the file.
+func (f *File) Environments() (names []string) {
+	for _, d := range f.Graph.Deployments {
+		if d.Environment != "" && !slices.Contains(names, d.Environment) {
+			names = append(names, d.Environment)
+		}
+	}
+	return names
+}

@@ -1,0 +1,170 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/cfnx/cfnx/transform"
+)
+
+// checkForever checks the documents that are out of date, the latest first.
+func (s *server) checkForever() {
+	for {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-s.wake:
+		}
+		for s.ctx.Err() == nil && s.checkNext() {
+			continue
+		}
+	}
+}
+
+// checkNext checks one document, and reports whether there was one. An edit cancels that, and leaves it out of date.
+func (s *server) checkNext() (hasChecked bool) {
+	s.mutex.Lock()
+	d := &document{}
+	for _, other := range s.documents {
+		if other.staleSince > d.staleSince {
+			d = other
+		}
+	}
+	if d.staleSince == 0 {
+		s.mutex.Unlock()
+		return false
+	}
+	ctx, cancel := context.WithCancel(s.ctx)
+	defer cancel()
+	a, checked, since := s.analysisOf(d), d.checked, d.staleSince
+	s.cancelCheck = cancel
+	s.mutex.Unlock()
+
+	found, reads := s.findings(ctx, d.name, a, checked)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if ctx.Err() != nil {
+		return true
+	}
+	if d.staleSince == since {
+		d.staleSince = 0
+	}
+	if found != nil && !a.isBroken() {
+		d.good, d.checked = a, a
+		go s.refreshPreviews(d.name)
+	} else if found == nil {
+		d.good, d.checked = nil, nil
+	} else {
+		maps.Copy(reads, d.reads) // it will read them again once it is whole
+	}
+	for name, other := range s.documents {
+		_, wasRead := d.reads[name]
+		if _, isRead := reads[name]; other != d && isRead != wasRead && d.reads != nil {
+			s.search(other) // it has gained or lost a user
+		}
+	}
+	if d.reads != nil && d.version == d.checkedVersion { // the editor does not know that its values have changed
+		s.refreshValues()
+	}
+	d.reads, d.checkedVersion = reads, d.version
+	s.record(d, found)
+	return true
+}
+
+// findings returns the diagnostics of each file, and what was read. The first is nil for a file that is left alone.
+// A file with a syntax error keeps the diagnostics of its last good version too.
+func (s *server) findings(ctx context.Context, name string, a, good *analysis) (found map[string][]diagnostic, reads map[string]stamp) {
+	reads = map[string]stamp{}
+	defer s.survive(nil)
+	if inspection, err := a.inspect(); inspection == nil && err == nil {
+		return nil, reads
+	}
+	all := map[string][]diagnostic{name: nil}
+	s.locatorOf(a, name, a.text).addDiagnostics(all, a.check(ctx))
+	if good != nil && a.isBroken() {
+		s.locatorOf(good, name, a.text).addDiagnostics(all, good.check(ctx))
+	}
+	return all, a.stamps()
+}
+
+func (l *locator) addDiagnostics(found map[string][]diagnostic, diagnostics []transform.Diagnostic) {
+	for _, d := range diagnostics {
+		converted, name := l.convert(d), l.fileOf(placeOf(d))
+		found[name] = append(found[name], converted)
+		// A problem of a snippet or a nested stack also shows where this file brings that in.
+		isHere := func(r transform.Range) bool { return l.fileOf(r) == l.name }
+		if at := slices.IndexFunc(d.Through, isHere); at >= 0 && name != l.name {
+			converted.Related = append([]related{{l.locationOf(placeOf(d)), d.Message}}, converted.Related...)
+			converted.Range, converted.Message = l.rangeOf(d.Through[at]), fmt.Sprintf("%s:%d: %s", name, d.Line, d.Body())
+			found[l.name] = append(found[l.name], converted)
+		}
+	}
+}
+
+func placeOf(d transform.Diagnostic) transform.Range {
+	return transform.Range{File: d.File, Line: d.Line, Column: d.Column, EndLine: d.EndLine, EndColumn: d.EndColumn}
+}
+
+func (l *locator) convert(d transform.Diagnostic) diagnostic {
+	severities := []transform.Severity{transform.SeverityError, transform.SeverityWarning, transform.SeverityNote}
+	converted := diagnostic{
+		Range: l.rangeOf(placeOf(d)), Severity: 1 + slices.Index(severities, d.Severity),
+		Code: d.Code, Source: "cfnx", Message: d.Body(),
+	}
+	if page := l.scratch.explanation(d.Code); page != "" {
+		converted.CodeDescription = object{"href": fileURI(page)}
+	}
+	for _, detail := range d.Details {
+		if detail.File != "" {
+			converted.Related = append(converted.Related, related{l.locationOf(detail.Range), detail.Text})
+		}
+	}
+	return converted
+}
+
+// record replaces what a document's check has found, and publishes the files that either version is about.
+func (s *server) record(d *document, found map[string][]diagnostic) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(d.found)), maps.Keys(found))
+	d.found = found
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if other := s.documents[name]; other == nil || other == d || other.found == nil {
+			s.publish(name)
+		}
+	}
+}
+
+// publish sends the diagnostics of a file. Those of a file that is not open are what the open ones have found in it.
+func (s *server) publish(name string) {
+	message, all := object{"uri": s.uriOf(name)}, []diagnostic{}
+	finders := slices.Sorted(maps.Keys(s.documents))
+	if d := s.documents[name]; d != nil && d.found != nil {
+		message["version"], finders = d.version, []string{name}
+	}
+	type identity struct {
+		textRange
+		message string
+	}
+	isSent := map[identity]bool{}
+	for _, finder := range finders {
+		for _, d := range s.documents[finder].found[name] {
+			if id := (identity{d.Range, d.Message}); !isSent[id] {
+				isSent[id], all = true, append(all, d)
+			}
+		}
+	}
+	message["diagnostics"] = all
+	s.notify("textDocument/publishDiagnostics", message)
+}
+
+// refreshValues has the editor ask for the hints and the lenses again.
+func (s *server) refreshValues() {
+	if s.client.Workspace.InlayHint.RefreshSupport {
+		s.ask("workspace/inlayHint/refresh", nil)
+	}
+	if s.client.Workspace.CodeLens.RefreshSupport {
+		s.ask("workspace/codeLens/refresh", nil)
+	}
+}
