@@ -21,7 +21,8 @@ func (f *File) Values(ctx context.Context, environment string) (labels []Label) 
 		whole := lists.Filter(v.steps().expressions, func(e expression) bool { return !e.isInner && f.has(e.span) })
 		for _, repeats := range lists.GroupBy(whole, func(e expression) uint32 { return e.span.Start }) {
 			isKnown := func(e expression) bool {
-				return e.Kind == eval.DefinitionStep || e.Result.IsNoValue() || e.Result.IsFinal() && !e.Result.IsData()
+				isPlain := !e.Result.HasFunction() && !e.Result.HasFailure() && !e.Result.IsData()
+				return isPlain || e.Kind == eval.DefinitionStep || e.Result.IsNoValue()
 			}
 			values := lists.Distinct(lists.Map(lists.Filter(repeats, isKnown), func(e expression) string {
 				return valueOf(v, e.Step)

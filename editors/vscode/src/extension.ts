@@ -56,7 +56,9 @@ async function restart(): Promise<void> {
       if (uri.scheme === previewScheme) previewChanged.fire(uri);
     }
   });
-  await client.start();
+  await client.start().catch(() => {
+    void vscode.window.showErrorMessage(`Cannot start ${server.command}. Install cfnx, or set cfnx.path to its program.`);
+  });
 }
 
 /** Returns the URI of the template that the user is looking at, also through its expansion. */
