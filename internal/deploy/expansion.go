@@ -56,6 +56,7 @@ func (d *Deployment) Expand(ctx context.Context, options engine.Options, diags *
 	if !diag.HasErrors(x.inputProblems) {
 		x.Result = engine.Expand(ctx, document, settings, options, diags)
 		x.Unfolded = diags.All()
+		d.literals.note(x)
 	}
 	isOverLimit := func(d *diag.Diagnostic) bool { return d.Code() == diag.LimitExceeded && d.Severity() == diag.Error }
 	if at := slices.IndexFunc(x.Unfolded, isOverLimit); at >= 0 && isFirst {

@@ -32,6 +32,8 @@ type Deployment struct {
 	Nesting string
 
 	snapshot *Snapshot
+	// literals is set while the work on it may be shared.
+	literals *literals
 	// refusal is the limit that the template has passed in any of the environments and instances that were planned
 	// together. It takes long to reach a limit, so the others are then not expanded.
 	refusal *atomic.Pointer[diag.Diagnostic]

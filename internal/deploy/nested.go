@@ -170,6 +170,7 @@ type parent struct {
 func (o *operation) followAll(x *Expansion, isWanted func(string, tree.Member) bool) {
 	p := &parent{o, x, x.Conditions.Solver(new(meaning.Comparer).Key), map[string]tree.Member{}, map[string][]*Edge{}}
 	x.children = map[string]*Expansion{}
+	x.Deployment.Settings.Use(params.AccountDigits) // an address or a child's constraint may take the account apart
 	resources := x.Template.Get("Resources").Members()
 	for _, member := range resources {
 		if TemplateProperty(member.Value) != "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cfnx/cfnx/internal/engine"
@@ -19,12 +20,15 @@ const (
 )
 
 // Share returns what work gives for a deployment, or for two versions of one. It does the work only once for those
-// that differ in nothing but an account or a stack's name that no expansion uses. So work must not look at those
-// itself, or at the environment and the instance.
+// that differ in nothing but their account, or a stack's name that no expansion uses. So work must not look at those
+// itself, or at the environment and the instance. If the result has another deployment's account in its text,
+// Share also returns the replacer that corrects that.
 //
 // Kind is equal for equal work. Work also returns the Size of the expansions that its result keeps in memory.
 // Other callers may get the same result, so none may change it.
-func Share[R any](ctx context.Context, kind any, versions []*Deployment, work func([]*Deployment) (R, int)) R {
+func Share[R any](
+	ctx context.Context, kind any, versions []*Deployment, work func([]*Deployment) (R, int),
+) (R, *strings.Replacer) {
 	if document := documentToShare(versions); document != nil {
 		key := [...]any{kind, versions[0].snapshot.Secrets.Corrections()}
 		kept, _ := document.Kept.Get(key, func() (any, error) { return &shelf[R]{}, nil })
@@ -32,13 +36,14 @@ func Share[R any](ctx context.Context, kind any, versions []*Deployment, work fu
 		shared, isNew := s.find(versions)
 		if isNew {
 			s.run(ctx, shared, work)
+			return shared.result, nil
 		}
-		if isNew || s.waitFor(shared, versions[0]) {
-			return shared.result
+		if holds, accounts := s.waitFor(shared, versions[0]); holds {
+			return shared.result, accounts
 		}
 	}
 	result, _ := work(versions)
-	return result
+	return result, nil
 }
 
 // documentToShare returns the document that keeps the work on some versions, or nil if their work is not shared.
@@ -65,8 +70,9 @@ type sharedWork[R any] struct {
 	// first has its versions, and compared has the part of each that another deployment must have too.
 	first, compared []*Deployment
 	// used are the inputs that the work has looked at so far. changed announces each new one, and the end.
-	used    []string
-	changed sync.Cond
+	used     []string
+	changed  sync.Cond
+	literals *literals
 
 	isDone bool
 	result R
@@ -76,7 +82,7 @@ type sharedWork[R any] struct {
 // comparedPart returns a deployment without its account, its stack, and the lines of its values.
 func comparedPart(d *Deployment) *Deployment {
 	return d.With(func(s *engine.Settings) {
-		s.AccountID, s.StackName, s.StackID, s.Parameters = "", "", "", slices.Clone(s.Parameters)
+		s.AccountID, s.StackName, s.StackID, s.Parameters = d.accountClass(), "", "", slices.Clone(s.Parameters)
 		for i := range s.Parameters {
 			given := &s.Parameters[i]
 			given.NameSpan = source.Span{File: given.NameSpan.File}
@@ -102,7 +108,7 @@ func (s *shelf[R]) find(versions []*Deployment) (w *sharedWork[R], isNew bool) {
 			return earlier, false
 		}
 	}
-	s.all = append(s.all, w)
+	w.literals, s.all = newLiterals(versions), append(s.all, w)
 	return w, true
 }
 
@@ -118,7 +124,8 @@ func (s *shelf[R]) run(ctx context.Context, w *sharedWork[R], work func([]*Deplo
 	}
 	var watched []*Deployment
 	for _, d := range w.first {
-		watched = append(watched, d.With(func(s *engine.Settings) { s.OnUse = onUse }))
+		d = d.With(func(s *engine.Settings) { s.OnUse = onUse })
+		d.literals, watched = w.literals, append(watched, d)
 	}
 	size, hasReturned := 0, false
 	defer func() { // also after a panic
@@ -147,16 +154,26 @@ func (s *shelf[R]) dropOldest() {
 }
 
 // waitFor reports whether the work also holds for another deployment. It returns as soon as that is known.
-func (s *shelf[R]) waitFor(w *sharedWork[R], d *Deployment) bool {
-	differs := func(input string) bool { return w.first[0].Settings.Differ(&d.Settings.Inputs, input) }
+func (s *shelf[R]) waitFor(w *sharedWork[R], d *Deployment) (holds bool, accounts *strings.Replacer) {
+	first, own := &w.first[0].Settings.Inputs, &d.Settings.Inputs
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for ; !slices.ContainsFunc(w.used, differs); w.changed.Wait() {
-		if w.isDone {
-			return true
+	for ; ; w.changed.Wait() {
+		usesAccount := slices.Contains(w.used, params.Account) && first.AccountID != own.AccountID
+		rulesOut := func(input string) bool {
+			return input != params.Account && (usesAccount || input != params.AccountDigits) && first.Differ(own, input)
+		}
+		switch {
+		case slices.ContainsFunc(w.used, rulesOut):
+			return false, nil
+		case w.isDone && !usesAccount:
+			return true, nil
+		case w.isDone:
+			written := w.literals.numbers()
+			isNamed := strings.Contains(written, first.AccountID) || strings.Contains(written, own.AccountID)
+			return !isNamed, strings.NewReplacer(first.AccountID, own.AccountID)
 		}
 	}
-	return false
 }
 
 // Size adds up the templates of an expansion, which may be nil, and of its nested stacks.
@@ -185,6 +202,7 @@ func (x *Expansion) CopyFor(ctx context.Context, d *Deployment) *Expansion {
 		}
 		child := *edge.Child.Deployment
 		child.Parent, child.Environment, child.Instance, child.Settings.OnUse = d, d.Environment, d.Instance, nil
+		child.literals = nil
 		if !edge.IsStackSet {
 			child.Settings.AccountID = d.Settings.AccountID
 		}

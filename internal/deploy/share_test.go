@@ -29,7 +29,8 @@ func TestWorkIsSharedUnlessItUsesWhatDiffers(t *testing.T) {
 			return x, x.Size()
 		}
 		expansions := Run(t.Context(), g, "", func(d *Deployment) *Expansion {
-			return Share(t.Context(), name, []*Deployment{d}, work).CopyFor(t.Context(), d)
+			shared, _ := Share(t.Context(), name, []*Deployment{d}, work)
+			return shared.CopyFor(t.Context(), d)
 		})
 		for i, x := range expansions {
 			d, child := g.Deployments[i], x.Child("Child")

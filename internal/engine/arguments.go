@@ -28,6 +28,7 @@ func (r *run) arguments(c call, at tree.Cursor, standIns *standIns) *tree.Node {
 		if written.HasFunction() {
 			r.record(func(e *eval.Evaluator) { e.MacroArgument(written, at.Path, what, refuse) })
 		}
+		r.Parameters.TakeApart(argument)
 		members[i].Value = argument
 		if r.evaluator.GivenSecretIn(argument) != nil {
 			members[i].Value = r.withStandIns(argument, standIns)
@@ -136,7 +137,7 @@ func (in *sentInputs) addTo(request *macros.Request, t trial) {
 		in.values[t] = tree.NewMap(members, tree.Origin{})
 	}
 	request.TemplateParameterValues = (*macros.Value)(in.values[t])
-	request.Region, request.AccountID = in.valueOf(params.Region, t).Text(), in.valueOf("AWS::AccountId", t).Text()
+	request.Region, request.AccountID = in.valueOf(params.Region, t).Text(), in.valueOf(params.Account, t).Text()
 }
 
 // withoutOrigin makes whatever a macro copies from n count as made by the macro.

@@ -166,6 +166,9 @@ func (e *Evaluator) split(n *tree.Node) *tree.Node {
 	if !e.spend(n, strings.Count(text.AsText(), delimiter.AsText())+1, len(text.Text())) {
 		return e.Failed(n)
 	}
+	if delimiter.AsText() == "" || strings.ContainsAny(delimiter.AsText(), "0123456789") {
+		e.Parameters.TakeApart(tree.NewList(values, tree.Origin{}))
+	}
 	var items []*tree.Node
 	for piece := range strings.SplitSeq(text.AsText(), delimiter.AsText()) {
 		items = append(items, tree.NewString(piece, e.origin(n)))
@@ -243,6 +246,7 @@ func (e *Evaluator) base64(n, written *tree.Node) *tree.Node {
 	case !e.spend(n, 0, base64.StdEncoding.EncodedLen(len(text.Text()))):
 		return e.Failed(n)
 	}
+	e.Parameters.TakeApart(text)
 	return tree.NewString(base64.StdEncoding.EncodeToString([]byte(text.AsText())), e.origin(n))
 }
 

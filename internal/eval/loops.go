@@ -31,7 +31,9 @@ func (e loopHost) Collection(written *macros.Value, scope *tree.Iteration) *macr
 	defer e.restore(e.position)
 	e.loop = scope
 	e.begin(CollectionStep, nil, (*tree.Node)(written))
-	return (*macros.Value)(e.end(e.collection((*tree.Node)(written))))
+	items := e.collection((*tree.Node)(written))
+	e.Parameters.TakeApart(items) // they become parts of names
+	return (*macros.Value)(e.end(items))
 }
 
 func (e *Evaluator) collection(n *tree.Node) *tree.Node {

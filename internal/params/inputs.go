@@ -27,6 +27,13 @@ type Inputs struct {
 // AnyInput is used by work that holds for no other deployment: it runs a macro, or reports where a value is written.
 const AnyInput = ""
 
+// Account is the name of the pseudo parameter.
+const Account = "AWS::AccountId"
+
+// AccountDigits is used by work that takes a text with the account apart, or encodes it. To any other work,
+// one account is like another: it only copies the id, or compares it as a whole.
+const AccountDigits = "the digits of " + Account
+
 // Use reports to OnUse.
 func (in *Inputs) Use(input string) {
 	if in.OnUse != nil {
@@ -36,6 +43,9 @@ func (in *Inputs) Use(input string) {
 
 // Differ reports whether two deployments may differ in an input that OnUse was given.
 func (in *Inputs) Differ(other *Inputs, input string) bool {
+	if input == AccountDigits {
+		input = Account
+	}
 	own, others := in.pseudoParameters(), other.pseudoParameters()
 	at := slices.IndexFunc(own, func(p Parameter) bool { return p.Name == input })
 	return at < 0 || own[at].Text != others[at].Text
@@ -74,7 +84,7 @@ func (in *Inputs) pseudoParameters() []Parameter {
 		{Name: Region, Text: region, Flag: "--region", Input: input},
 		{Name: "AWS::Partition", Text: partition, Flag: "--region", Input: input},
 		{Name: "AWS::URLSuffix", Text: suffix, Flag: "--region", Input: input},
-		{Name: "AWS::AccountId", Text: in.AccountID, Flag: "--account-id"},
+		{Name: Account, Text: in.AccountID, Flag: "--account-id"},
 		{Name: "AWS::StackName", Text: in.StackName, Flag: "--stack-name"},
 		{Name: "AWS::StackId", Text: in.StackID},
 	}

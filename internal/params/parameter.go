@@ -175,9 +175,21 @@ func (s *Set) Lookup(name string) *Parameter {
 	return p
 }
 
+// TakeApart is told of a value whose single characters decide something. See AccountDigits.
+func (s *Set) TakeApart(value *tree.Node) {
+	if account := s.byName[Account]; s.onUse != nil && account.Text != "" {
+		tree.Root(value).Walk(func(at tree.Cursor) bool {
+			if strings.Contains(at.Node.Text(), account.Text) {
+				s.onUse(AccountDigits)
+			}
+			return true
+		})
+	}
+}
+
 // SentToMacros returns the parameters and pseudo parameters that a macro's request holds.
 func (s *Set) SentToMacros() []*Parameter {
-	return append(slices.Clone(s.Declared), s.Lookup(Region), s.Lookup("AWS::AccountId"))
+	return append(slices.Clone(s.Declared), s.Lookup(Region), s.Lookup(Account))
 }
 
 // Bind reads a template's Parameters section and gives each parameter its value.

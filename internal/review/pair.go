@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -51,10 +52,30 @@ func (r *Review) comparePair(ctx context.Context, p *pair) diff.Stack {
 	compare := func(versions []*deploy.Deployment) (diff.Stack, int) {
 		own := *p
 		own.before, own.after = versions[0], versions[1]
-		return r.compareSides(ctx, &own)
+		stack, size := r.compareSides(ctx, &own)
+		noteTexts(cmp.Or(own.after, own.before), stack)
+		return stack, size
 	}
 	versions := []*deploy.Deployment{p.before, p.after}
-	return deploy.Share(ctx, kind{r, p.verdict, p.sharesFlags}, versions, compare).Clone()
+	stack, accounts := deploy.Share(ctx, kind{r, p.verdict, p.sharesFlags}, versions, compare)
+	if accounts != nil {
+		return stack.Rewritten(accounts.Replace)
+	}
+	return stack.Clone()
+}
+
+// noteTexts tells a deployment of the texts in which another account could not take the place of its own.
+func noteTexts(d *deploy.Deployment, stack diff.Stack) {
+	d.NoteMessages(slices.Concat(stack.Errors, stack.Findings, stack.Gaps))
+	for _, c := range stack.Changes {
+		for _, risk := range c.Risks {
+			d.NoteText(risk.Message, false)
+		}
+		for _, detail := range c.Details {
+			d.NoteText(detail.Cause, false)
+			d.NoteText(detail.Path.String(), true) // JSON text may have the account in a key
+		}
+	}
 }
 
 // compareSides also returns the size of the expansions, to which the result may refer.

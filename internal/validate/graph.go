@@ -45,18 +45,19 @@ func Graph(ctx context.Context, g *deploy.Graph, schemas *schema.Set) Outcome {
 	if diag.HasErrors(g.Problems) { // without its project file, a template's inputs are not known
 		return outcome
 	}
-	mayBeLinked := stacklink.Screen(g)
+	mayBeLinked, neighbours := stacklink.Screen(g), countNeighbours(g)
 	results := deploy.Run(ctx, g, "validating", func(d *deploy.Deployment) *result {
-		s, found := checkAllInputs(ctx, d, schemas)
-		r := &result{Deployment: d, findings: Findings(append(found, s.MissingParameters()...)), err: s.err}
-		r.nester = s.AsNester()
-		if mayBeLinked(s.Expansion) {
-			r.record = stacklink.Read(ctx, s.Expansion)
+		s, accounts := checkAllInputs(ctx, d, schemas)
+		x := s.CopyFor(ctx, d)
+		r := &result{Deployment: d, findings: Findings(append(s.found, x.MissingParameters()...)), err: s.err}
+		if r.nester = x.AsNester(); mayBeLinked(x) && accounts == nil {
+			r.record = stacklink.Read(ctx, x)
+		} else if mayBeLinked(x) {
+			r.record = stacklink.Expand(ctx, d)
 		}
 		if s.Parameters != nil {
 			r.partition = cmp.Or(s.Parameters.Lookup("AWS::Partition").Text, "aws")
-			hasNoNamespace := func(c claim) bool { return r.namespaceOf(&c) == namespace{} }
-			r.claims = slices.Clone(slices.DeleteFunc(s.claims.certain, hasNoNamespace))
+			r.keepClaims(s.claims.certain, neighbours, accounts)
 		}
 		return r
 	})
@@ -157,6 +158,35 @@ func (r *result) namespaceOf(c *claim) (n namespace) {
 		n.template, n.environment = r.Source, r.Environment
 	}
 	return n
+}
+
+// countNeighbours returns how many deployments each account has, and each region of an account.
+func countNeighbours(g *deploy.Graph) map[[2]string]int {
+	counts := map[[2]string]int{}
+	for _, d := range g.Deployments {
+		counts[[2]string{d.Settings.AccountID, ""}]++
+		if d.Settings.Region != "" {
+			counts[[2]string{d.Settings.AccountID, d.Settings.Region}]++
+		}
+	}
+	return counts
+}
+
+// keepClaims keeps those that another deployment may have too. The replacer, if any, puts in the right account.
+func (r *result) keepClaims(all []claim, neighbours map[[2]string]int, accounts *strings.Replacer) {
+	isAlone := neighbours[[2]string{r.Settings.AccountID, r.Settings.Region}] == 1
+	isAloneInAccount := neighbours[[2]string{r.Settings.AccountID, ""}] == 1
+	for i := range all {
+		n := r.namespaceOf(&all[i])
+		if n == (namespace{}) || n.account != "" && (isAloneInAccount || isAlone && n.region != "") {
+			continue
+		}
+		c := all[i]
+		if accounts != nil {
+			c.key, c.name = accounts.Replace(c.key), accounts.Replace(c.name)
+		}
+		r.claims = append(r.claims, c)
+	}
 }
 
 // nameBeside names a deployment by the parts in which it differs from another.

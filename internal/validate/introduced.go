@@ -28,14 +28,9 @@ func Introduced(ctx context.Context, before, after *deploy.Expansion, calls [2]*
 			}
 		}
 	}
-	errorsOf := func(x *deploy.Expansion, calls *deploy.Calls) (found []*diag.Diagnostic) {
+	errorsOf := func(x *deploy.Expansion, calls *deploy.Calls) []*diag.Diagnostic {
 		first, v := (&survey{ctx: ctx, deployment: x.Deployment, calls: calls}).run(x, selected)
-		if v == nil {
-			found = first.diagnostics()
-		} else {
-			found = v.judge(first)
-		}
-		return slices.DeleteFunc(Findings(found), func(d *diag.Diagnostic) bool {
+		return slices.DeleteFunc(Findings(v.findings(first)), func(d *diag.Diagnostic) bool {
 			// A flag may be meant for the other side, or for another template.
 			return d.Severity() != diag.Error || d.Code() == diag.ParameterUnknown
 		})

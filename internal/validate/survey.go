@@ -3,6 +3,7 @@ package validate
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
@@ -11,6 +12,7 @@ import (
 	"github.com/cfnx/cfnx/internal/explore"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -60,22 +62,31 @@ type outcome struct {
 	isPartial bool
 }
 
-// checkAllInputs checks a deployment. It returns the stack that the defaults give, and the diagnostics for all inputs.
-func checkAllInputs(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (*stack, []*diag.Diagnostic) {
-	type checked struct {
-		first *stack
-		found []*diag.Diagnostic
-	}
-	shared := deploy.Share(ctx, schemas, []*deploy.Deployment{d}, func(watched []*deploy.Deployment) (checked, int) {
-		first, v := runSurvey(ctx, watched[0], schemas)
-		if v == nil {
-			return checked{first, first.diagnostics()}, first.Size()
+// checked is the stack that the defaults give, with the diagnostics for all inputs. Deployments may share it.
+type checked struct {
+	*stack
+	found []*diag.Diagnostic
+}
+
+// checkAllInputs checks a deployment. The replacer is that of deploy.Share.
+func checkAllInputs(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (checked, *strings.Replacer) {
+	return deploy.Share(ctx, schemas, []*deploy.Deployment{d}, func(watched []*deploy.Deployment) (checked, int) {
+		if schemas != nil { // a user's pattern may admit only some accounts
+			watched[0].Settings.Use(params.AccountDigits)
 		}
-		return checked{first, v.judge(first)}, first.Size()
+		first, v := runSurvey(ctx, watched[0], schemas)
+		found := slices.Clip(v.findings(first))
+		watched[0].NoteMessages(found)
+		return checked{first, found}, first.Size()
 	})
-	own := *shared.first
-	own.Expansion, own.claims.certain = own.CopyFor(ctx, d), slices.Clone(own.claims.certain)
-	return &own, slices.Clip(shared.found)
+}
+
+// findings returns those for all inputs. The survey may be nil.
+func (v *survey) findings(first *stack) []*diag.Diagnostic {
+	if v == nil {
+		return first.diagnostics()
+	}
+	return v.judge(first)
 }
 
 // OtherInputs returns what the checks find for values of the open inputs other than the defaults. Unlike Graph, it
