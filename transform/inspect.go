@@ -119,7 +119,8 @@ func (i *Inspection) Hover(ctx context.Context, at Position, environment string)
 	if h == nil {
 		return nil
 	}
-	return &Hover{rangeOf(h.Span), h.Summary, h.Steps, lists.Map(h.Rows, func(r inspect.Row) HoverValue { return HoverValue(r) })}
+	values := lists.Map(h.Rows, func(r inspect.Row) HoverValue { return HoverValue(r) })
+	return &Hover{rangeOf(h.Span), h.Summary, h.Steps, values}
 }
 
 // A Label is a text for a part of a file.

@@ -43,7 +43,7 @@ func startSession(cfnx, dir string) *session {
 }
 
 func (s *session) positionOf(text string, shift int) lsptest.Object {
-	before := s.text[:strings.Index(s.text, text)]
+	before, _, _ := strings.Cut(s.text, text)
 	column := len(before) - strings.LastIndex(before, "\n") - 1
 	return lsptest.Object{"line": strings.Count(before, "\n"), "character": column + shift}
 }

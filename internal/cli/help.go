@@ -75,8 +75,9 @@ func describeFlags(command *cobra.Command, names []string) string {
 	const width = 100
 	set := pflag.NewFlagSet("", pflag.ContinueOnError)
 	set.SortFlags = false
+	idle := strings.Fields(idleFlags[command.Name()])
 	for _, name := range names {
-		if flag := command.Flag(name); flag != nil && !slices.Contains(strings.Fields(idleFlags[command.Name()]), name) {
+		if flag := command.Flag(name); flag != nil && !slices.Contains(idle, name) {
 			set.AddFlag(flag)
 		}
 	}

@@ -46,7 +46,8 @@ func (a *app) addCheckFlags(command *cobra.Command, base *string, skipOthers *bo
 // openToCheck is open for a command whose diagnostics are its output.
 func (a *app) openToCheck(command *cobra.Command, base string, skipOthers bool) (*transform.Snapshot, error) {
 	if command.Flags().Changed("base") && (base == "" || skipOthers) {
-		return nil, errors.New("--base takes a revision, and finds the changed files itself, without --skip-other-files")
+		return nil, errors.New("--base takes a revision, and finds the changed files itself, " +
+			"without --skip-other-files")
 	}
 	a.diagnosticsTo = a.stdout
 	return a.open()

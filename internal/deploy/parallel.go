@@ -33,24 +33,22 @@ func Map[T, R any](ctx context.Context, items []T, progress Progress, work func(
 	var next, done atomic.Int64
 	var crash atomic.Value
 	var workers sync.WaitGroup
-	for range min(len(items), runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					crash.Store(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
-				}
-			}()
-			for ctx.Err() == nil {
-				i := int(next.Add(1)) - 1
-				if i >= len(items) {
-					return
-				}
-				results[i] = work(items[i])
-				done.Add(1)
+	worker := func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				crash.Store(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
 			}
-		})
+		}()
+		for i := int(next.Add(1)) - 1; i < len(items) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			results[i] = work(items[i])
+			done.Add(1)
+		}
 	}
 	stop := progress.show(&done, len(items))
+	for range min(len(items), runtime.GOMAXPROCS(0)) - 1 {
+		workers.Go(worker)
+	}
+	worker() // the caller works too, since it is running already and its stack has grown
 	workers.Wait()
 	stop()
 	if cause := crash.Load(); cause != nil {

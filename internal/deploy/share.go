@@ -3,6 +3,7 @@ package deploy
 import (
 	"context"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -29,9 +30,11 @@ const (
 func Share[R any](
 	ctx context.Context, kind any, versions []*Deployment, work func([]*Deployment) (R, int),
 ) (R, *strings.Replacer) {
-	if document := documentToShare(versions); document != nil {
+	documents := documentsToShare(ctx, versions)
+	defer runtime.KeepAlive(documents)
+	if documents != nil && documents[0] != nil {
 		key := [...]any{kind, versions[0].snapshot.Secrets.Corrections()}
-		kept, _ := document.Kept.Get(key, func() (any, error) { return &shelf[R]{}, nil })
+		kept, _ := documents[0].Kept.Get(key, func() (any, error) { return &shelf[R]{}, nil })
 		s := kept.(*shelf[R])
 		shared, isNew := s.find(versions)
 		if isNew {
@@ -46,8 +49,8 @@ func Share[R any](
 	return result, nil
 }
 
-// documentToShare returns the document that keeps the work on some versions, or nil if their work is not shared.
-func documentToShare(versions []*Deployment) *engine.Document {
+// documentsToShare returns those of some versions, or nil if their work is not shared. The first one keeps the work.
+func documentsToShare(ctx context.Context, versions []*Deployment) []*engine.Document {
 	isElsewhere := func(d *Deployment) bool {
 		return d == nil || !slices.Equal(d.Address(), versions[0].Address()) ||
 			d.Settings.StackID != versions[0].Settings.StackID
@@ -55,8 +58,11 @@ func documentToShare(versions []*Deployment) *engine.Document {
 	if slices.ContainsFunc(versions, isElsewhere) {
 		return nil
 	}
-	document, _ := versions[0].Source.Parse()
-	return document
+	documents := Map(ctx, versions, Progress{}, func(d *Deployment) *engine.Document {
+		document, _ := d.Source.Parse()
+		return document
+	})
+	return documents
 }
 
 // A shelf has the latest work of one kind on one template.

@@ -45,18 +45,29 @@ func (v *version) eachTarget(name, attribute string, visit func(target)) {
 
 // mayRead reports whether the template may read an attribute of that name, for any inputs.
 func (v *version) mayRead(attribute string) bool {
-	if v.attributes == nil {
-		v.attributes = map[string]bool{}
-		for _, template := range []*tree.Node{v.Inlined, v.Expansion.Template} {
-			for reference := range template.AllReferences() {
-				_, read := splitMade(reference.Name, reference.Attribute)
-				if read != "" || reference.Function == "Fn::GetAtt" {
-					v.attributes[read] = true
-				}
+	type attributesRead struct{}
+	if v.attributes == nil && v.HasOtherText() {
+		v.attributes = attributesIn(v.Inlined, v.Expansion.Template)
+	} else if v.attributes == nil { // they are the same in every trial
+		kept, _ := v.Document.Kept.Get(attributesRead{}, func() (any, error) { return attributesIn(v.Inlined), nil })
+		v.attributes = kept.(map[string]bool)
+	}
+	return v.attributes[attribute] || v.attributes[""] || attribute == "Version" // which a computed Ref can read
+}
+
+// attributesIn returns the attributes that some templates read. One that is computed is "".
+func attributesIn(templates ...*tree.Node) map[string]bool {
+	attributes := map[string]bool{}
+	for _, template := range templates {
+		for reference := range template.AllReferences() {
+			if _, read := splitMade(reference.Name, reference.Attribute); strings.Contains(read, "{") {
+				attributes[""] = true
+			} else if read != "" || reference.Function == "Fn::GetAtt" {
+				attributes[read] = true
 			}
 		}
 	}
-	return v.attributes[attribute] || v.attributes[""] // which is one that is computed
+	return attributes
 }
 
 // A worklist holds the targets that get a new value, grouped by how certain that is.

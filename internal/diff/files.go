@@ -12,6 +12,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/meaning"
+	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/source"
@@ -51,6 +52,7 @@ func (c *comparison) document(u upload) *tree.Node {
 	if err != nil {
 		return nil
 	}
+	c.new.Deployment.Settings.Use(params.AccountDigits) // the file may name an account
 	document, _ := c.definitions.Get(file, func() (*tree.Node, error) {
 		isData := !strings.Contains(u.Path.String(), "MappingTemplate")
 		if root := syntax.Read(file, syntax.Snippet, &diag.Collector{}); isData && root.IsData() && !root.HasFailure() {

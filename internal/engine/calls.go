@@ -271,6 +271,16 @@ func (r *run) restoreTransformSection() {
 	r.Template = r.Template.WithBefore(next, "Transform", section)
 }
 
+// HasOtherText reports whether a macro or an include may have added to the template.
+func (r *Result) HasOtherText() bool {
+	for name := range r.Reads.Macros {
+		if name != lang.LanguageExtensions && !slices.Contains(r.Pending, name) {
+			return true
+		}
+	}
+	return false
+}
+
 // PendingMacro returns the name of a macro that did not run and may change anything in the template, or "".
 func (r *Result) PendingMacro() (name string) {
 	for _, call := range lang.Calls(r.Template.Get("Transform")) {

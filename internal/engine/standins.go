@@ -213,7 +213,8 @@ func (ss *standIns) restore(result *tree.Node, repeat func(trial) *tree.Node) (*
 		return true
 	}
 	cause := func(round int) *standIn {
-		return ss.all[sort.Search(len(ss.all)-1, func(i int) bool { return changes(trial{round: round, changed: i + 1}) })]
+		isReached := func(i int) bool { return changes(trial{round: round, changed: i + 1}) }
+		return ss.all[sort.Search(len(ss.all)-1, isReached)]
 	}
 	for round := firstRound; round < ss.rounds; round++ {
 		if changes(trial{round: round, changed: len(ss.all)}) {

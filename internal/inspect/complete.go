@@ -29,9 +29,10 @@ var endings = []string{
 // The text may be a later version of the file, and need not parse as it is.
 func (f *File) Complete(ctx context.Context, text string, offset int, environment string) (labels []Label, typed int) {
 	views := f.viewsIn(ctx, environment)
-	tries := lists.Map(endings, func(ending string) string { return text[:offset] + cursorMark + ending + text[offset:] })
+	marked := text[:offset] + cursorMark
+	tries := lists.Map(endings, func(ending string) string { return marked + ending + text[offset:] })
 	if rest, isClosed := strings.CutPrefix(text[offset:], `"`); isClosed { // editors close a quote at once
-		tries = slices.Insert(tries, 1, text[:offset]+cursorMark+`": 0`+rest, text[:offset]+cursorMark+`": 0,`+rest)
+		tries = slices.Insert(tries, 1, marked+`": 0`+rest, marked+`": 0,`+rest)
 	}
 	for _, whole := range tries {
 		root := syntax.Read(source.NewFile(f.Source.Name, whole), syntax.Template, &diag.Collector{})

@@ -97,7 +97,8 @@ func addTransform(root *tree.Node) Label {
 		}
 	case section.Kind() == tree.List && section.Len() > 0:
 		next := entries[max(0, slices.IndexFunc(entries, isSAM))]
-		if fix.Span, fix.Text = before(next), name+strings.TrimSuffix(nextLine(next), "  ")+"- "; isInBrackets(section) {
+		fix.Span, fix.Text = before(next), name+strings.TrimSuffix(nextLine(next), "  ")+"- "
+		if isInBrackets(section) {
 			fix.Text = quoted + ", "
 		}
 	case section.Kind() == tree.String:

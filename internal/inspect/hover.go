@@ -106,7 +106,8 @@ func (f *File) hoverOnKey(views []*view, way []tree.Cursor) *Hover {
 		for _, entry := range made {
 			h.Rows = append(h.Rows, Row{v.name(), entry.Key.Origin().Loop.String(), entry.Key.Text()})
 		}
-		if p := v.Parameters.Lookup(at.Key.Text()); p != nil && f.extentOf(p.Declaration.Key.Span()) == f.extentOf(h.Span) {
+		p := v.Parameters.Lookup(at.Key.Text())
+		if p != nil && f.extentOf(p.Declaration.Key.Span()) == f.extentOf(h.Span) {
 			value := explain.ShowResult(p.Value)
 			if p.Secret {
 				value = secret.Mask

@@ -11,9 +11,8 @@ import (
 // imports returns the links between stacks as mentions, if a way leads into an import or an output.
 func (f *File) imports(ctx context.Context, way []tree.Cursor) (found []mention) {
 	path := way[len(way)-1].Path
-	isImport := path.HasKey("Fn::ImportValue", "Fn::GetStackOutput") || slices.ContainsFunc(way, func(at tree.Cursor) bool {
-		return at.Node.Get("Fn::ImportValue") != nil
-	})
+	isImport := path.HasKey("Fn::ImportValue", "Fn::GetStackOutput") ||
+		way[len(way)-1].Node.Get("Fn::ImportValue") != nil
 	isOutput := len(path) > 1 && path[0].Key == "Outputs" && (len(withoutLoops(path)) == 2 || path.HasKey("Export"))
 	if !isImport && !isOutput {
 		return nil

@@ -59,7 +59,7 @@ func (f *File) Loops(ctx context.Context, environment string) (labels []Label) {
 		tree.Root(f.root(ctx)).Walk(func(at tree.Cursor) bool {
 			if key := at.Key.Text(); tree.IsLoop(key) {
 				text := makes(f.madeBy(v, at.Key), at.Path)
-				labels = append(labels, Label{Span: wholeEntry(at.Key, at.Node), Text: text, Detail: key, Kind: KindLoop})
+				labels = append(labels, Label{wholeEntry(at.Key, at.Node), text, key, KindLoop, nil})
 			}
 			return true
 		})

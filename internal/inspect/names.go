@@ -143,7 +143,8 @@ func (m *mentioner) walk(top tree.Cursor, scope []*tree.Node) {
 		m.ofKey(at.Key, scope)
 		if loop := lang.AsLoop(at.Key, at.Node); loop.Body != nil {
 			m.walk(tree.Cursor{Node: loop.Collection, Path: slices.Clip(at.Path)}, scope)
-			m.walk(tree.Cursor{Node: loop.Body, Path: at.Path.Then(tree.Item(2))}, append(slices.Clip(scope), loop.Identifier))
+			body := tree.Cursor{Node: loop.Body, Path: at.Path.Then(tree.Item(2))}
+			m.walk(body, append(slices.Clip(scope), loop.Identifier))
 			return false
 		}
 		switch section, names := namedBy(at); {

@@ -14,28 +14,30 @@ import (
 // Expansion returns, as YAML, what cfnx expand makes of the first stack that reads the file in an environment.
 // If loop is the key of a loop, it has only what that makes. It is "" if the stack cannot be expanded at all.
 func (f *File) Expansion(ctx context.Context, environment, loop string) string {
-	for _, v := range first(f.viewsIn(ctx, environment)) {
-		x := v.Deployment.Expand(ctx, engine.Options{}, &diag.Collector{})
-		if x.Template.Kind() != tree.Map || ctx.Err() != nil {
-			return ""
-		}
-		template, title := x.Template, "The expansion of "+v.Document.File.Name
-		if loop != "" {
-			template, title = madeByLoop(template, loop), "What "+loop+" makes in "+v.Document.File.Name
-		}
-		if v.name() != "" {
-			title += " (" + v.name() + ")"
-		}
-		text := "# " + diag.Printable(title) + "\n"
-		for _, d := range f.Graph.Secrets.Diagnostics(x.Diagnostics()) {
-			if d.Severity() == diag.Error {
-				text += "# It is not complete: " + diag.Printable(d.Error()) + "\n"
-				break
-			}
-		}
-		return text + syntax.Text(template, syntax.Layout{Format: syntax.YAML, Comment: origin.Annotation}) + "\n"
+	views := f.viewsIn(ctx, environment)
+	if len(views) == 0 {
+		return ""
 	}
-	return ""
+	v := views[0]
+	x := v.Deployment.Expand(ctx, engine.Options{}, &diag.Collector{})
+	if x.Template.Kind() != tree.Map || ctx.Err() != nil {
+		return ""
+	}
+	template, title := x.Template, "The expansion of "+v.Document.File.Name
+	if loop != "" {
+		template, title = madeByLoop(template, loop), "What "+loop+" makes in "+v.Document.File.Name
+	}
+	if v.name() != "" {
+		title += " (" + v.name() + ")"
+	}
+	text := "# " + diag.Printable(title) + "\n"
+	for _, d := range f.Graph.Secrets.Diagnostics(x.Diagnostics()) {
+		if d.Severity() == diag.Error {
+			text += "# It is not complete: " + diag.Printable(d.Error()) + "\n"
+			break
+		}
+	}
+	return text + syntax.Text(template, syntax.Layout{Format: syntax.YAML, Comment: origin.Annotation}) + "\n"
 }
 
 // madeByLoop returns the entries that a loop has made, within the maps and lists that lead to them.

@@ -135,7 +135,7 @@ func (s *steps) add(step *eval.Step, isInner bool, seen map[*eval.Step]bool) {
 	case eval.ContainerStep:
 		s.addMade(step)
 	}
-	isExpression := slices.Contains([]eval.StepKind{eval.FunctionStep, eval.VariableStep, eval.DefinitionStep}, step.Kind)
+	isExpression := step.Kind == eval.FunctionStep || step.Kind == eval.VariableStep || step.Kind == eval.DefinitionStep
 	if isExpression {
 		s.expressions = append(s.expressions, expression{step, span, isInner})
 	}

@@ -26,7 +26,7 @@ func CodeOf(function Function) string {
 		module = filepath.Join(f.Dir, module)
 		var own, others []string
 		for _, ending := range endings {
-			own = append(own, module+ending, filepath.Join(module, "index"+ending), filepath.Join(module, "__init__"+ending))
+			own = append(own, module+ending, module+"/index"+ending, module+"/__init__"+ending)
 		}
 		code := readAll(own)
 		entries, _ := os.ReadDir(filepath.Dir(module))
@@ -54,7 +54,8 @@ func CodeOf(function Function) string {
 func readAll(names []string) string {
 	var code strings.Builder
 	for _, name := range names {
-		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() <= int64(maxCode-code.Len()) {
+		info, err := os.Stat(name)
+		if err == nil && info.Mode().IsRegular() && info.Size() <= int64(maxCode-code.Len()) {
 			if text, err := os.ReadFile(name); err == nil && utf8.Valid(text) {
 				code.Write(append(text, '\n'))
 			}

@@ -94,7 +94,7 @@ func read(x *deploy.Expansion, s *Stack) *Stack {
 		return s
 	}
 	sections := []string{"Outputs"}
-	if mayUse(x.Deployment.Source) || hasOtherText(x) {
+	if mayUse(x.Deployment.Source) || x.HasOtherText() {
 		sections = []string{"Globals", "Resources", "Outputs"}
 	}
 	for _, section := range sections {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/deploy"
-	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/sam"
 )
 
@@ -20,16 +19,6 @@ var otherFiles = []string{"AWS::CloudFormation::Stack", sam.TypePrefix + "Applic
 
 func mayUse(t *deploy.Template) bool { return t.MayName(importValue) || t.MayName(getStackOutput) }
 
-// hasOtherText reports whether a macro or an include may have added to a template.
-func hasOtherText(x *deploy.Expansion) bool {
-	for name := range x.Reads.Macros {
-		if name != lang.LanguageExtensions && !slices.Contains(x.Pending, name) {
-			return true
-		}
-	}
-	return false
-}
-
 func anyMayName(g *deploy.Graph, names ...string) bool {
 	return slices.ContainsFunc(g.Sets(), func(set []*deploy.Deployment) bool {
 		return slices.ContainsFunc(names, set[0].Source.MayName)
@@ -43,7 +32,7 @@ func Screen(g *deploy.Graph) func(*deploy.Expansion) bool {
 	isWanted := anyMayName(g, importValue) && anyMayName(g, export) || anyMayName(g, otherFiles...)
 	takesPart := func(x *deploy.Expansion) bool {
 		t := x.Deployment.Source
-		return hasOtherText(x) || isWanted && (mayUse(t) || t.MayName(export))
+		return x.HasOtherText() || isWanted && (mayUse(t) || t.MayName(export))
 	}
 	return func(x *deploy.Expansion) bool { return readsOutputs || slices.ContainsFunc(x.Family(), takesPart) }
 }

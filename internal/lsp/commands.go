@@ -33,7 +33,7 @@ type preview struct {
 }
 
 func (s *server) execute(ctx context.Context, p *parameters) (any, error) {
-	arguments := append(p.Arguments, "", "")
+	arguments := slices.Concat(p.Arguments, []string{"", ""})
 	s.mutex.Lock()
 	later := s.requestFor(nameOf(arguments[0]), p)
 	s.mutex.Unlock()

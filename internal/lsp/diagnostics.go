@@ -38,11 +38,11 @@ func (s *server) checkNext() (hasChecked bool) {
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
-	a, checked, since := s.analysisOf(d), d.checked, d.staleSince
+	a, good, since := s.analysisOf(d), d.good, d.staleSince
 	s.cancelCheck = cancel
 	s.mutex.Unlock()
 
-	found, reads := s.findings(ctx, d.name, a, checked)
+	found, reads := s.findings(ctx, d.name, a, good)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if ctx.Err() != nil {
@@ -51,13 +51,14 @@ func (s *server) checkNext() (hasChecked bool) {
 	if d.staleSince == since {
 		d.staleSince = 0
 	}
-	if found != nil && !a.isBroken() {
-		d.good, d.checked = a, a
-		go s.refreshPreviews(d.name)
-	} else if found == nil {
-		d.good, d.checked = nil, nil
-	} else {
+	switch {
+	case found == nil:
+		d.good = nil
+	case a.isBroken():
 		maps.Copy(reads, d.reads) // it will read them again once it is whole
+	default:
+		d.good = a
+		go s.refreshPreviews(d.name)
 	}
 	for name, other := range s.documents {
 		_, wasRead := d.reads[name]
@@ -75,7 +76,9 @@ func (s *server) checkNext() (hasChecked bool) {
 
 // findings returns the diagnostics of each file, and what was read. The first is nil for a file that is left alone.
 // A file with a syntax error keeps the diagnostics of its last good version too.
-func (s *server) findings(ctx context.Context, name string, a, good *analysis) (found map[string][]diagnostic, reads map[string]stamp) {
+func (s *server) findings(
+	ctx context.Context, name string, a, good *analysis,
+) (found map[string][]diagnostic, reads map[string]stamp) {
 	reads = map[string]stamp{}
 	defer s.survive(nil)
 	if inspection, err := a.inspect(); inspection == nil && err == nil {
@@ -97,7 +100,8 @@ func (l *locator) addDiagnostics(found map[string][]diagnostic, diagnostics []tr
 		isHere := func(r transform.Range) bool { return l.fileOf(r) == l.name }
 		if at := slices.IndexFunc(d.Through, isHere); at >= 0 && name != l.name {
 			converted.Related = append([]related{{l.locationOf(placeOf(d)), d.Message}}, converted.Related...)
-			converted.Range, converted.Message = l.rangeOf(d.Through[at]), fmt.Sprintf("%s:%d: %s", name, d.Line, d.Body())
+			converted.Range = l.rangeOf(d.Through[at])
+			converted.Message = fmt.Sprintf("%s:%d: %s", name, d.Line, d.Body())
 			found[l.name] = append(found[l.name], converted)
 		}
 	}

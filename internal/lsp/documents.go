@@ -34,8 +34,7 @@ type document struct {
 	// reads has the files that the last check has read, and found has the diagnostics of each file.
 	reads map[string]stamp
 	found map[string][]diagnostic
-	// checked is the last analysis with no syntax error whose diagnostics are known.
-	checked        *analysis
+	// checkedVersion is the version that the last check was about.
 	checkedVersion int
 }
 
@@ -106,7 +105,8 @@ func (s *server) didOpen(p *parameters) {
 		return
 	}
 	s.didClose(p)
-	d := &document{uri: p.TextDocument.URI, name: name, version: p.TextDocument.Version, text: newText(p.TextDocument.Text)}
+	opened := p.TextDocument
+	d := &document{uri: opened.URI, name: name, version: opened.Version, text: newText(opened.Text)}
 	d.searched, s.documents[name] = make(chan struct{}), d
 	s.changed(name)
 	d.staleSince = 0
@@ -129,8 +129,8 @@ func (s *server) didChange(p *parameters) {
 	}
 	for _, change := range p.ContentChanges {
 		if old := d.text; change.Range != nil {
-			start := old.offsetOf(change.Range.Start, s.encoding)
-			change.Text = old.content[:start] + change.Text + old.content[max(start, old.offsetOf(change.Range.End, s.encoding)):]
+			start, end := old.offsetOf(change.Range.Start, s.encoding), old.offsetOf(change.Range.End, s.encoding)
+			change.Text = old.content[:start] + change.Text + old.content[max(start, end):]
 		}
 		d.text = newText(change.Text)
 	}

@@ -66,7 +66,8 @@ type editor struct {
 }
 
 func startEditor(ts *testscript.TestScript, encoding string, flags []string) *editor {
-	e := &editor{ts: ts, isUTF8: encoding == "utf-8", server: exec.Command("cfnx", append([]string{"lsp"}, flags...)...)}
+	e := &editor{ts: ts, isUTF8: encoding == "utf-8"}
+	e.server = exec.Command("cfnx", append([]string{"lsp"}, flags...)...)
 	e.buffers, e.versions, e.published = map[string]string{}, map[string]int{}, map[string]published{}
 	e.server.Stderr = os.Stderr
 	yes := object{"refreshSupport": true, "support": true}

@@ -159,7 +159,8 @@ func (r *request) completions() any {
 	replaced := textRange{r.now.positionOf(max(0, offset-typed), r.encoding), r.now.positionOf(offset, r.encoding)}
 	return each(labels, func(label transform.Label) object {
 		_, kind := kindsOf(label)
-		return object{"label": label.Text, "kind": kind, "detail": label.Detail, "textEdit": textEdit{replaced, label.Text}}
+		edit := textEdit{replaced, label.Text}
+		return object{"label": label.Text, "kind": kind, "detail": label.Detail, "textEdit": edit}
 	})
 }
 
@@ -169,7 +170,8 @@ const quickFix, sourceAction = "quickfix", "source"
 func (r *request) codeActions() any {
 	actions, uri := []object{}, r.TextDocument.URI
 	isAsked := func(kind string, at textRange) bool {
-		return (r.Context.Only == nil || slices.Contains(r.Context.Only, kind)) && (r.Range == nil || r.Range.touches(at))
+		return (r.Context.Only == nil || slices.Contains(r.Context.Only, kind)) &&
+			(r.Range == nil || r.Range.touches(at))
 	}
 	if r.analysis.text == r.now { // an edit for another version could damage the text
 		for _, d := range r.analysis.check(r.ctx) {

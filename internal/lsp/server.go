@@ -63,7 +63,8 @@ type server struct {
 func Serve(ctx context.Context, in io.Reader, out, errorLog io.Writer, settings Settings) (isOrderly bool) {
 	s := &server{
 		Settings: settings, log: log.New(errorLog, "cfnx: ", 0), wake: make(chan struct{}, 1), cancelCheck: func() {},
-		documents: map[string]*document{}, requests: map[jsonrpc2.ID]context.CancelFunc{}, previews: map[string]*preview{},
+		documents: map[string]*document{}, requests: map[jsonrpc2.ID]context.CancelFunc{},
+		previews: map[string]*preview{},
 	}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	s.mutex.Lock() // so that no message is handled before the connection is known

@@ -48,7 +48,8 @@ func suppressionsIn(file *source.File) (found []suppression) {
 			isMarked := func(marker string) bool { return strings.HasPrefix(text, marker) }
 			isForResource := slices.ContainsFunc(resourceMarkers, isMarked)
 			if _, comment, _ = strings.Cut(comment, "#"); isForResource || slices.ContainsFunc(keyMarkers, isMarked) {
-				found = append(found, suppression{file.Span(start, start+len(line)), text, isForResource, uint32(len(file.Text))})
+				at := file.Span(start, start+len(line))
+				found = append(found, suppression{at, text, isForResource, uint32(len(file.Text))})
 				break
 			}
 		}

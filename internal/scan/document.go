@@ -171,5 +171,6 @@ func isLiteral(at tree.Cursor) bool {
 	root, _ := span.File.Tree.(*tree.Node)
 	place := tree.PathAt(span)
 	written, _ := tree.Root(root).Find(place)
-	return tree.Equal(written.Node, at.Node) && len(place) > 0 && place[0].Key != "Parameters" && place[0].Key != "Mappings"
+	return tree.Equal(written.Node, at.Node) && len(place) > 0 &&
+		place[0].Key != "Parameters" && place[0].Key != "Mappings"
 }

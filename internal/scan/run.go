@@ -29,7 +29,8 @@ func (f folder) output() string { return filepath.Join(string(f), "report") }
 func (f folder) write(documents []*document) (paths []string, err error) {
 	for _, d := range documents {
 		path := filepath.Join(f.input(), filepath.FromSlash(d.name))
-		if err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(d.text), 0o600)); err != nil {
+		err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(d.text), 0o600))
+		if err != nil {
 			return nil, err
 		}
 		paths = append(paths, path)

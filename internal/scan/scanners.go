@@ -51,7 +51,8 @@ var known = []Scanner{
 	{
 		name: "trivy", first: []string{"trivy", "config"}, report: "report.sarif", statuses: []int{0},
 		last: []string{
-			"--format", "sarif", "--output", outputWord + "/report.sarif", "--exit-code", "0", "--quiet=false", folderWord,
+			"--format", "sarif", "--output", outputWord + "/report.sarif", "--exit-code", "0",
+			"--quiet=false", folderWord,
 		},
 		review: reviewTrivy, tidy: tidyTrivy,
 	},

@@ -36,9 +36,10 @@ func Has(tool string) (bool, error) {
 	has, known := found.Load(tool)
 	if !known {
 		_, err := exec.LookPath(tool)
-		if tool == "sam" {
+		switch tool {
+		case "sam":
 			err = exec.Command("python3", "-c", "import samtranslator").Run()
-		} else if tool == "python3" { // on Windows and macOS, that name may only offer to install it
+		case "python3": // on Windows and macOS, that name may only offer to install it
 			err = exec.Command(tool, "--version").Run()
 		}
 		has, _ = found.LoadOrStore(tool, err == nil)

@@ -22,7 +22,8 @@ func application(t *rapid.T) map[string][]byte {
 	value := func() string {
 		return oneOf("plain", "plain", "plain", "!Ref Stage", "!Ref Stage", "!Ref AWS::AccountId",
 			"!Ref AWS::StackName", `{Ref: !Sub "AWS::${Word}"}`, "!If [IsBig, !Ref AWS::AccountId, plain]",
-			"!ImportValue plain")
+			"!ImportValue plain", `!Sub "a-${AWS::AccountId}"`, `!Sub "A ${AWS::AccountId}"`, `"333333333333"`,
+			"{Fn::Base64: !Ref AWS::AccountId}")
 	}
 	template := func(more string) []byte {
 		return fmt.Appendf(nil, `
@@ -44,11 +45,11 @@ Resources:
 	for i := range rapid.IntRange(2, 5).Draw(t, "environments") {
 		config += fmt.Sprintf("    e%d: {region: %s, account-id: %q, stack-name: %s, open-parameters: [Big], "+
 			"parameters: {%s}}\n", i, oneOf("eu-west-1", "eu-west-1", "us-east-1"),
-			oneOf("111111111111", "222222222222"), oneOf("one", "two"),
+			oneOf("111111111111", "222222222222", "333333333333", "444444444444", "555555555555"), oneOf("one", "two"),
 			oneOf("Stage: dev", "Stage: dev", "Stage: prod", "Stage: bad", "Unknown: x"))
 	}
-	root := template("Child: {Type: AWS::CloudFormation::Stack, " +
-		"Properties: {TemplateURL: child.yaml, Parameters: {Big: !Ref Big}}}")
+	root := template(oneOf("", "Child: {Type: AWS::CloudFormation::Stack, "+
+		"Properties: {TemplateURL: child.yaml, Parameters: {Big: !Ref Big}}}"))
 	return map[string][]byte{"cfnx.yaml": []byte(config), "child.yaml": template(""), "root.yaml": root}
 }
 

@@ -64,7 +64,8 @@ func (c *Client) Open(uri, text string) error {
 // Edit replaces a range of a document.
 func (c *Client) Edit(uri string, version int, replaced any, text string) error {
 	return c.Tell("textDocument/didChange", Object{
-		"textDocument": Object{"uri": uri, "version": version}, "contentChanges": []Object{{"range": replaced, "text": text}},
+		"textDocument":   Object{"uri": uri, "version": version},
+		"contentChanges": []Object{{"range": replaced, "text": text}},
 	})
 }
 
