@@ -17,7 +17,7 @@ type suppression struct {
 	text string
 	// isForResource says that it counts anywhere within a resource. Otherwise it counts for the key under it.
 	isForResource bool
-	// next is the offset of the next line that is not a comment, or of its own line if that has a key too.
+	// next is the offset of the next line that is no suppression, or of its own line if that has a key too.
 	next uint32
 }
 
@@ -43,6 +43,7 @@ func suppressionsIn(file *source.File) (found []suppression) {
 	start, settled := 0, 0
 	for line := range strings.Lines(file.Text) {
 		code, comment, _ := strings.Cut(line, "#")
+		before := len(found)
 		for comment != "" {
 			text := strings.TrimSpace(comment)
 			isMarked := func(marker string) bool { return strings.HasPrefix(text, marker) }
@@ -53,7 +54,7 @@ func suppressionsIn(file *source.File) (found []suppression) {
 				break
 			}
 		}
-		if strings.Trim(code, " \t\r\n-") != "" {
+		if len(found) == before || strings.Trim(code, " \t\r\n-") != "" {
 			for ; settled < len(found); settled++ {
 				found[settled].next = uint32(start)
 			}
@@ -77,20 +78,24 @@ func (c *commentIndex) over(key *tree.Node) (found []suppression) {
 	return found
 }
 
-// within returns the suppressions from the line of a key to the end of what is indented under it.
-func (c *commentIndex) within(entry tree.Member) (found []suppression) {
-	key := entry.Key.Span()
-	all, end := c.of(key.File), entry.Value.Span().End
-	at := sort.Search(len(all), func(i int) bool { return all[i].line.End > key.Start })
-	for _, s := range all[at:] {
-		text := s.line.Text()
-		isIndented := len(text)-len(strings.TrimLeft(text, " ")) >= key.Column()
-		if s.line.Start >= end && (!isIndented || !isOnlyComments(key.File.Text[end:s.line.Start])) {
-			break
-		}
-		found = append(found, s)
-	}
-	return found
+// within returns the suppressions from the line of a key to the last line of its value.
+func (c *commentIndex) within(entry tree.Member) []suppression {
+	all := c.from(entry.Key)
+	return all[:sort.Search(len(all), func(i int) bool { return all[i].line.Start >= entry.Value.Span().End })]
+}
+
+// under returns the suppressions on the lines that follow a key, before any other text.
+func (c *commentIndex) under(key *tree.Node) []suppression {
+	all, end := c.from(key), key.Span().WholeLine().End
+	return all[:sort.Search(len(all), func(i int) bool {
+		return all[i].line.Start > end && !isOnlyComments(key.Span().File.Text[end:all[i].line.Start])
+	})]
+}
+
+// from returns the suppressions on the line of a key and after it.
+func (c *commentIndex) from(key *tree.Node) []suppression {
+	all := c.of(key.Span().File)
+	return all[sort.Search(len(all), func(i int) bool { return all[i].line.End > key.Span().Start }):]
 }
 
 func isOnlyComments(text string) bool {
@@ -123,11 +128,6 @@ func (c *commentIndex) placeIn(template *tree.Node) func(key, outerKey *tree.Nod
 	return func(key, outerKey *tree.Node) []string {
 		return slices.Concat(placed[[2]*tree.Node{key, outerKey}], texts(c.over(key), false))
 	}
-}
-
-// under returns the suppressions on the lines that follow a key, before any other text.
-func (c *commentIndex) under(key *tree.Node) []suppression {
-	return c.within(tree.Member{Key: key, Value: tree.NewNull(tree.Origin{Span: key.Span().WholeLine()})})
 }
 
 func texts(all []suppression, forResource bool) (found []string) {

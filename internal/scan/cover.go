@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/deploy"
@@ -9,6 +10,8 @@ import (
 	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/explore"
+	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -21,6 +24,8 @@ type use struct {
 	within func(*diag.Diagnostic) *diag.Diagnostic
 	// witnesses has, for each entry, the inputs that give it. The zero key has those that give the whole document.
 	witnesses map[[2]string]diag.Witness
+	// assumed has, for each entry, the truths that were assumed for conditions that no input decides.
+	assumed map[[2]string]*logic.Guard
 }
 
 // A cover is a few expansions of a deployment that together have every resource and every branch.
@@ -51,12 +56,15 @@ type search struct {
 	reported map[gap]bool
 	// faults are the errors of entries. They are gaps unless other inputs give the same entry without a fault.
 	faults map[*diag.Diagnostic]place
+	// postponed keeps the stacks that lack an input, after the trials that give it. So a finding has a witness.
+	postponed []func()
+	isCut     bool
 }
 
 func coverOf(ctx context.Context, d *deploy.Deployment, documents *shelf) *cover {
 	s := &search{
 		cover: cover{deployment: d}, shelf: documents, units: map[expression]*explore.Unit{},
-		shown: sights{}, reported: map[gap]bool{}, faults: map[*diag.Diagnostic]place{},
+		shown: sights{values: map[expression][]string{}}, reported: map[gap]bool{}, faults: map[*diag.Diagnostic]place{},
 	}
 	calls := &deploy.Calls{}
 	expand := func(t *explore.Trial) *deploy.Expansion {
@@ -73,17 +81,21 @@ func coverOf(ctx context.Context, d *deploy.Deployment, documents *shelf) *cover
 	})
 	s.record(nil, first)
 	explore.Run(s.Explorer, expand, s.record)
+	for _, keep := range s.postponed {
+		keep()
+	}
 	s.gaps = slices.DeleteFunc(s.gaps, func(gap *diag.Diagnostic) bool {
 		entry, isOfEntry := s.faults[gap]
 		return isOfEntry && s.shown.has(entry)
 	})
-	for _, u := range s.units {
-		if u.IsCut() {
-			s.gaps = append(s.gaps, diag.Warningf(diag.NotScanned, first.Document.File.Span(0, 0),
-				"the inputs have too many combinations, so the scanner may not get every branch").
-				Helpf("give some of them with -p, or describe each environment in cfnx.yaml"))
-			break
-		}
+	const help = "give some of them with -p, or describe each environment in cfnx.yaml"
+	if s.isCut || slices.ContainsFunc(slices.Collect(maps.Values(s.units)), (*explore.Unit).IsCut) {
+		s.gaps = append(s.gaps, diag.Warningf(diag.NotScanned, first.Document.File.Span(0, 0),
+			"the inputs have too many combinations, so the scanner may not get every branch").Helpf(help))
+	}
+	if at := s.shown.overflow; at.File != nil {
+		s.gaps = append(s.gaps, diag.Notef(diag.NotScanned, at,
+			"an expression in this entry has over %d values, and the scanner may not get them all", maxValues).Helpf(help))
 	}
 	return &s.cover
 }
@@ -102,32 +114,58 @@ func (s *search) visit(t *explore.Trial, x *deploy.Expansion, within func(*diag.
 		return s.Witness(s.PathOf(t, reads))
 	}
 	u := use{nesting: x.Deployment.Nesting, within: within, witnesses: map[[2]string]diag.Witness{}}
-	template, all, isNew := deployed(x), slices.Clip(x.StructureReads()), false
+	all, isSample := slices.Clip(x.StructureReads()), map[place]bool{}
 	s.branch(t, expression{place: place{nesting: u.nesting}}, all)
-	for _, section := range []string{"Globals", "Resources", "Outputs"} {
-		kept := tree.NewIndex(template.Get(section))
+	for _, section := range sections {
 		for _, member := range x.Template.Get(section).Members() {
 			entry, reads := place{u.nesting, section, member.Name()}, x.ReadsOf(section, member.Key)
 			own := s.branchEntry(t, entry, reads)
 			if all = append(all, own...); witnessOf(own) != nil {
 				u.witnesses[[2]string{section, entry.id}] = witnessOf(own)
 			}
-			if member.Key.Origin().Loop != nil && witnessOf(reads.Loop).HasSample() {
-				isNew = s.shown.addSample(kept.Get(entry.id)) || isNew
-			} else {
-				isNew = s.shown.add(entry, kept.Get(entry.id), x.Document.Root.Get("Mappings").Span()) || isNew
-			}
+			isSample[entry] = member.Key.Origin().Loop != nil && witnessOf(reads.Loop).HasSample()
 		}
 	}
-	if isNew && template.Get("Resources") != nil {
-		u.document, u.witnesses[[2]string{}] = s.shelf.add(x.Document.File, template), witnessOf(all)
-		s.uses = append(s.uses, u)
+	u.witnesses[[2]string{}] = witnessOf(all)
+	solver := x.Conditions.Solver(new(meaning.Comparer).Key)
+	assumptions, isCut := assumptionsFor(solver, x.Template)
+	keep := func() {
+		for _, assumed := range assumptions {
+			s.keepIfNew(x, u, &chooser{Solver: solver, assumed: assumed, truths: map[string]bool{}}, isSample)
+		}
+	}
+	if s.isCut = s.isCut || isCut; t == nil && assumptions[0] != nil {
+		s.postponed = append(s.postponed, keep)
+	} else {
+		keep()
 	}
 	s.addGaps(x, u, x.Unfolded, t == nil)
 	for _, edge := range x.Nested {
 		if s.addGaps(x, u, edge.Problems, true); edge.Child != nil {
 			s.visit(t, edge.Child, func(d *diag.Diagnostic) *diag.Diagnostic { return within(edge.Around(d)) })
 		}
+	}
+}
+
+// keepIfNew gives a stack to the scanner if it shows something that no other document does.
+func (s *search) keepIfNew(x *deploy.Expansion, u use, c *chooser, isSample map[place]bool) {
+	template, assumed := deployed(x, c)
+	isNew, mappings := false, x.Document.Root.Get("Mappings").Span()
+	for _, section := range sections {
+		kept := tree.NewIndex(template.Get(section))
+		for _, member := range x.Template.Get(section).Members() {
+			switch entry, body := (place{u.nesting, section, member.Name()}), kept.Get(member.Name()); {
+			case isPlaceholder(body):
+			case isSample[entry]:
+				isNew = s.shown.addSample(body) || isNew
+			default:
+				isNew = s.shown.add(entry, member.Key, body, mappings) || isNew
+			}
+		}
+	}
+	if isNew && template.Get("Resources") != nil {
+		u.document, u.assumed = s.shelf.add(x.Document.File, template), assumed
+		s.uses = append(s.uses, u)
 	}
 }
 

@@ -45,22 +45,31 @@ func (s *shelf) add(file *source.File, template *tree.Node) *document {
 	return d.(*document)
 }
 
-// deployed returns what a stack deploys. An entry that is switched off could otherwise satisfy a rule about another.
-func deployed(x *deploy.Expansion) *tree.Node {
+// sections are those whose entries a scanner checks.
+var sections = []string{"Globals", "Resources", "Outputs"}
+
+// deployed returns what a stack deploys, and the truths that were assumed for each entry.
+// An entry that is switched off is left out, since it could satisfy a rule about another.
+func deployed(x *deploy.Expansion, c *chooser) (template *tree.Node, assumed map[[2]string]*logic.Guard) {
+	assumed = map[[2]string]*logic.Guard{}
 	return tree.Rewrite(x.Template, func(section tree.Step, entries *tree.Node) *tree.Node {
-		switch section.Key {
-		case "Parameters":
+		if section.Key == "Parameters" {
 			return tree.Rewrite(entries, func(name tree.Step, declaration *tree.Node) *tree.Node {
 				if p := x.Parameters.Lookup(name.Key); p != nil && p.Value == nil && !p.IsSSM && !p.Secret {
 					return declaration.With("Default", nil) // which a scanner would take for its value
 				}
 				return declaration
 			})
-		case "Resources", "Outputs":
+		}
+		if slices.Contains(sections, section.Key) {
 			entries = tree.Rewrite(entries, func(id tree.Step, entry *tree.Node) *tree.Node {
-				if entry.HasFailure() || x.Conditions.IsOn(entry) == logic.False {
+				if entry.HasFailure() && section.Key == "Resources" && tree.IsAlphanumeric(id.Key) {
+					return placeholder()
+				}
+				if entry = c.entry(entry); entry == nil || entry.HasFailure() {
 					return nil
 				}
+				assumed[[2]string{section.Key, id.Key}] = c.used
 				return withoutSecrets(entry, x.Child(id.Key))
 			})
 		}
@@ -68,8 +77,17 @@ func deployed(x *deploy.Expansion) *tree.Node {
 			return nil
 		}
 		return entries
-	})
+	}), assumed
 }
+
+// placeholder stands for a resource that could not be expanded, so that references to it are no findings.
+func placeholder() *tree.Node {
+	return tree.NewMap(nil, tree.Origin{}).With("Type", tree.NewString(placeholderType, tree.Origin{}))
+}
+
+const placeholderType = "Custom::NotExpanded"
+
+func isPlaceholder(resource *tree.Node) bool { return resource.Get("Type").Text() == placeholderType }
 
 // withoutSecrets hides the plain values that a resource passes to the NoEcho parameters of its nested stack.
 func withoutSecrets(resource *tree.Node, child *deploy.Expansion) *tree.Node {

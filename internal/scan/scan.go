@@ -126,6 +126,9 @@ func (o *Outcome) scan(
 			if each.pointer == "" || err != nil {
 				path = in.pathAt(place.Region.StartLine, place.Region.StartColumn)
 			}
+			if entry := entryOf(path); isPlaceholder(in.template.Get(entry[0]).Get(entry[1])) {
+				continue
+			}
 			if at, span := in.locate(path); !slices.Contains(s.againstLiterals, rule.ID) || isLiteral(at) {
 				found[in] = append(found[in], d.WithSpan(span).At(at))
 			}
@@ -140,21 +143,32 @@ func (c *cover) findings(found map[*document][]*diag.Diagnostic) (findings []*di
 		diag.Key
 		nesting, path string
 	}
+	// A finding that every document of a stack has does not depend on the inputs.
+	documents, showing := map[string]int{}, map[finding]int{}
+	for _, u := range c.uses {
+		documents[u.nesting]++
+		for _, d := range found[u.document] {
+			showing[finding{d.Key(), u.nesting, d.ExpandedPath().String()}]++
+		}
+	}
 	first := map[finding]*document{}
 	for _, u := range c.uses {
 		for _, d := range found[u.document] {
-			witness := u.witnesses[entryOf(d.ExpandedPath())]
-			if witness == nil { // the cause is in another entry
-				witness = u.witnesses[[2]string{}]
-			}
+			entry := entryOf(d.ExpandedPath())
 			anywhere := finding{Key: d.Key(), nesting: u.nesting}
 			own := finding{d.Key(), u.nesting, d.ExpandedPath().String()}
+			witness, assumed := u.witnesses[entry], u.assumed[entry]
+			if showing[own] >= documents[u.nesting] && documents[u.nesting] > 1 {
+				witness, assumed = nil, nil
+			} else if witness == nil && assumed == nil { // the cause is in another entry
+				witness = u.witnesses[[2]string{}]
+			}
 			if witness.HasSample() { // an item that the template does not name adds nothing to those that it does
 				own = anywhere
 			}
 			first[own], first[anywhere] = cmp.Or(first[own], u.document), cmp.Or(first[anywhere], u.document)
 			if first[own] == u.document {
-				findings = append(findings, u.within(d).When(witness))
+				findings = append(findings, u.within(d.Detail("if", diag.List(assumed.Terms(), "and"))).When(witness))
 			}
 		}
 	}

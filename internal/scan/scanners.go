@@ -157,11 +157,10 @@ func tidyTrivy(r *result) {
 // tidyGuard takes the place from the message, since the line of a result is often 1, and drops the values there.
 func tidyGuard(r *result) {
 	text, advice, _ := strings.Cut(r.Message.Text, "\n")
-	if _, rest, found := strings.Cut(text, "Path=/"); found {
-		pointer, _, _ := strings.Cut(rest, "[L:")
-		r.pointer = "/" + pointer
+	if place := regexp.MustCompile(`(?:Path=|\[)(/[^\[]*)\[L:\d`).FindStringSubmatch(text); place != nil {
+		r.pointer = place[1]
 	}
 	text, _, _ = strings.Cut(text, " Value traversed to [")
-	text = regexp.MustCompile(`Path=[^\[]*\[L:\d+,C:\d+\] Value=`).ReplaceAllString(text, "")
+	text = regexp.MustCompile(`Path=[^\[]*\[L:\d+,C:\d+\] Value=|\[L:\d+,C:\d+\]`).ReplaceAllString(text, "")
 	r.Message.Text = text + "\n" + advice
 }

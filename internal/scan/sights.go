@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,7 +10,7 @@ import (
 )
 
 // maxValues is how many different values of one expression a scanner gets. Each may cost it another document.
-const maxValues = 4
+const maxValues = 8
 
 // An expression is a part of the source, as one entry has it. With no entry, it is that part in any of them.
 type expression struct {
@@ -20,22 +21,33 @@ type expression struct {
 }
 
 // sights are what the documents so far show a scanner: the values that each expression has had.
-type sights map[expression][]string
+type sights struct {
+	values map[expression][]string
+	// overflow is the first entry in which an expression has had more than maxValues. current is the latest entry.
+	overflow, current source.Span
+}
 
 // note records a value, and reports whether that is new.
-func (s sights) note(e expression, value string) bool {
-	if len(s[e]) >= maxValues || slices.Contains(s[e], value) {
+func (s *sights) note(e expression, value string) bool {
+	if slices.Contains(s.values[e], value) {
 		return false
 	}
-	s[e] = append(s[e], value)
+	if len(s.values[e]) >= maxValues {
+		s.overflow = cmp.Or(s.overflow, s.current)
+		return false
+	}
+	s.values[e] = append(s.values[e], value)
 	return true
 }
 
 // has reports whether an entry has been switched on.
-func (s sights) has(entry place) bool { return slices.Contains(s[expression{place: entry}], "on") }
+func (s *sights) has(entry place) bool {
+	return slices.Contains(s.values[expression{place: entry}], "on")
+}
 
 // add records an entry, and reports whether anything in it is new. The body is nil if the entry is switched off.
-func (s sights) add(entry place, body *tree.Node, mappings source.Span) (isNew bool) {
+func (s *sights) add(entry place, key, body *tree.Node, mappings source.Span) (isNew bool) {
+	s.current = key.Span()
 	if body == nil {
 		return s.note(expression{place: entry}, "off") && entry.section == "Resources"
 	}
@@ -57,7 +69,7 @@ func (s sights) add(entry place, body *tree.Node, mappings source.Span) (isNew b
 
 // addSample is add for what a loop makes of an item that the template does not name.
 // That is new only if it has a part of the source which no other iteration has.
-func (s sights) addSample(body *tree.Node) (isNew bool) {
+func (s *sights) addSample(body *tree.Node) (isNew bool) {
 	tree.Root(body).Walk(func(at tree.Cursor) bool {
 		isNew = body != nil && s.note(expression{at: at.Node.Span()}, "") || isNew
 		return !at.Node.IsFunction()
