@@ -78,8 +78,8 @@ type sentInputs struct {
 	// values has the templateParameterValues of each trial.
 	values     map[trial]*tree.Node
 	hasRefused bool
-	// literals has, by macro, the trials that come from its own code.
-	literals map[string][]trial
+	// readers has what the code of each macro says.
+	readers map[string]reader
 }
 
 // inputsToSend gives a stand-in to each input that has no value, and to each secret.
@@ -88,7 +88,7 @@ func (r *run) inputsToSend() *sentInputs {
 		return r.sent
 	}
 	r.sent = &sentInputs{Set: r.Parameters, byName: map[string]*standIn{}, values: map[trial]*tree.Node{}}
-	r.sent.literals = map[string][]trial{}
+	r.sent.readers = map[string]reader{}
 	for _, p := range r.Parameters.SentToMacros() {
 		r.Reads.Inputs[p.Name] = true
 		r.sent.hasRefused = r.sent.hasRefused || p.Value.HasFailure()

@@ -46,7 +46,7 @@ func (r *run) invoke(macro macros.Macro, c call, at tree.Cursor, fragment *tree.
 	if c.name == sam.Transform { // it keeps a Ref to a parameter that has no value, so it needs no stand-in
 		first, standIns.rounds, standIns.hasMissing = leftOut, 0, false
 	} else if !builtIn && len(standIns.all) > 0 {
-		standIns.more = inputs.literalTrials(c, macro, fragment, standIns.all)
+		standIns.more = inputs.literalTrials(macro, c, fragment, arguments, standIns.all)
 	}
 	result, err := send(first)
 	switch {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/params"
@@ -9,23 +10,81 @@ import (
 	"github.com/cfnx/cfnx/macros"
 )
 
-// These bound how many texts of a macro's code are tried for one input, and how long each may be.
+// These bound how many texts of a macro's code, and of its request, are tried for one input, and how long each may be.
 const maxLiterals, maxLiteralLength = 100, 64
 
 // literalTrials returns the trials that show whether a macro compares an input with one particular value.
-// Such a value is written in the macro's code, or in code that the fragment holds for it to run.
-func (in *sentInputs) literalTrials(c call, macro macros.Macro, fragment *tree.Node, all []*standIn) []trial {
+// Such a value is written in the macro's code or in code that the fragment holds, or else it is in the request.
+func (in *sentInputs) literalTrials(macro macros.Macro, c call, fragment, arguments *tree.Node, all []*standIn) []trial {
 	code := ""
 	if readable, ok := macro.(interface{ Code() string }); ok {
 		code = readable.Code()
 	}
-	own, isKnown := in.literals[c.name]
+	known, isKnown := in.readers[c.name]
 	if !isKnown {
-		own = trialsIn(code, in.all, true)
-		in.literals[c.name] = own
+		known = reader{named(in.all, code), quotedIn(code)}
+		in.readers[c.name] = known
 	}
-	trials := append(trialsIn(code, all[len(in.all):], false), own...)
-	return append(trials, trialsIn(codeIn(fragment), in.all, true)...)
+	own := codeIn(fragment)
+	read, readByOwn := slices.Concat(known.reads, all[len(in.all):]), named(in.all, own)
+	trials := slices.Concat(trialsOf(read, known.quoted), trialsOf(readByOwn, quotedIn(own)))
+	if read = slices.DeleteFunc(append(read, readByOwn...), (*standIn).isPseudo); read != nil && code+own != "" {
+		sent := []string{"0123456789", "abcdefghij", "ABCDEFGHIJ"} // for a test of the kind of characters
+		for _, p := range in.Declared {
+			if in.byName[p.Name] == nil && strings.Contains(code+own, p.Name) {
+				sent = append(sent, p.Text)
+			}
+		}
+		trials = append(trials, trialsOf(read, appendTexts(appendTexts(sent, arguments), fragment))...)
+	}
+	return trials
+}
+
+// A reader is what the code of a macro says: the inputs that it names, and its quoted texts.
+type reader struct {
+	reads  []*standIn
+	quoted []string
+}
+
+func named(standIns []*standIn, code string) (found []*standIn) {
+	for _, s := range standIns {
+		if name, _ := s.inRequest(); strings.Contains(code, name) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// inRequest returns the name by which a macro reads the input, and a pattern for the texts that it could be.
+func (s *standIn) inRequest() (name, shape string) {
+	switch {
+	case s.parameter.Name == params.Region:
+		return "region", `^[a-z]{2}(-|$)`
+	case s.isPseudo():
+		return "accountId", `^\d+$`
+	}
+	return s.parameter.Name, `.`
+}
+
+func quotedIn(code string) (texts []string) {
+	if code == "" {
+		return nil
+	}
+	const quoted = `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`[^`\\n]*`"
+	for _, literal := range regexp.MustCompile(quoted).FindAllString(code, -1) {
+		texts = append(texts, literal[1:len(literal)-1])
+	}
+	return texts
+}
+
+func appendTexts(texts []string, n *tree.Node) []string {
+	tree.Root(n).Walk(func(at tree.Cursor) bool {
+		if at.Node.IsScalar() && !strings.Contains(at.Node.Text(), standInPrefix) {
+			texts = append(texts, at.Node.Text())
+		}
+		return true
+	})
+	return texts
 }
 
 // codeIn returns the strings of a fragment that are marked as code for a macro, as with #!PyPlate.
@@ -40,29 +99,15 @@ func codeIn(fragment *tree.Node) string {
 	return code.String()
 }
 
-// trialsIn pairs each stand-in with the quoted texts of some code that its input could be.
-// With mustBeNamed, it leaves out the inputs whose name is not in the code.
-func trialsIn(code string, standIns []*standIn, mustBeNamed bool) (trials []trial) {
-	if code == "" || len(standIns) == 0 {
-		return nil
-	}
-	quoted := regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`).FindAllString(code, -1)
+// trialsOf pairs each stand-in with those of the texts that its input could be.
+func trialsOf(standIns []*standIn, texts []string) (trials []trial) {
 	for _, s := range standIns {
-		name, shape := s.parameter.Name, `.`
-		switch {
-		case name == params.Region:
-			name, shape = "region", `^[a-z]{2}(-|$)`
-		case s.parameter.IsPseudo():
-			name, shape = "accountId", `^\d+$`
-		case s.parameter.Choices() != nil:
+		if len(texts) == 0 || !s.isPseudo() && s.parameter.Choices() != nil {
 			continue
 		}
-		if mustBeNamed && !strings.Contains(code, name) {
-			continue
-		}
+		_, shape := s.inRequest()
 		fits, tried := regexp.MustCompile(shape), map[string]bool{}
-		for _, literal := range quoted {
-			text := literal[1 : len(literal)-1]
+		for _, text := range texts {
 			if !tried[text] && len(tried) < maxLiterals && len(text) <= maxLiteralLength && fits.MatchString(text) {
 				tried[text], trials = true, append(trials, trial{only: s, text: text})
 			}

@@ -65,7 +65,9 @@ func trialsFor(p *params.Parameter) []string {
 }
 
 // isMissing reports whether it stands for one of the template's parameters that has no value.
-func (s *standIn) isMissing() bool { return !s.isSecret && !s.parameter.IsPseudo() }
+func (s *standIn) isMissing() bool { return !s.isSecret && !s.isPseudo() }
+
+func (s *standIn) isPseudo() bool { return s.parameter.IsPseudo() }
 
 // A trial puts other values in place of the first stand-ins of a call. The zero trial changes none.
 type trial struct {
