@@ -40,7 +40,14 @@ func BenchmarkSnapshot(b *testing.B) {
 		sources := transform.Sources{Memory: map[string][]byte{
 			"old.yaml": []byte(workload.Service(size, 0)),
 			"new.yaml": []byte(workload.Service(size, 1)),
+			// These have as many resources: 14 in each nested stack, and two for each switch.
+			"old-parent.yaml": []byte(workload.Parent(size*5/14, 0)),
+			"parent.yaml":     []byte(workload.Parent(size*5/14, 1)),
+			"switches.yaml":   []byte(workload.Switches(size*5/2, 0)),
 		}}
+		for i := range size * 5 / 14 {
+			sources.Memory[fmt.Sprintf("child%d.yaml", i)] = []byte(workload.Service(4, i))
+		}
 		run := func(name string, call func(*transform.Snapshot)) {
 			b.Run(fmt.Sprintf("%s-%d", name, 5*size), func(b *testing.B) {
 				b.ReportAllocs()
@@ -53,6 +60,15 @@ func BenchmarkSnapshot(b *testing.B) {
 		}
 		run("Validate", func(s *transform.Snapshot) { testkit.Must(s.Validate(b.Context(), "new.yaml")) })
 		run("Diff", func(s *transform.Snapshot) { testkit.Must(s.Diff(b.Context(), "old.yaml", "new.yaml")) })
+		run("ValidateSwitches", func(s *transform.Snapshot) { testkit.Must(s.Validate(b.Context(), "switches.yaml")) })
+		run("ValidateNested", func(s *transform.Snapshot) { testkit.Must(s.Validate(b.Context(), "parent.yaml")) })
+		run("DiffNested", func(s *transform.Snapshot) {
+			testkit.Must(s.Diff(b.Context(), "old-parent.yaml", "parent.yaml"))
+		})
+		run("Stacks", func(s *transform.Snapshot) { testkit.Must(s.Stacks(b.Context(), "parent.yaml")) })
+		run("InspectValues", func(s *transform.Snapshot) {
+			testkit.Must(s.Inspect("new.yaml", nil)).Values(b.Context(), "")
+		})
 		run("ExplainPath", func(s *transform.Snapshot) {
 			testkit.Must(s.ExplainPath(b.Context(), "new.yaml", "Outputs", false))
 		})

@@ -77,6 +77,17 @@ func growthJobs() []job {
 		{"`diff`, two lists of %d items", 5000, "diff a.yaml b.yaml", two(workload.List), 0},
 		{"`diff`, %d renames", 500, "diff a.yaml b.yaml", two(workload.Queues), 0},
 		{"`diff --base`, one change among %d templates", 1000, "diff --base HEAD", repository, 0},
+		{"`validate --base`, one change among %d templates", 1000, "validate --base HEAD", repository, 0},
+		{"`validate`, a folder of %d templates", 100, "validate .", repository, 0},
+		{"`validate`, %d open switches", 20, "validate a.yaml", two(workload.Switches), 0},
+		{"`diff`, %d open switches", 20, "diff a.yaml b.yaml", two(workload.Switches), 0},
+		{"`validate`, %d nested stacks", 20, "validate a.yaml", application, 0},
+		{"`diff`, %d nested stacks", 20, "diff a.yaml b.yaml", application, 0},
+		{"`validate`, %d environments", 20, "validate", environments, 0},
+		{"`validate`, %d stacks that import each other", 100, "validate .", chain, 0},
+		{"`stacks`, %d stacks that import each other", 100, "stacks .", chain, 0},
+		{"`init`, %d templates with parameter files", 100, "init --dry-run", withParameterFiles, 0},
+		{"`scan` without the scanner's time, %d templates", 100, "scan --with sarif:./idle.sh .", withIdleScanner, 0},
 		{"`validate --targets`, %d instances", 1000, "validate a.yaml --targets targets.yaml", withTargets, 0},
 		{"`diff --targets`, %d instances", 1000, "diff a.yaml b.yaml --targets targets.yaml", withTargets, 0},
 		{"`expand --keep-parameters --targets`, %d instances", 1000,
@@ -105,5 +116,42 @@ func repository(templates int) files {
 	for i := range templates - 2 {
 		inputs[fmt.Sprintf("team%d/stack%d.yaml", i/50, i)] = workload.Service(4, i)
 	}
+	return inputs
+}
+
+func application(children int) files {
+	inputs := two(workload.Parent)(children)
+	for i := range children {
+		inputs[fmt.Sprintf("child%d.yaml", i)] = workload.Service(4, i)
+	}
+	return inputs
+}
+
+func environments(count int) files {
+	return files{"a.yaml": workload.Service(20, 0), "cfnx.yaml": workload.Project(count)}
+}
+
+func chain(stacks int) files {
+	inputs := files{}
+	for i := range stacks {
+		inputs[fmt.Sprintf("stack%d.yaml", i)] = workload.Link(i)
+	}
+	return inputs
+}
+
+func withParameterFiles(templates int) files {
+	inputs := files{}
+	for i := range templates {
+		inputs[fmt.Sprintf("team%d/template.yaml", i)] = workload.Service(4, i)
+		for _, stage := range []string{"dev", "prod"} {
+			inputs[fmt.Sprintf("team%d/%s.json", i, stage)] = `{"Parameters": {"Stage": "` + stage + `"}}`
+		}
+	}
+	return inputs
+}
+
+func withIdleScanner(templates int) files {
+	inputs := repository(templates)
+	inputs["idle.sh"] = "#!/bin/sh\necho '{\"runs\": [{\"results\": []}]}'\n"
 	return inputs
 }

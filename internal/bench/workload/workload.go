@@ -71,6 +71,7 @@ Resources:
             Fn::ToJsonString:
               queue: {Ref: !Sub "${Service}Queue"}
               region: !Ref AWS::Region
+              account: !Ref AWS::AccountId
               peers: {Fn::Length: !Ref Services}
 `, names(services, "svc"), 120+edit) + Repeat(services, worker)
 }
