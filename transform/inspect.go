@@ -51,7 +51,17 @@ func (i *Inspection) Diagnostics(ctx context.Context) ([]Diagnostic, error) {
 		return nil, err
 	}
 	return secret.Settled(i.snapshot.Secrets, func() ([]Diagnostic, error) {
-		return i.check(ctx, i.file.Graph, schemas, i.file.IsProjectFile).Diagnostics, ctx.Err()
+		report := i.check(ctx, i.file.Graph, schemas, i.file.IsProjectFile)
+		for _, err := range report.Unread {
+			if d, isKnown := DiagnosticOf(err); isKnown {
+				report.Diagnostics = append(report.Diagnostics, d)
+			}
+		}
+		if !i.file.IsProjectFile && diag.HasErrors(i.file.Graph.Problems) {
+			report.Diagnostics = append(report.Diagnostics, convert([]*diag.Diagnostic{diag.Warningf(diag.ProjectFile,
+				i.file.Source.Span(0, 0), "this file is not checked until the project file is corrected")})...)
+		}
+		return report.Diagnostics, ctx.Err()
 	})
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/origin"
-	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -70,22 +69,16 @@ func (d *Deployment) Expand(ctx context.Context, options engine.Options, diags *
 }
 
 // LearnSecrets returns the names of the user's values that any template so far, or any of the project, declares
-// NoEcho, and has those values masked. A template that does not parse may declare any name that it holds.
+// NoEcho, and has those values masked.
 func (d *Deployment) LearnSecrets() []string {
 	if d.Parent != nil || d.Settings.RevealSecrets || len(d.Settings.Parameters) == 0 {
 		return nil
 	}
-	if document, _ := d.Source.Parse(); document == nil && d.Source.MayName("NoEcho") {
-		for _, given := range d.Settings.Parameters {
-			if d.Source.MayName(given.Name) {
-				d.snapshot.Secrets.Declare(given.Name, source.Span{})
-			}
-		}
-	}
+	d.Source.Parse() // which declares its secrets
 	if s := d.snapshot; s.isWorkTree && d.Project.HasFile() {
 		_, _ = s.searchedForSecrets.Get(d.Project, func() (bool, error) {
 			for _, name := range d.Project.Templates() {
-				if t := s.Template(s.Files, name); t.MayName("NoEcho") {
+				if t := s.Template(s.Files, name); t.MayDeclareSecret() {
 					t.Parse()
 				}
 			}

@@ -54,15 +54,22 @@ func startsWithSection(text string) bool {
 	return false
 }
 
-// topLevelKeys yields the strings directly within a JSON document, or else what each unindented line starts with.
+// topLevelKeys yields the strings directly within a JSON document, or else what each line starts with that is
+// indented no more than the first.
 func topLevelKeys(text string) iter.Seq[string] {
 	if syntax.Detect(text) == syntax.JSON {
 		return func(yield func(string) bool) { jsonKeys(text, yield) }
 	}
 	return func(yield func(string) bool) {
+		top := len(text)
 		for line := range strings.Lines(text) {
-			key, _, _ := strings.Cut(line, ":")
-			if strings.IndexByte(" \t\r\n#%-", line[0]) < 0 && !yield(strings.Trim(key, `"' `)) {
+			rest := strings.TrimLeft(line, " ")
+			if rest == "" || len(line)-len(rest) > top || strings.IndexByte("\t\r\n#%", rest[0]) >= 0 ||
+				strings.HasPrefix(line, "---") {
+				continue
+			}
+			top = len(line) - len(rest)
+			if key, _, _ := strings.Cut(rest, ":"); rest[0] != '-' && !yield(strings.Trim(key, `"' `)) {
 				return
 			}
 		}

@@ -111,6 +111,8 @@ func (t *Template) Parse() (*engine.Document, []*diag.Diagnostic) {
 		if document = engine.Load(t.File, &diags); document != nil {
 			t.document = weak.Make(document)
 			t.secrets.DeclareAll(params.Declared(document.Root.Get("Parameters")))
+		} else if t.MayDeclareSecret() {
+			t.secrets.DeclareAnyIn(t.File.Text)
 		}
 		t.problems = diags.Diagnostics()
 	}
@@ -129,6 +131,9 @@ func (t *Template) Parameters() *params.Set {
 
 // MayName reports whether the template may hold a name. It spares parsing those that are sure not to.
 func (t *Template) MayName(name string) bool { return syntax.MayHold(t.File.Text, name) }
+
+// MayDeclareSecret reports whether the template may have the key NoEcho, also half typed.
+func (t *Template) MayDeclareSecret() bool { return t.MayName("NoE") }
 
 // knownProblems returns those of a template that has been parsed, and does not parse it again.
 func (t *Template) knownProblems() []*diag.Diagnostic {

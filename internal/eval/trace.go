@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/logic"
@@ -127,6 +128,10 @@ func (e *Evaluator) tracedVariable(n, text *tree.Node, name string, variables *t
 	result := tree.NewRef(name, text.Origin())
 	e.push(VariableStep, nil, result)
 	value, kind := e.subVariable(n, text, name, variables)
+	if resource, attribute, isDotted := strings.Cut(name, "."); isDotted {
+		at := text.Origin()
+		result = tree.NewCall("Fn::GetAtt", at, tree.NewString(resource, at), tree.NewString(attribute, at))
+	}
 	switch kind {
 	case knownVariable, identifierVariable:
 		result = tree.NewString(value, text.Origin())

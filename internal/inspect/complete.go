@@ -29,6 +29,10 @@ var endings = []string{
 // The text may be a later version of the file, and need not parse as it is.
 func (f *File) Complete(ctx context.Context, text string, offset int, environment string) (labels []Label, typed int) {
 	views := f.viewsIn(ctx, environment)
+	// The entry alone is parsed sooner, and a mistake in another one does not matter.
+	if entry, at := entryAround(text, offset); f.template != nil && !strings.Contains(entry, " *") { // an alias
+		text, offset = entry, at
+	}
 	marked := text[:offset] + cursorMark
 	tries := lists.Map(endings, func(ending string) string { return marked + ending + text[offset:] })
 	if rest, isClosed := strings.CutPrefix(text[offset:], `"`); isClosed { // editors close a quote at once
@@ -50,6 +54,32 @@ func (f *File) Complete(ctx context.Context, text string, offset int, environmen
 	}
 	byText := lists.GroupBy(labels, func(l Label) string { return l.Text })
 	return lists.Map(byText, func(equal []Label) Label { return equal[0] }), typed
+}
+
+// entryAround returns the section's key and the one entry of it that a YAML text has at an offset.
+// If the offset is not within an entry, it returns the whole text.
+func entryAround(text string, offset int) (part string, offsetInPart int) {
+	if syntax.Detect(text) == syntax.JSON {
+		return text, offset
+	}
+	section, entryIndent, start, end := "", 0, 0, 0
+	for line := range strings.Lines(text) {
+		rest := strings.TrimLeft(line, " ")
+		indent, isKey := len(line)-len(rest), strings.TrimSpace(rest) != "" && !strings.ContainsAny(rest[:1], "#-]}")
+		if isKey && (indent == 0 || entryIndent == 0 || indent <= entryIndent) {
+			if end > offset {
+				break
+			}
+			if entryIndent, start = indent, end; indent == 0 {
+				section = line
+			}
+		}
+		end += len(line)
+	}
+	if entryIndent == 0 || !strings.HasSuffix(strings.TrimSpace(section), ":") {
+		return text, offset
+	}
+	return section + text[start:end], len(section) + offset - start
 }
 
 // wayToMark is cursorsAt, and also finds the mark among the parts of a dotted name, which share their text.

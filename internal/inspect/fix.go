@@ -23,8 +23,10 @@ func Fix(d *diag.Diagnostic) (fix Label) {
 	root, _ := file.Tree.(*tree.Node)
 	way := cursorsAt(root, int(d.Span().Start))
 	switch code := d.Code(); {
+	case d.Remedy().Meant != "" && root == nil:
+		return respell(d, nil)
 	case d.Remedy().Meant != "":
-		return respell(d)
+		fix = respell(d, way)
 	case root == nil:
 		return Label{}
 	case code == diag.TransformMissing:
@@ -34,36 +36,53 @@ func Fix(d *diag.Diagnostic) (fix Label) {
 	case (code == diag.ConditionKeyFirst || code == diag.ContainerDependency) && len(way) > 1:
 		fix = moveCondition(way[len(way)-2].Node)
 	}
+	if fix.Span.File == nil {
+		return Label{}
+	}
 	if strings.Contains(file.Text, "\r\n") {
 		fix.Text = strings.ReplaceAll(strings.ReplaceAll(fix.Text, "\r\n", "\n"), "\n", "\r\n")
 	}
 	// YAML has too many forms to foresee them all.
 	edited := source.NewFile(file.Name, file.Text[:fix.Span.Start]+fix.Text+file.Text[fix.Span.End:])
-	if syntax.Read(edited, syntax.Template, &diag.Collector{}) == nil {
+	if syntax.Read(edited, syntax.Template, &diag.Collector{}) == nil && d.Remedy().Meant == "" {
 		return Label{}
 	}
 	return fix
 }
 
 // respell replaces the word that the message is about, if that is written at its place and is not computed.
-func respell(d *diag.Diagnostic) Label {
+func respell(d *diag.Diagnostic, way []tree.Cursor) Label {
 	meant := d.Remedy().Meant
+	isLookup := slices.Contains([]diag.Code{diag.MappingMissing, diag.MappingKeyMissing, diag.DefaultHidesKey}, d.Code())
+	for i, at := range way {
+		isTaken := at.Key.Span() == d.Span() && i > 0 && way[i-1].Node.Get(meant) != nil
+		if isTaken || isLookup && at.Node.IsFunction() && at.Node.Span() == d.Span() {
+			return Label{}
+		}
+	}
 	wordsOf := func(text string) []string {
 		return strings.FieldsFunc(text, func(r rune) bool {
 			return tree.IsPunctuation(r) && !strings.ContainsRune(meant+"_-", r)
 		})
 	}
-	said := wordsOf(d.Message())
-	words := slices.DeleteFunc(wordsOf(d.Span().Text()), func(word string) bool { return !slices.Contains(said, word) })
+	written, said := strings.Trim(d.Span().Text(), `"'`), wordsOf(d.Message())
+	words := slices.DeleteFunc(wordsOf(written), func(word string) bool { return !slices.Contains(said, word) })
+	if _, argument, _ := strings.Cut(written, "!Ref "); strings.Contains(cmp.Or(argument, written), " ") &&
+		strings.Contains(d.Message(), cmp.Or(argument, written)) {
+		words = []string{cmp.Or(argument, written)}
+	}
 	wrong := diag.Closest(meant, slices.Values(words))
-	if wrong == "" {
+	if wrong == "" || strings.Contains(written, wrong+"."+wrong) { // it may be the resource or the attribute
 		return Label{}
 	}
 	at := d.Span()
 	for rest := at; ; rest.Start = at.End { // the word may also be a part of a longer one
 		at = rest.Narrow(wrong)
 		around := at.File.Text[max(at.Start, 1)-1 : min(int(at.End)+1, len(at.File.Text))]
-		if at.Text() != wrong || slices.Contains(wordsOf(around), wrong) {
+		if at.Text() != wrong {
+			return Label{}
+		}
+		if slices.Equal(wordsOf(around), wordsOf(wrong)) {
 			return Label{Span: at, Text: meant, Detail: "Change " + wrong + " to " + meant}
 		}
 	}
@@ -100,6 +119,13 @@ func addTransform(root *tree.Node) Label {
 		fix.Span, fix.Text = before(next), name+strings.TrimSuffix(nextLine(next), "  ")+"- "
 		if isInBrackets(section) {
 			fix.Text = quoted + ", "
+		}
+	case section.Len() == 0 && section.Text() == "" || section.Kind() == tree.Null:
+		key := root.Member("Transform").Key
+		if fix.Span, fix.Text = wholeEntry(key, section), "Transform: "+name; isInBrackets(root) {
+			fix.Text = `"Transform": ` + quoted
+		} else if fix.Span.End == key.Span().End {
+			fix.Span.End++ // the colon
 		}
 	case section.Kind() == tree.String:
 		if fix.Span, fix.Text = section.Span(), "["+name+", "+section.Span().Text()+"]"; isInBrackets(root) {
@@ -150,8 +176,16 @@ func moveCondition(within *tree.Node) Label {
 	}
 	first, other := within.Members()[0], cmp.Or(within.Member("Type"), within.Members()[1])
 	a, b := wholeEntry(first.Key, first.Value), wholeEntry(other.Key, other.Value)
+	if !isInBrackets(within) { // the comment at the end of a line moves with it
+		a.End, b.End = endOfLine(a), endOfLine(b)
+	}
 	return Label{
 		Span: a.File.Span(int(a.Start), int(b.End)), Text: b.Text() + a.File.Text[a.End:b.Start] + a.Text(),
 		Detail: "Put " + other.Name() + " before Condition",
 	}
+}
+
+func endOfLine(span source.Span) uint32 {
+	span.Start = span.End - 1
+	return max(span.End, span.WholeLine().End)
 }

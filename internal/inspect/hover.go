@@ -101,7 +101,7 @@ func (f *File) hoverOnKey(views []*view, way []tree.Cursor) *Hover {
 	for _, v := range views {
 		made := f.madeBy(v, at.Key)
 		if h.Summary == "" && (made != nil || tree.IsLoop(at.Key.Text())) {
-			h.Summary = "It " + makes(made, at.Path) + "."
+			h.Summary = "It " + f.makes(v, at.Key, at.Path) + "."
 		}
 		for _, entry := range made {
 			h.Rows = append(h.Rows, Row{v.name(), entry.Key.Origin().Loop.String(), entry.Key.Text()})
@@ -123,12 +123,16 @@ func (f *File) hoverOnKey(views []*view, way []tree.Cursor) *Hover {
 }
 
 // makes says how many entries the loop or key at a path makes, as in "makes 12 resources".
-func makes(made []*eval.Step, path tree.Path) string {
-	nouns := map[string]string{"Resources": "resource", "Outputs": "output", "Conditions": "condition"}
-	if noun := nouns[path[0].Key]; noun != "" && len(withoutLoops(path[:len(path)-1])) <= 1 {
-		return "makes " + diag.Count(len(made), noun)
+func (f *File) makes(v *view, key *tree.Node, path tree.Path) string {
+	noun := map[string]string{"Resources": "resource", "Outputs": "output", "Conditions": "condition"}[path[0].Key]
+	if noun == "" || len(withoutLoops(path[:len(path)-1])) > 1 {
+		noun = "key"
 	}
-	return "makes " + diag.Count(len(made), "key")
+	count := len(f.madeBy(v, key))
+	if count == 0 && v.Template.Get(path[0].Key).HasFailure() {
+		return "cannot be expanded with these inputs"
+	}
+	return "makes " + diag.Count(count, noun)
 }
 
 // withoutLoops returns a path of the source without the steps into loops and their bodies.

@@ -58,7 +58,7 @@ func (f *File) Loops(ctx context.Context, environment string) (labels []Label) {
 	for _, v := range first(f.viewsIn(ctx, environment)) {
 		tree.Root(f.root(ctx)).Walk(func(at tree.Cursor) bool {
 			if key := at.Key.Text(); tree.IsLoop(key) {
-				text := makes(f.madeBy(v, at.Key), at.Path)
+				text := f.makes(v, at.Key, at.Path)
 				labels = append(labels, Label{wholeEntry(at.Key, at.Node), text, key, KindLoop, nil})
 			}
 			return true
@@ -96,11 +96,11 @@ func (f *File) entries(v *view, section tree.Path, body *tree.Node) (labels []La
 			Span: wholeEntry(entry.Key, entry.Value), Text: entry.Name(),
 			Detail: entry.Value.Get("Type").Text(), Kind: Kind(section[0].Key),
 		}
-		made := f.madeBy(v, entry.Key)
 		if loop := lang.AsLoop(entry.Key, entry.Value); loop.Key != nil {
-			label.Kind, label.Detail, label.Inner = KindLoop, makes(made, section), f.entries(v, section, loop.Body)
+			label.Kind, label.Detail = KindLoop, f.makes(v, entry.Key, section)
+			label.Inner = f.entries(v, section, loop.Body)
 		} else {
-			label.Inner = lists.Map(made, func(step *eval.Step) Label {
+			label.Inner = lists.Map(f.madeBy(v, entry.Key), func(step *eval.Step) Label {
 				return Label{entry.Key.Span(), step.Key.Text(), step.Key.Origin().Loop.String(), label.Kind, nil}
 			})
 		}

@@ -37,6 +37,9 @@ func (f *File) Expansion(ctx context.Context, environment, loop string) string {
 			break
 		}
 	}
+	if loop != "" && template.Len() == 0 {
+		return text + "# The template has no such loop, or it makes nothing.\n"
+	}
 	return text + syntax.Text(template, syntax.Layout{Format: syntax.YAML, Comment: origin.Annotation}) + "\n"
 }
 

@@ -65,8 +65,13 @@ func (p *Parameter) IsPseudo() bool { return p.Declaration.Key == nil }
 // IsNoEcho reports whether the template itself declares the parameter a secret.
 func (p *Parameter) IsNoEcho() bool { return isNoEcho(p.Declaration.Value) }
 
+// isNoEcho also accepts a misspelt key or value, so that a typing mistake shows no secret.
 func isNoEcho(declaration *tree.Node) bool {
-	return strings.EqualFold(declaration.Get("NoEcho").Text(), "true")
+	value := declaration.Get("NoEcho")
+	if value == nil {
+		value = declaration.Get(diag.Closest("NoEcho", declaration.Keys()))
+	}
+	return value != nil && !strings.EqualFold(value.Text(), "false")
 }
 
 // From says in words where the value came from.

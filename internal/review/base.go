@@ -64,7 +64,7 @@ func (r *Review) Base(ctx context.Context, revision string, names []string) ([]d
 func (r *Review) learnSecrets(ctx context.Context, candidates []candidate) {
 	if r.Secrets.HasExposed() {
 		deploy.Map(ctx, candidates, deploy.Progress{}, func(c candidate) *params.Set {
-			if t := cmp.Or(c.after, c.before); t != nil && t.MayName("NoEcho") {
+			if t := cmp.Or(c.after, c.before); t != nil && t.MayDeclareSecret() {
 				return t.Parameters()
 			}
 			return nil

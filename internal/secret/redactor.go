@@ -15,6 +15,7 @@ import (
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -34,6 +35,8 @@ type Redactor struct {
 	values                    map[string]bool
 	// concealed are the places in templates where a secret is written.
 	concealed map[source.Span]bool
+	// unparsed are the texts of templates that do not parse. They may declare any name that they hold.
+	unparsed []string
 	// forms is made from values when it is first needed.
 	forms []string
 }
@@ -58,6 +61,22 @@ func (r *Redactor) Declare(name string, value source.Span) {
 	}
 }
 
+// DeclareAnyIn makes a secret of each name that a template holds, because it has NoEcho in it and does not parse.
+func (r *Redactor) DeclareAnyIn(text string) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.unparsed = append(r.unparsed, text)
+	for name := range r.exposed {
+		if r.isSecret(name) {
+			r.corrected[name] = true
+		}
+	}
+}
+
+func (r *Redactor) isSecret(name string) bool {
+	return r.names[name] || slices.ContainsFunc(r.unparsed, func(text string) bool { return syntax.MayHold(text, name) })
+}
+
 // DeclareAll declares the NoEcho parameters of a set.
 func (r *Redactor) DeclareAll(parameters *params.Set) {
 	for _, p := range parameters.Declared {
@@ -72,7 +91,7 @@ func (r *Redactor) Among(given []params.Given) (names []string) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for _, g := range given {
-		if r.names[g.Name] {
+		if r.isSecret(g.Name) {
 			names = append(names, g.Name)
 			r.add(g.Value, g.WholeLine)
 		}
@@ -99,7 +118,7 @@ func (r *Redactor) Learn(parameters *params.Set, fromUser bool) {
 		case p.Secret:
 			r.add(p.SecretTexts()...)
 		case fromUser && p.Source != params.FromDefault && p.Input == "": // a trial's value is from the template
-			if r.exposed[p.Name] = true; r.names[p.Name] {
+			if r.exposed[p.Name] = true; r.isSecret(p.Name) {
 				r.corrected[p.Name] = true
 			}
 		}

@@ -53,7 +53,7 @@ func (s *stack) checkParameterAttribute(at tree.Cursor, p *params.Parameter) {
 	switch _, notNumber := strconv.ParseFloat(n.Text(), 64); {
 	case name == "AllowedValues" && (n.Kind() != tree.List || n.Depth() > 1):
 		mustBe("a list of strings")
-	case name == "NoEcho" && !p.Secret && !strings.EqualFold(n.Text(), "false"):
+	case name == "NoEcho" && !strings.EqualFold(n.Text(), "true") && !strings.EqualFold(n.Text(), "false"):
 		mustBe("true or false")
 	case (name == "AllowedPattern" || name == "ConstraintDescription") && !n.IsScalar():
 		mustBe("a string")
