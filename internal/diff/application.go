@@ -45,13 +45,28 @@ type application struct {
 	// needsAll says that a change reaches other resources, so that the trials must evaluate all of them.
 	needsAll  bool
 	documents memo.Map[*source.File, *tree.Node]
+	// These have outputs of nested stacks, as in "Jobs/Queue.Arn". mustRestart says that one is in both.
+	editedOutputs, assumedOutputs map[string]bool
+	mustRestart                   bool
 }
 
 // Compare returns the changes from one side to the other: for each entry, the gravest over all open inputs.
 // If strict is set, the warnings of a side count as errors.
 func Compare(ctx context.Context, sides Sides, strict bool) Stack {
-	a := &application{Sides: sides, ctx: ctx, strict: strict}
-	a.byKey, a.byNesting = map[stackKey]*survey{}, map[string]*survey{}
+	editedOutputs := map[string]bool{}
+	for {
+		a := &application{Sides: sides, strict: strict, editedOutputs: editedOutputs, assumedOutputs: map[string]bool{}}
+		if stack := a.compare(ctx); !a.mustRestart {
+			return stack
+		}
+	}
+}
+
+func (a *application) compare(ctx context.Context) Stack {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	sides := a.Sides
+	a.ctx, a.byKey, a.byNesting = ctx, map[stackKey]*survey{}, map[string]*survey{}
 	first := []*deploy.Expansion{sides.Before, sides.After}
 	root := a.surveyOf(stackKey{}, [2]*deploy.Expansion(first))
 	// A root that is compared only for what it nests has the same faults as before, and they are not this change's.
@@ -72,6 +87,9 @@ func Compare(ctx context.Context, sides Sides, strict bool) Stack {
 		if lacksFollowers := a.examine(t, expansions); lacksFollowers {
 			a.needsAll = true
 			a.examine(t, expand(t))
+		}
+		if a.mustRestart {
+			stop()
 		}
 	})
 	return a.result()
@@ -121,6 +139,9 @@ func (a *application) examine(values *explore.Trial, sides []*deploy.Expansion) 
 	f.settle()
 	for _, t := range f.trials {
 		t.examineEntries()
+		if values != nil {
+			t.checkAssumedOutputs()
+		}
 	}
 	changes := f.changes()
 	if f.followReplacements(changes) {

@@ -47,8 +47,11 @@ func faultsOf(sides [2]*deploy.Expansion, strict bool) (faults []fault) {
 				(own.Deployment.Parent != nil || other != nil && !slices.ContainsFunc(other.Unfolded, isSame)) {
 				continue
 			}
-			isFatal := i < len(own.InputProblems()) || d.Severity() != diag.Error || isUnusable(own) || isOfRun(d, own)
-			faults = append(faults, fault{d.AsError(), own == sides[0], elsewhere[d.Likeness()], isFatal})
+			isShared := elsewhere[d.Likeness()]
+			isPassedAsBefore := isShared && d.Code() == diag.ParameterConstraint && own.Deployment.Parent != nil
+			isFatal := i < len(own.InputProblems()) || d.Severity() != diag.Error || isUnusable(own) ||
+				isOfRun(d, own) && !isPassedAsBefore
+			faults = append(faults, fault{d.AsError(), own == sides[0], isShared, isFatal})
 		}
 	}
 	return faults

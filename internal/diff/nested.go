@@ -185,20 +185,52 @@ func (t *trial) isSwitched(was, now side) bool {
 // editOfOutput returns why an output of a nested stack may have another value than before.
 func (t *trial) editOfOutput(resource, attribute string) edit {
 	name, isOutput := strings.CutPrefix(attribute, deploy.OutputPrefix)
-	children := t.children[resource]
-	isUnread := func(edge *deploy.Edge) bool { return edge != nil && edge.Child == nil }
-	if !isOutput || len(children) == 1 && isUnread(children[0].edges[0]) && isUnread(children[0].edges[1]) {
+	was, now := t.old.side("Resources", resource), t.new.side("Resources", resource)
+	switch {
+	case !isOutput:
 		return unedited
-	}
-	// There is no child if the stack is switched off for these inputs, or if a loop has a part in its name.
-	if len(children) != 1 || children[0].trial == nil {
+	case was.Key == nil || now.Key == nil: // a loop may have a part in its name
 		return edited
 	}
-	child, was, now := children[0].trial, t.old.side("Resources", resource), t.new.side("Resources", resource)
-	old, current := child.old.side("Outputs", name), child.new.side("Outputs", name)
-	if t.isSwitched(was, now) || !sameIterations(old, current) ||
-		child.finder().between(old.Written, current.Written) != unedited {
+	children, output := t.children[resource], t.new.Deployment.Nesting+resource+"."+name
+	isRead := func(child nesting) bool {
+		return slices.ContainsFunc(child.edges[:], func(edge *deploy.Edge) bool { return edge == nil || edge.Child != nil })
+	}
+	differs := func(child nesting) bool {
+		if child.trial == nil {
+			return isRead(child)
+		}
+		old, current := child.old.side("Outputs", name), child.new.side("Outputs", name)
+		return !sameIterations(old, current) || child.finder().between(old.Written, current.Written) != unedited
+	}
+	switch {
+	case children != nil && !slices.ContainsFunc(children, isRead):
+		return unedited
+	case t.editedOutputs[output] || t.isSwitched(was, now):
+		return edited
+	case slices.ContainsFunc(children, differs):
+		t.editedOutputs[output], t.mustRestart = true, t.mustRestart || t.assumedOutputs[output]
 		return edited
 	}
+	// The stack may be switched off in this trial. Another trial has it, and tells whether this was right.
+	t.assumedOutputs[output] = true
 	return unedited
+}
+
+// checkAssumedOutputs looks at the outputs that an earlier trial has taken to be unedited.
+func (t *trial) checkAssumedOutputs() {
+	for resource, children := range t.children {
+		for _, child := range children {
+			for _, edge := range child.edges {
+				if edge == nil || edge.Child == nil {
+					continue
+				}
+				for name := range edge.Child.Template.Get("Outputs").Keys() {
+					if t.assumedOutputs[t.new.Deployment.Nesting+resource+"."+name] {
+						t.editOfOutput(resource, deploy.OutputPrefix+name)
+					}
+				}
+			}
+		}
+	}
 }

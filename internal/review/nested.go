@@ -76,3 +76,42 @@ func (b *branch) withoutNested(stacks []diff.Stack) []diff.Stack {
 		return (s.Added || isNested[0](s)) && (s.Deleted || isNested[1](s))
 	})
 }
+
+// splitNested sets apart the pairs that have no environment, and whose template another one may nest.
+func (r *Review) splitNested(ctx context.Context, pairs []*pair) (roots, children []*pair) {
+	if len(pairs) == 0 || pairs[0].comparison == pairs[len(pairs)-1].comparison {
+		return pairs, nil
+	}
+	nesters := deploy.Map(ctx, pairs, deploy.Progress{}, func(p *pair) deploy.Nester {
+		n := deploy.Nester{Path: r.Absolute(p.comparison.template), Environment: p.comparison.environment}
+		if p.after != nil {
+			n.Nested = r.NestedIn(ctx, p.after.Source)
+		}
+		return n
+	})
+	isChild := deploy.LeftToParents(nesters, func(n deploy.Nester) deploy.Nester { return n })
+	for i, p := range pairs {
+		if isChild(nesters[i]) {
+			children = append(children, p)
+		} else {
+			roots = append(roots, p)
+		}
+	}
+	return roots, children
+}
+
+// isComparedWithin returns a test for the pairs whose template some others have nested, on each side that has it.
+func (r *Review) isComparedWithin(parents []*pair) func(*pair) bool {
+	isNested := [2]map[string]bool{{}, {}}
+	for _, p := range parents {
+		for side, paths := range p.result.NestedFiles {
+			for _, path := range paths {
+				isNested[side][path] = true
+			}
+		}
+	}
+	return func(p *pair) bool {
+		return (p.before == nil || isNested[0][r.Absolute(p.before.Source.Name)]) &&
+			(p.after == nil || isNested[1][r.Absolute(p.after.Source.Name)])
+	}
+}

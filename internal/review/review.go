@@ -105,10 +105,15 @@ func (r *Review) compare(ctx context.Context, comparisons []*comparison) (stacks
 		}
 	}
 	r.giveOldParameters(pairs)
-	progress := deploy.Progress{To: r.Progress, Label: "comparing"}
-	for i, stack := range deploy.Map(ctx, pairs, progress, func(p *pair) diff.Stack { return r.comparePair(ctx, p) }) {
-		pairs[i].result = stack
+	compareAll := func(pairs []*pair) {
+		deploy.Map(ctx, pairs, deploy.Progress{To: r.Progress, Label: "comparing"}, func(p *pair) bool {
+			p.result = r.comparePair(ctx, p)
+			return true
+		})
 	}
+	roots, children := r.splitNested(ctx, pairs)
+	compareAll(roots)
+	compareAll(slices.DeleteFunc(children, r.isComparedWithin(roots)))
 	r.addImporters(ctx, pairs)
 	r.addMisspeltImports(ctx, pairs)
 	outcomes := deploy.Map(ctx, pairs, deploy.Progress{}, func(p *pair) outcome { return newOutcome(p, p.result) })
