@@ -6,6 +6,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/explore"
 	"github.com/cfnx/cfnx/internal/include"
 	"github.com/cfnx/cfnx/internal/lists"
@@ -48,13 +49,24 @@ func faultsOf(sides [2]*deploy.Expansion, strict bool) (faults []fault) {
 				continue
 			}
 			isShared := elsewhere[d.Likeness()]
-			isPassedAsBefore := isShared && d.Code() == diag.ParameterConstraint && own.Deployment.Parent != nil
+			passed := refusedArgument(d, own)
+			mayBeAvoided := passed != nil && (isShared || params.IsBlank(passed.Value))
 			isFatal := i < len(own.InputProblems()) || d.Severity() != diag.Error || isUnusable(own) ||
-				isOfRun(d, own) && !isPassedAsBefore
+				isOfRun(d, own) && !mayBeAvoided
 			faults = append(faults, fault{d.AsError(), own == sides[0], isShared, isFatal})
 		}
 	}
 	return faults
+}
+
+// refusedArgument returns the value that a parent passes, if the error is that the nested stack refuses it.
+func refusedArgument(d *diag.Diagnostic, x *deploy.Expansion) *params.Given {
+	given := x.Deployment.Settings.Parameters
+	at := slices.IndexFunc(given, func(g params.Given) bool { return g.Name == d.Subject() })
+	if at < 0 || d.Code() != diag.ParameterConstraint || x.Deployment.Parent == nil {
+		return nil
+	}
+	return &given[at]
 }
 
 // isUnusable reports whether an expansion has failed as a whole, or in one of its sections.
@@ -97,7 +109,7 @@ func (t *trial) pathTo(f fault) *explore.Path {
 	if len(path) > 2 && path[2].Key == "Properties" {
 		depth++
 	}
-	key := faultPlace{f.isOld, path[:min(len(path), depth)].String()}
+	key := faultPlace{f.isOld, cmp.Or(path[:min(len(path), depth)].String(), f.Subject())}
 	if _, isKnown := t.faultPaths[key]; !isKnown {
 		t.faultPaths[key] = t.findPathTo(f)
 	}
@@ -114,6 +126,10 @@ func (t *trial) findPathTo(f fault) *explore.Path {
 	v, path := t.new, f.ExpandedPath()
 	if f.isOld {
 		v = t.old
+	}
+	if passed := refusedArgument(f.Diagnostic, v.Expansion); passed != nil {
+		value := v.Resolve([]eval.Read{{Parameter: v.Parameters.Lookup(passed.Name)}})
+		return t.PathOf(t.values, v.StructureReads(), value)
 	}
 	if len(path) < 2 {
 		return t.PathOf(t.values, v.StructureReads())

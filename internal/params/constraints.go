@@ -91,7 +91,7 @@ func (p *Parameter) constraintError(
 	if p.Secret {
 		shown = "the NoEcho value"
 	}
-	d := diag.Errorf(diag.ParameterConstraint, span, "parameter %s: %s %s", p.Name, shown, problem).
+	d := diag.Errorf(diag.ParameterConstraint, span, "parameter %s: %s %s", p.Name, shown, problem).About(p.Name).
 		Helpf("%s", p.Attribute("ConstraintDescription").Text())
 	if span.File == nil {
 		d = d.WithSpan(constraint.Span())
