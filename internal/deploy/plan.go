@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/project/config"
+	"github.com/cfnx/cfnx/internal/schema"
 )
 
 // PlanOne returns the graph of one template in the environment of --env, or in none. Unless withTargets is set,
@@ -67,15 +67,16 @@ func RunPlan[R any](
 		named = names
 		return nil
 	})
-	if err == nil && len(g.Deployments) > 0 {
-		document, _ := g.Deployments[0].Source.Parse() // first, since a large file takes every processor
-		defer runtime.KeepAlive(document)
-	}
 	Both(ctx, func() {
 		if err == nil {
 			result = work(g)
 		}
-	}, func() { parents = s.parentsOf(ctx, named) })
+	}, func() {
+		if err == nil && len(g.Deployments) > 0 {
+			schema.Preload(g.Deployments[0].Source.File.Text)
+		}
+		parents = s.parentsOf(ctx, named)
+	})
 	isNew := func(parent string) bool {
 		return !slices.ContainsFunc(named, func(name string) bool { return s.Absolute(name) == s.Absolute(parent) })
 	}

@@ -17,6 +17,8 @@ const (
 type budget struct {
 	nodes, text, steps, checks int
 	exhausted                  bool
+	// parts is how many evaluators share the limits on memory.
+	parts int
 }
 
 // spend counts nodes and text that are about to be made, and reports whether they may be.
@@ -25,9 +27,9 @@ func (e *Evaluator) spend(at *tree.Node, nodes, text int) bool {
 	e.text += text
 	switch {
 	case e.exhausted:
-	case e.nodes > limit.Nodes:
+	case e.nodes*e.parts > limit.Nodes:
 		e.exhaust(at, "the expansion generates more than the limit of %d values", limit.Nodes)
-	case e.text > limit.Text:
+	case e.text*e.parts > limit.Text:
 		e.exhaustText(at)
 	}
 	return e.mayContinue()

@@ -99,7 +99,7 @@ func New(ctx context.Context, template *tree.Node, in *params.Set, options Optio
 	e := &Evaluator{
 		Options: options, Parameters: in, ctx: ctx, diags: diags, isRead: map[*params.Parameter]bool{},
 		outline:  outline{template: template, mappings: template.Get("Mappings")},
-		position: position{path: make(tree.Path, 0, 16)},
+		position: position{path: make(tree.Path, 0, 16)}, budget: budget{parts: 1},
 	}
 	if e.Rewriter != nil {
 		e.Rewriter.Attach(e)

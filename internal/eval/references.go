@@ -45,9 +45,7 @@ func (e *Evaluator) resolve(name string, use *tree.Node) *tree.Node {
 	if e.Trace != nil {
 		e.explainParameter(p)
 	}
-	if !e.isRead[p] {
-		e.isRead[p], e.read = true, append(e.read, p)
-	}
+	e.noteRead(p)
 	if p.Input != "" {
 		e.observe(Read{Parameter: p, At: use})
 	}
@@ -287,4 +285,10 @@ func (e *Evaluator) subVariable(n, text *tree.Node, name string, variables *tree
 		}
 	}
 	return "", failedVariable
+}
+
+func (e *Evaluator) noteRead(p *params.Parameter) {
+	if !e.isRead[p] {
+		e.isRead[p], e.read = true, append(e.read, p)
+	}
 }

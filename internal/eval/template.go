@@ -39,7 +39,7 @@ func (e *Evaluator) section(section tree.Member) *tree.Node {
 		d := diag.Errorf(diag.EntryMalformed, section.Key.Span(), "%s must be a map, not %s", name, body.Kind())
 		return e.Fail(d, body)
 	case name == "Resources":
-		return e.object(body, e.resources, e.entry)
+		return e.allResources(body)
 	case name == "Outputs":
 		body = e.object(body, e.expandLoops(body, name), e.entry)
 	default:

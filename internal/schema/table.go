@@ -35,6 +35,15 @@ func Lookup(name string) *Type {
 	return t
 }
 
+// Preload opens the types that a text names, so that another processor does that while the text is being parsed.
+func Preload(text string) {
+	const prefix, enough = "Type: AWS::", 32 << 10
+	for rest := range strings.SplitSeq(text[:min(len(text), enough)], prefix) {
+		name, _, _ := strings.Cut(rest, "\n")
+		Lookup("AWS::" + strings.TrimSpace(name))
+	}
+}
+
 // opened caches the types of the embedded table.
 var opened = struct {
 	sync.Mutex
