@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 
 	"github.com/cfnx/cfnx/internal/cli"
+	_ "github.com/cfnx/cfnx/internal/heap"
+	"github.com/cfnx/cfnx/internal/heap/stack"
 )
 
 func main() {
@@ -16,17 +18,6 @@ func main() {
 		usual := debug.SetGCPercent(800)
 		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 	}
-	// Go would double the stack several times, and adjust every frame of a deep recursion each time.
-	growStack[[48 << 10]byte](nil)
-	useHugePages()
+	stack.Grow[stack.Usual](nil)
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
-}
-
-// growStack makes the stack large enough for a value, and writes nothing to it. Call it with nil.
-//
-//go:noinline
-func growStack[Room any](never func() Room) {
-	if never != nil {
-		never()
-	}
 }

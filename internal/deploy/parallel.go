@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/cfnx/cfnx/internal/heap/stack"
 )
 
 // Progress says how to show a long run. The zero Progress shows nothing.
@@ -46,7 +48,10 @@ func Map[T, R any](ctx context.Context, items []T, progress Progress, work func(
 	}
 	stop := progress.show(&done, len(items))
 	for range min(len(items), runtime.GOMAXPROCS(0)) - 1 {
-		workers.Go(worker)
+		workers.Go(func() {
+			stack.Grow[stack.Usual](nil)
+			worker()
+		})
 	}
 	worker() // the caller works too, since it is running already and its stack has grown
 	workers.Wait()
