@@ -82,9 +82,15 @@ func (a *application) compare(ctx context.Context) Stack {
 		return a.result()
 	}
 	expand := func(t *explore.Trial) []*deploy.Expansion { return a.expand(t, (*survey).mayDiffer) }
-	explore.Run(a.Explorer, expand, func(t *explore.Trial, expansions []*deploy.Expansion) {
+	expandIfNew := func(t *explore.Trial) []*deploy.Expansion {
+		if len(t.Choices()) == 0 { // the first trial has had the same values
+			return nil
+		}
+		return expand(t)
+	}
+	explore.Run(a.Explorer, expandIfNew, func(t *explore.Trial, expansions []*deploy.Expansion) {
 		a.Learn(expansions...)
-		if lacksFollowers := a.examine(t, expansions); lacksFollowers {
+		if lacksEntries := a.examine(t, expansions); lacksEntries {
 			a.needsAll = true
 			a.examine(t, expand(t))
 		}
@@ -129,13 +135,16 @@ func (a *application) surveyOf(key stackKey, sides [2]*deploy.Expansion) *survey
 }
 
 // examine compares the sides of one trial, records the changes, and plans the cases that follow from it.
-// It reports whether a change reaches a resource which the trial has not evaluated.
-func (a *application) examine(values *explore.Trial, sides []*deploy.Expansion) (lacksFollowers bool) {
-	if a.ctx.Err() != nil || slices.ContainsFunc(sides, isUnusable) {
+// It reports whether a change may reach a resource which the trial has not evaluated.
+func (a *application) examine(values *explore.Trial, sides []*deploy.Expansion) (lacksEntries bool) {
+	if a.ctx.Err() != nil || sides == nil || slices.ContainsFunc(sides, isUnusable) {
 		return false
 	}
 	f := &family{values: values, old: versions{}, new: versions{}}
 	f.add(a.surveys[0], [2]*deploy.Expansion(sides), nil, "")
+	if slices.ContainsFunc(f.trials, (*trial).hasSkippedTooMuch) {
+		return true
+	}
 	f.settle()
 	for _, t := range f.trials {
 		t.examineEntries()

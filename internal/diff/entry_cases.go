@@ -62,9 +62,8 @@ func (t *trial) examineEntry(id entryID) {
 }
 
 func (t *trial) noteUnedited(id entryID, was, now side) {
-	if t.values == nil && !t.mayBeSwitched && id.section == "Resources" &&
-		was.Key.Origin().Loop == nil && now.Key.Origin().Loop == nil {
-		t.unedited[id.id] = true
+	if t.values == nil && !t.mayBeSwitched && id.section == "Resources" && sameIterations(was, now) {
+		t.unedited[id.id] = [2]*tree.Node{was.Key, now.Key}
 	}
 }
 

@@ -40,9 +40,23 @@ func (s *survey) mayDiffer() func(string, tree.Member) bool {
 		return nil
 	}
 	return func(section string, entry tree.Member) bool {
-		return section != "Resources" || entry.Key.Origin().Loop != nil || !s.base.unedited[entry.Name()] ||
-			s.records[entryID{section, entry.Name()}] != nil || deploy.TemplateProperty(entry.Value) != ""
+		keys, isUnedited := s.base.unedited[entry.Name()]
+		return section != "Resources" || !isUnedited || s.records[entryID{section, entry.Name()}] != nil ||
+			deploy.TemplateProperty(entry.Value) != "" || !slices.ContainsFunc(keys[:], func(key *tree.Node) bool {
+			return key.Span() == entry.Key.Span() || key.Origin().Loop == nil && entry.Key.Origin().Loop == nil
+		})
 	}
+}
+
+// hasSkippedTooMuch reports whether a resource was not evaluated, although the loops make it differently on the sides.
+func (t *trial) hasSkippedTooMuch() bool {
+	if t.values == nil || t.base == nil || len(t.base.editedLoops["Resources"]) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(t.ids("Resources"), func(id string) bool {
+		was, now := t.old.side("Resources", id), t.new.side("Resources", id)
+		return was.IsSkipped != now.IsSkipped || now.IsSkipped && !sameIterations(was, now)
+	})
 }
 
 // result returns the outcome of all the trials.

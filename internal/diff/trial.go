@@ -38,8 +38,8 @@ type trial struct {
 	editedLoops map[string]map[string][]eval.Read
 	loopEdits   map[entryID]edit
 	faultPaths  map[faultPlace]*explore.Path
-	// unedited has the resources that no loop makes, and that are the same on both sides for all inputs.
-	unedited map[string]bool
+	// unedited has the two keys of each resource that is the same on both sides, for all inputs that make it on both.
+	unedited map[string][2]*tree.Node
 	// losesData says that one of its changes has that risk.
 	losesData bool
 }
@@ -48,7 +48,10 @@ type trial struct {
 func (t *trial) examineEntries() {
 	t.reads, t.editedLoops = map[entryID][]eval.Read{}, map[string]map[string][]eval.Read{}
 	t.loopEdits, t.faultPaths = map[entryID]edit{}, map[faultPlace]*explore.Path{}
-	t.leftOut, t.unedited, t.bodyReads = map[entryID][]string{}, map[string]bool{}, map[entryID][]eval.Read{}
+	t.leftOut, t.bodyReads = map[entryID][]string{}, map[entryID][]eval.Read{}
+	if t.values == nil {
+		t.unedited = make(map[string][2]*tree.Node, t.new.Template.Get("Resources").Len())
+	}
 	if macros := slices.Concat(t.old.readsOfMacros(), t.new.readsOfMacros()); macros != nil {
 		t.context = slices.Concat(t.context, macros)
 		t.try(t.record(entryID{"Template", ""}), gate, edited, explore.NamedValues, t.context)
