@@ -2,9 +2,15 @@ package transform_test
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"runtime"
+	"strings"
 	"sync"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/cfnx/cfnx/internal/bench/workload"
 	"github.com/cfnx/cfnx/internal/testkit"
@@ -32,6 +38,36 @@ func TestEqualInputGivesEqualOutputFromManyGoroutines(t *testing.T) {
 		})
 	}
 	all.Wait()
+}
+
+// A large template is evaluated in parts. That must not show, whichever part has a fault or reads an input first.
+func TestTheNumberOfProcessorsDoesNotChangeAnExpansion(t *testing.T) {
+	const head = `Transform: AWS::LanguageExtensions
+Parameters:
+  Name: {Type: String, AllowedPattern: "[a-z]{1,9}"}
+  Late: {Type: String}
+Conditions: {IsOn: !Equals [a, a], IsBroken: !Equals [a]}
+Resources:
+`
+	const queue = "  Queue#: {Type: AWS::SQS::Queue, Condition: IsOn, Metadata: {Fn::ToJsonString: [#, !Ref Name]}}\n"
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, last := range []string{"!Ref Late", "!FindInMap [No, such, key]", "!If [IsBroken, a, b]"} {
+		text := head + workload.Repeat(1000, queue) + "  Last: {Type: AWS::SQS::Queue, Metadata: " + last + "}\n"
+		if !strings.Contains(last, "IsBroken") {
+			text = strings.Replace(text, ", IsBroken: !Equals [a]", "", 1)
+		}
+		expandOn := func(processors int) string {
+			runtime.GOMAXPROCS(processors)
+			template, err := transform.Expand(t.Context(), "t.yaml", []byte(text), transform.Options{})
+			if failure, hasFailed := errors.AsType[*transform.Error](err); hasFailed {
+				return fmt.Sprint(failure.Diagnostics, string(testkit.Must(json.Marshal(failure.Partial))))
+			}
+			return fmt.Sprint(template.Diagnostics, string(template.YAML()))
+		}
+		if difference := cmp.Diff(expandOn(1), expandOn(4)); difference != "" {
+			t.Errorf("with %s:\n%s", last, difference)
+		}
+	}
 }
 
 // BenchmarkSnapshot opens a snapshot of files in memory, and uses it for one call.

@@ -71,7 +71,9 @@ func (s *Snapshot) validateBase(ctx context.Context, revision string, paths []st
 	defer r.Close()
 	var last validate.Outcome // that of the work tree
 	run := func(before, after *deploy.Graph) (old, found []deploy.Finding) {
-		old, last = validate.Graph(ctx, before, schemas).Found, validate.Graph(ctx, after, schemas)
+		if last = validate.Graph(ctx, after, schemas); len(last.Found) > 0 {
+			old = validate.Graph(ctx, before, schemas).Found
+		}
 		return old, last.Found
 	}
 	g, found, err := r.Brought(ctx, revision, paths, run, validate.IsTied)

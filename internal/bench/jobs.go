@@ -78,11 +78,11 @@ func growthJobs() []job {
 		{"`diff`, %d renames", 500, "diff a.yaml b.yaml", two(workload.Queues), 0},
 		{"`diff --base`, one change among %d templates", 1000, "diff --base HEAD", repository, 0},
 		{"`validate --base`, one change among %d templates", 1000, "validate --base HEAD", repository, 0},
-		{"`validate`, a folder of %d templates", 100, "validate .", repository, 0},
+		{"`validate`, a folder of %d templates", 100, "validate .", folder, 0},
 		{"`validate`, %d open switches", 20, "validate a.yaml", two(workload.Switches), 0},
 		{"`diff`, %d open switches", 20, "diff a.yaml b.yaml", two(workload.Switches), 0},
-		{"`validate`, %d nested stacks", 20, "validate a.yaml", application, 0},
-		{"`diff`, %d nested stacks", 20, "diff a.yaml b.yaml", application, 0},
+		{"`validate`, %d nested stacks", 15, "validate a.yaml", application, 0},
+		{"`diff`, %d nested stacks", 15, "diff a.yaml b.yaml", application, 0},
 		{"`validate`, %d environments", 20, "validate", environments, 0},
 		{"`validate`, %d stacks that import each other", 100, "validate .", chain, 0},
 		{"`stacks`, %d stacks that import each other", 100, "stacks .", chain, 0},
@@ -111,10 +111,18 @@ func errorsAndMessage(count int) files {
 	}
 }
 
+// repository also has b.txt, which is to replace a.yaml after the commit.
 func repository(templates int) files {
-	inputs := files{"a.yaml": workload.Service(20, 0), "b.txt": workload.Service(20, 1)}
-	for i := range templates - 2 {
-		inputs[fmt.Sprintf("team%d/stack%d.yaml", i/50, i)] = workload.Service(4, i)
+	inputs := folder(templates)
+	inputs["b.txt"] = workload.Service(20, 1)
+	return inputs
+}
+
+func folder(templates int) files {
+	inputs := files{"a.yaml": workload.Service(20, 0)}
+	for i := range templates - 1 {
+		withOwnNames := strings.ReplaceAll(workload.Service(4, i), "svc", fmt.Sprintf("s%dx", i))
+		inputs[fmt.Sprintf("team%d/stack%d.yaml", i/50, i)] = withOwnNames
 	}
 	return inputs
 }
@@ -151,7 +159,7 @@ func withParameterFiles(templates int) files {
 }
 
 func withIdleScanner(templates int) files {
-	inputs := repository(templates)
+	inputs := folder(templates)
 	inputs["idle.sh"] = "#!/bin/sh\necho '{\"runs\": [{\"results\": []}]}'\n"
 	return inputs
 }

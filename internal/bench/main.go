@@ -69,9 +69,9 @@ func (j job) measure(size int, cfnx, floor string) (medians [2]time.Duration) {
 	defer os.RemoveAll(dir)
 	if strings.Contains(j.args, "--base") { // It needs a commit, and a change after that.
 		run(dir, "git", "init -q", 0)
-		run(dir, "git", "add .", 0)
+		run(dir, "git", "add . :!b.txt", 0)
 		run(dir, "git", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm start", 0)
-		run(dir, "cp", "b.txt a.yaml", 0)
+		run(dir, "mv", "b.txt a.yaml", 0)
 	}
 	var times [2][]time.Duration
 	for start := time.Now(); len(times[0]) < minRuns || time.Since(start) < minDuration; {

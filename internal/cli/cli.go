@@ -87,7 +87,21 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		_ = transform.WriteDiagnostics(stderr, failure, "text", false, "") // there is nowhere else to say it
 		return exitUsage
 	}
+	const fitOnScreen = 5
+	if a.sources.Progress != nil && a.format.value == "text" && len(a.diagnostics) > fitOnScreen {
+		fmt.Fprintf(stderr, "\n%s\n", tally(a.diagnostics))
+	}
 	return a.status
+}
+
+// tally tells a person at a terminal what has scrolled past, as in "errors: 2, warnings: 0, notes: 31".
+func tally(diagnostics []transform.Diagnostic) string {
+	counts := map[transform.Severity]int{}
+	for _, d := range diagnostics {
+		counts[d.Severity]++
+	}
+	return fmt.Sprintf("errors: %d, warnings: %d, notes: %d",
+		counts[transform.SeverityError], counts[transform.SeverityWarning], counts[transform.SeverityNote])
 }
 
 func (a *app) execute(root *cobra.Command) (command *cobra.Command, err error) {

@@ -238,7 +238,7 @@ func (l *Level) Advise(diagnostics []*diag.Diagnostic) []*diag.Diagnostic {
 	for _, p := range l.Parameters.Declared {
 		advice := diag.List(l.Flags(p), "and")
 		if advice == "" {
-			advice = p.Name + " a value that is known before deployment, in " + l.Resource.Key.Span().String()
+			advice = "a fixed value for " + p.Name + " (at " + l.Resource.Key.Span().String() + ")"
 		}
 		pairs = append(pairs, p.Flag, advice)
 	}

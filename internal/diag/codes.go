@@ -85,7 +85,7 @@ var (
 		AWSResourceInCondition)
 	PolicyInvalid    = newCode("policy-invalid", 0, AWSPolicyUnrecognized, AWSPolicyPseudo, AWSPolicyNotString)
 	TransformMissing = newCode("transform-missing", 0, AWSResourcesNotObjects, AWSUnsupportedFunction,
-		AWSResourceMalformed, AWSNameNotAlphanumeric)
+		AWSResourceMalformed, AWSNameNotAlphanumeric, AWSUnrecognizedTypes)
 	ConditionKeyFirst    = newCode("condition-key-first", UncertainText, AWSConditionLayout)
 	ConditionKeyInJSON   = newCode("condition-key-in-json", UncertainText, AWSConditionLayout, AWSConditionInJSON)
 	ContainerDependency  = newCode("container-dependency", 0, AWSNullFragment)

@@ -88,11 +88,17 @@ func build(system, architecture, version string) []byte {
 	return read(binary)
 }
 
-// sharedFiles returns the files that every archive has: the README, completions and licences.
+// sharedFiles returns the files that every archive has: the manual, completions and licences.
 func sharedFiles() fstest.MapFS {
 	files := fstest.MapFS{}
-	add(files, "README.md", read("README.md"), 0o644)
-	add(files, "LICENSE", read("LICENSE"), 0o644)
+	for _, top := range []string{"README.md", "CHANGELOG.md", "LICENSE", "docs", "examples"} {
+		check(filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() && filepath.Ext(name) != ".go" {
+				add(files, filepath.ToSlash(name), read(name), 0o644)
+			}
+			return err
+		}))
+	}
 	add(files, "licenses/schemas/NOTICE", read("internal/schema/NOTICE"), 0o644)
 	add(files, "licenses/schemas/LICENSE", read("internal/schema/LICENSE.aws-service-spec"), 0o644)
 	completions := map[string]string{"bash": "cfnx.bash", "zsh": "_cfnx", "fish": "cfnx.fish", "powershell": "cfnx.ps1"}

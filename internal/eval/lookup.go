@@ -6,6 +6,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -117,7 +118,9 @@ func (e *Evaluator) describeMiss(miss lookupMiss) *diag.Diagnostic {
 		owner := [...]string{"Mappings", "the mapping", "that entry"}[miss.level]
 		d = d.Helpf("%s has only %s", owner, diag.List(slices.Collect(miss.within.Keys()), "and"))
 	}
-	d = e.diags.SuggestKey(d, miss.key(), miss.within)
+	if miss.at.RefName() != params.Region { // another region is no misspelling
+		d = e.diags.SuggestKey(d, miss.key(), miss.within)
+	}
 	name, top, second := miss.keys[0], miss.keys[1], miss.keys[2]
 	switch inResource := len(e.path) >= 2 && e.path[0].Key == "Resources"; {
 	case !top.IsScalar() || !second.IsScalar():

@@ -135,6 +135,8 @@ func (e *Evaluator) observeComparison(since int, n, folded *tree.Node) {
 					text = itemsOf(count)
 				} else if value.IsScalar() {
 					text = value.AsText()
+				} else if p := e.Parameters.Lookup(value.RefName()); p != nil && p.IsPseudo() {
+					continue
 				}
 				e.Observations.Candidates = append(e.Observations.Candidates, Candidate{read.Parameter, text})
 			}

@@ -105,8 +105,12 @@ func quoted(q *query, m match) []location {
 	return q.quotedIn(text, func(tree.Cursor) bool { return true })
 }
 
+// ssmParameters finds the values that have a key which the message lists, or else the parameters that take a key.
 func ssmParameters(q *query, m match) []location {
-	return firstNonEmpty(quoted(q, m), filter(q.atShape("Parameters", "*"), func(at location) bool {
+	listed, _, _ := strings.Cut(m.pasted[m.end+1:min(len(m.pasted), m.end+maxHead)], "]")
+	keys := splitList(strings.TrimLeft(squeeze(listed).between(0, len(squeeze(listed).text)), " :["))
+	hasKey := func(c tree.Cursor) bool { return slices.Contains(keys, valueAmong(keys, c.Node)) }
+	return firstNonEmpty(q.inResult(hasKey), filter(q.atShape("Parameters", "*"), func(at location) bool {
 		return strings.HasPrefix(at.Node.Get("Type").Text(), "AWS::SSM::")
 	}))
 }

@@ -111,6 +111,7 @@ func (s *survey) fits(v *values) (fits []fit) {
 			keys[t] = 0
 		}
 	}
+	wordsBelow := map[int][]string{}
 	for t := range keys {
 		f := fit{template: t, keys: keys[t], folders: sharedFolders(t.path, v.path)}
 		f.isBeside = strings.HasPrefix(v.path, strings.TrimSuffix(t.path, path.Base(t.path)))
@@ -119,7 +120,10 @@ func (s *survey) fits(v *values) (fits []fit) {
 				f.lacking++
 			}
 		}
-		below := v.wordsBelow(f.folders)
+		if wordsBelow[f.folders] == nil {
+			wordsBelow[f.folders] = v.wordsBelow(f.folders)
+		}
+		below := wordsBelow[f.folders]
 		f.likeness = len(t.name) - len(without(t.name, below))
 		if hasInRow(withoutFillers(slices.Clone(below)), t.name) {
 			f.naming = 2 * len(t.name)

@@ -195,8 +195,9 @@ func (s *stack) checkResource(r *resource) {
 	case kind.Kind() != tree.String:
 		s.reportTypeNotString(get(r.Cursor, "Type"))
 	case strings.HasPrefix(r.typeName, sam.TypePrefix) && !s.hasSAM && s.macro == "":
-		s.errorf(get(r.Cursor, "Type"), kind, diag.TransformMissing,
-			"%s needs the %s transform, which the template does not declare", r.typeName, sam.Transform)
+		const format = "%s needs the %s transform, which the template does not declare"
+		d := errorAt(get(r.Cursor, "Type"), kind, diag.TransformMissing, format, r.typeName, sam.Transform)
+		s.report(d.AWS(diag.AWSUnrecognizedTypes, r.typeName))
 	}
 }
 
