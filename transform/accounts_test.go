@@ -43,6 +43,7 @@ Resources:
 
 // TestAccountsShareWorkExactly compares a run over several environments with one run for each.
 func TestAccountsShareWorkExactly(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		some := rapid.SampledFrom(append(slices.Clone(accounts), "999999999999", "999999999999"))
 		named, config := some.Draw(t, "named"), "stacks:\n- template: '*.yaml'\n  environments:\n"

@@ -60,7 +60,7 @@ Resources:
 			runtime.GOMAXPROCS(processors)
 			template, err := transform.Expand(t.Context(), "t.yaml", []byte(text), transform.Options{})
 			if failure, hasFailed := errors.AsType[*transform.Error](err); hasFailed {
-				return fmt.Sprint(failure.Diagnostics, string(testkit.Must(json.Marshal(failure.Partial))))
+				return fmt.Sprint(failure.Diagnostics, string(testkit.Must(json.Marshal(failure.Partial.Value()))))
 			}
 			return fmt.Sprint(template.Diagnostics, string(template.YAML()))
 		}

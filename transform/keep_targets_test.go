@@ -45,6 +45,7 @@ func expandForTargets(t *rapid.T, targetsFile string, source []byte, instances [
 
 // The output for a stack set accepts every instance, and no mix of their values for which it is wrong.
 func TestKeptParametersServeAllInstances(t *testing.T) {
+	t.Parallel()
 	targetsFile, united := filepath.Join(t.TempDir(), "targets.json"), 0
 	rapid.Check(t, func(t *rapid.T) {
 		source, first := generateTemplate(t), drawInputs(t, nil)

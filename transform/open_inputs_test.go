@@ -187,6 +187,7 @@ func isRefused(found map[problem][]transform.Diagnostic) bool {
 }
 
 func TestValidateAgreesWithTryingEveryInput(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		s := randomSketch(t, true)
 		files := map[string][]byte{"t.yaml": s.text()}
@@ -240,6 +241,7 @@ func gravities(changes []transform.Change) map[string]int {
 }
 
 func TestDiffAgreesWithTryingEveryInput(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		old := randomSketch(t, false)
 		edited := maps.Clone(old)

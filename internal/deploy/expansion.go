@@ -91,7 +91,7 @@ func (d *Deployment) LearnSecrets() []string {
 // LearnNestedSecrets is for a command that shows one stack alone: a nested one may declare a given name NoEcho.
 func (x *Expansion) LearnNestedSecrets(ctx context.Context) {
 	if x != nil && x.Deployment.Parent == nil && x.Deployment.snapshot.Secrets.HasExposed() &&
-		slices.ContainsFunc(x.Template.Get("Resources").Members(), deploysTemplate) {
+		slices.ContainsFunc(x.Template.Get("Resources").Members(), HasTemplate) {
 		x.Deployment.withoutOutsideMacros().ExpandNested(ctx, nil)
 	}
 }

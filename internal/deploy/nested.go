@@ -128,7 +128,8 @@ func TemplateProperty(resource *tree.Node) string {
 	return ""
 }
 
-func deploysTemplate(resource tree.Member) bool { return TemplateProperty(resource.Value) != "" }
+// HasTemplate reports whether a resource deploys a template.
+func HasTemplate(resource tree.Member) bool { return TemplateProperty(resource.Value) != "" }
 
 func (o *operation) expand(d *Deployment, passed passing) *Expansion {
 	var scenario *engine.Scenario
@@ -151,7 +152,7 @@ func (o *operation) expand(d *Deployment, passed passing) *Expansion {
 	x.passed, x.ctx, x.linking = passed, o.ctx, &o.linking
 	resources := x.Template.Get("Resources")
 	o.resources, o.size = o.resources+resources.Len(), o.size+x.Template.Size()
-	if slices.ContainsFunc(resources.Members(), deploysTemplate) {
+	if slices.ContainsFunc(resources.Members(), HasTemplate) {
 		o.followAll(x, isWanted)
 	}
 	return x

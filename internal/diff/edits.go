@@ -45,7 +45,7 @@ func (t *trial) finder() *editFinder {
 	c := t.comparison
 	f := &editFinder{comparison: c, parameters: map[string]edit{}, conditions: map[string]edit{}}
 	f.pairs, t.editFinder = map[[2]*tree.Node]edit{}, f
-	if slices.ContainsFunc(c.new.section("Resources").Members(), deploysTemplate) {
+	if slices.ContainsFunc(c.new.section("Resources").Members(), deploy.HasTemplate) {
 		f.ofOutput = t.editOfOutput
 	}
 	var names []string
@@ -185,8 +185,6 @@ func sameIterations(was, now side) bool {
 
 // isPlain reports whether a node is a map whose keys are known before it is evaluated.
 func isPlain(n *tree.Node) bool { return n.IsData() && !n.HasLoopKey() && !n.HasMacroKey() }
-
-func deploysTemplate(resource tree.Member) bool { return deploy.TemplateProperty(resource.Value) != "" }
 
 // partsOf returns the attributes and properties of an entry, other than its condition.
 // It fails if they cannot be told apart before the entry is evaluated.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/explore"
 	"github.com/cfnx/cfnx/internal/lang"
@@ -19,7 +20,7 @@ func (t *trial) examineEntry(id entryID) {
 		return
 	}
 	was, now := t.old.side(id.section, id.id), t.new.side(id.section, id.id)
-	if id.section == "Resources" && (deploysTemplate(was.Member) || deploysTemplate(now.Member)) {
+	if id.section == "Resources" && (deploy.HasTemplate(was.Member) || deploy.HasTemplate(now.Member)) {
 		t.examineNested(id.id, was, now)
 	}
 	present := cmp.Or(now.Key, was.Key)

@@ -194,7 +194,8 @@ func (t *trial) editOfOutput(resource, attribute string) edit {
 	}
 	children, output := t.children[resource], t.new.Deployment.Nesting+resource+"."+name
 	isRead := func(child nesting) bool {
-		return slices.ContainsFunc(child.edges[:], func(edge *deploy.Edge) bool { return edge == nil || edge.Child != nil })
+		was, now := child.edges[0], child.edges[1]
+		return was == nil || now == nil || was.Child != nil || now.Child != nil
 	}
 	differs := func(child nesting) bool {
 		if child.trial == nil {

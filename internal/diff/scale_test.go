@@ -100,7 +100,7 @@ func BenchmarkCompare(b *testing.B) {
 				old, current := expand(b, before, eval.Everything), expand(b, after, eval.Everything)
 				for b.Loop() {
 					stacks := []diff.Stack{diff.Compare(b.Context(), diff.Sides{Before: old, After: current}, false)}
-					if err := render.Write(io.Discard, stacks, render.Text, false); err != nil {
+					if err := (render.Options{Format: render.Text}).Write(io.Discard, stacks); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -15,7 +15,9 @@ const maxLiterals, maxLiteralLength = 100, 64
 
 // literalTrials returns the trials that show whether a macro compares an input with one particular value.
 // Such a value is written in the macro's code or in code that the fragment holds, or else it is in the request.
-func (in *sentInputs) literalTrials(macro macros.Macro, c call, fragment, arguments *tree.Node, all []*standIn) []trial {
+func (in *sentInputs) literalTrials(
+	macro macros.Macro, c call, fragment, arguments *tree.Node, all []*standIn,
+) []trial {
 	code := ""
 	if readable, ok := macro.(interface{ Code() string }); ok {
 		code = readable.Code()

@@ -130,7 +130,7 @@ func (e *explanation) containerContext(at origin.Place) {
 func (e *explanation) missingItem(at origin.Place) {
 	e.containerContext(at)
 	if container := at.Container(); container != nil {
-		removed := filter(container.Parts, func(item *eval.Step) bool { return item.Result.IsNoValue() })
+		removed := lists.Filter(container.Parts, func(item *eval.Step) bool { return item.Result.IsNoValue() })
 		e.list(0, len(removed), func(i int) {
 			e.row("removed", "AWS::NoValue removes the item at %s", removed[i].Written.Span().From(e.here))
 			e.parts(removed[i], 1)

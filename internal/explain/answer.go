@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -92,7 +93,8 @@ func (q *query) answerReport(r report) {
 	case !q.addSuspects(r.match, cause):
 		q.showAll = true
 		hint := "if it is not here, look at a nested stack, a macro's result, or the version that was deployed"
-		if unreached := filter(q.within(q), func(q *query) bool { return q.Unreached != nil }); len(unreached) > 0 {
+		unreached := lists.Filter(q.within(q), func(q *query) bool { return q.Unreached != nil })
+		if len(unreached) > 0 {
 			hint += "\n" + unreached[0].Unreached.Message()
 		}
 		q.add(note(diag.CauseNotFound, "cfnx finds no place in this template for the message, which means: %s", cause).
@@ -144,7 +146,7 @@ func (q *query) faultsBehind(r report, at location, located bool) []*diag.Diagno
 	case located:
 		return q.errorsAt(at)
 	case r.isFromParent:
-		return filter(q.diagnostics(), (*diag.Diagnostic).StopsDeployment)
+		return lists.Filter(q.diagnostics(), (*diag.Diagnostic).StopsDeployment)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -26,7 +27,8 @@ func (q *query) withName(text string, nameAt func(tree.Cursor) *tree.Node) []loc
 	for _, at := range found {
 		most = max(most, ownText(at))
 	}
-	return firstNonEmpty(filter(found, func(at location) bool { return ownText(at) == most }), q.inSource(isCandidate))
+	best := lists.Filter(found, func(at location) bool { return ownText(at) == most })
+	return firstNonEmpty(best, q.inSource(isCandidate))
 }
 
 func exports(q *query, m match) []location {

@@ -8,6 +8,7 @@ import (
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/engine"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/schema"
@@ -151,7 +152,7 @@ func (s *search) reportsIn(events []event) (reports []report) {
 	if !slices.ContainsFunc(reports, isSpecific) {
 		return reports
 	}
-	return filter(reports, func(r report) bool {
+	return lists.Filter(reports, func(r report) bool {
 		return r.message == nil || isSpecific(r) || r.event.failed || r.isConsequence() || r.event.stack != ""
 	})
 }

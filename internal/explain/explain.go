@@ -136,14 +136,9 @@ func otherErrorsNote(others []*diag.Diagnostic) *diag.Diagnostic {
 		diag.Count(len(others), "error"), others[0].Message()).Helpf("cfnx validate shows them all")
 }
 
-// filter returns a new list of the items that pass a test.
-func filter[T any](items []T, passes func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !passes(item) })
-}
-
 // firstNonEmpty returns the first of the lists that has any items.
-func firstNonEmpty[T any](lists ...[]T) []T {
-	return lists[max(0, slices.IndexFunc(lists, func(list []T) bool { return len(list) > 0 }))]
+func firstNonEmpty[T any](choices ...[]T) []T {
+	return choices[max(0, slices.IndexFunc(choices, func(list []T) bool { return len(list) > 0 }))]
 }
 
 // isRepeat adds a key to a set, and reports whether it was there already.

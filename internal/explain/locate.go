@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -130,7 +131,7 @@ func (q *query) idIn(e event) string {
 // unlessAnotherIsNamed returns an id that may be only a word of a message, or else the id of the resource whose
 // physical name the message has.
 func (q *query) unlessAnotherIsNamed(id string, e event, text string) string {
-	names := filter(wordsOf(text), func(word string) bool { return strings.Contains(word, "-") })
+	names := lists.Filter(wordsOf(text), func(word string) bool { return strings.Contains(word, "-") })
 	if e.failed || names == nil {
 		return id
 	}

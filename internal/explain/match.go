@@ -9,6 +9,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -195,7 +196,7 @@ func (s *search) findMessages(pasted string, quoting bool) (found []match) {
 			}
 		}
 	}
-	specific := filter(found, func(m match) bool { return !m.is(vague) })
+	specific := lists.Filter(found, func(m match) bool { return !m.is(vague) })
 	slices.SortStableFunc(specific, func(a, b match) int { return a.start - b.start })
 	return firstNonEmpty(specific, found[:min(len(found), 1)])
 }

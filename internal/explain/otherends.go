@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/link"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -51,7 +51,7 @@ func (s *search) otherEndsOf(reports []report) otherEnds {
 			return mapOf("Value", mapOf("Fn::ImportValue", name))
 		})
 		byName := map[string][]link.Link{}
-		for _, l := range link.Resolve(append(s.exportingStacks(), importer)) {
+		for _, l := range link.FindExporters(s.ctx, s.snapshot, link.Read(s.ctx, s.top.Expansion), importer) {
 			if l.Stack == importer {
 				byName[l.Name.Text] = []link.Link{l}
 			}
@@ -63,36 +63,6 @@ func (s *search) otherEndsOf(reports []report) otherEnds {
 
 func mapOf(key string, value *tree.Node) *tree.Node {
 	return tree.NewFunction(key, value, tree.Origin{})
-}
-
-// exportingStacks reads the application, and the other templates under its root that may export anything.
-func (s *search) exportingStacks() []*link.Stack {
-	own := s.top.Deployment
-	stacks := []*link.Stack{link.Read(s.ctx, s.top.Expansion)}
-	root, err := filepath.Rel(s.snapshot.Absolute("."), s.snapshot.Absolute(own.Project.Root))
-	if own.Project.Root == "" || err != nil {
-		return stacks
-	}
-	g, err := s.snapshot.Plan(s.ctx, []string{root}, true)
-	if err != nil {
-		return stacks
-	}
-	g.Deployments = slices.DeleteFunc(g.Deployments, func(d *deploy.Deployment) bool {
-		isOwn := s.snapshot.Absolute(d.Source.Name) == s.snapshot.Absolute(own.Source.Name)
-		return isOwn || !d.Source.MayName("Export") && !d.Source.MayName("AWS::CloudFormation::Stack")
-	})
-	others := deploy.Run(s.ctx, g, "looking for exports", func(d *deploy.Deployment) *link.Stack {
-		// The macros and the stack's name of the command line are meant for the template that it names.
-		return link.Expand(s.ctx, d.With(func(settings *engine.Settings) {
-			if settings.Macros = nil; s.snapshot.Options.Inputs.StackName != "" {
-				settings.StackName = ""
-			}
-		}))
-	})
-	if s.ctx.Err() != nil {
-		return nil
-	}
-	return link.Roots(append(stacks, others...))
 }
 
 // addTo adds the places that import an export in use, or that export a name which is missing or taken.
@@ -109,7 +79,7 @@ func (ends otherEnds) addTo(d *diag.Diagnostic, m match) *diag.Diagnostic {
 	switch name := m.gap("value"); m.text {
 	case diag.AWSExportNotUpdated, diag.AWSCannotUpdateExport, diag.AWSExportNotDeleted, diag.AWSCannotDeleteExport:
 		links := ends.importers()[name]
-		named := filter(links, func(l link.Link) bool { return l.Stack.Settings.StackName == m.gap("stack") })
+		named := lists.Filter(links, func(l link.Link) bool { return l.Stack.Settings.StackName == m.gap("stack") })
 		for _, l := range slices.Concat(named, links) {
 			see(l.Site, !l.Name.IsKnown(), "imports it")
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/origin"
 	"github.com/cfnx/cfnx/internal/source"
@@ -272,7 +273,7 @@ func (e *explanation) diagnosticsAt(f origin.Finding) []*diag.Diagnostic {
 // loopResult explains a path that names a loop, with the keys that the loop makes.
 func (e *explanation) loopResult(f origin.Finding) {
 	key := f.Loops[len(f.Loops)-1].Key
-	made := filter(f.Container().Parts, func(entry *eval.Step) bool {
+	made := lists.Filter(f.Container().Parts, func(entry *eval.Step) bool {
 		iterations := entry.Key.Origin().Loop.Chain()
 		return slices.ContainsFunc(iterations, func(it *tree.Iteration) bool { return it.Key == key })
 	})

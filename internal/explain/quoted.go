@@ -8,6 +8,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -52,7 +53,9 @@ func (said quotation) weight(name string) int {
 // A value tells more than a key. A place gains from its entry's id, type and service, and from a fault that it has.
 func (q *query) quotedIn(text string, passes func(tree.Cursor) bool) (best []location) {
 	said, most := quotationOf(text), 1
-	names := filter(wordsOf(text), func(w string) bool { return strings.ContainsAny(strings.Trim(w, ":"), "-:/") })
+	names := lists.Filter(wordsOf(text), func(w string) bool {
+		return strings.ContainsAny(strings.Trim(w, ":"), "-:/")
+	})
 	for _, at := range q.inResult(func(c tree.Cursor) bool { return len(c.Path) > 1 && passes(c) }) {
 		entry := q.indexes.Member(q.Template.Get(at.Path[0].Key), at.Path[1].Key)
 		kind := entry.Value.Get("Type").Text()
@@ -93,7 +96,7 @@ func valueAmong(names []string, value *tree.Node) string {
 
 // faultsIn returns what validation finds within a location of the expanded template.
 func (q *query) faultsIn(at location) []*diag.Diagnostic {
-	return filter(q.diagnostics(), func(d *diag.Diagnostic) bool {
+	return lists.Filter(q.diagnostics(), func(d *diag.Diagnostic) bool {
 		return d.StopsDeployment() && (d.ExpandedPath().HasPrefix(at.Path) || at.Node.Span().Covers(d.Span()))
 	})
 }
@@ -110,7 +113,7 @@ func ssmParameters(q *query, m match) []location {
 	listed, _, _ := strings.Cut(m.pasted[m.end+1:min(len(m.pasted), m.end+maxHead)], "]")
 	keys := splitList(strings.TrimLeft(squeeze(listed).between(0, len(squeeze(listed).text)), " :["))
 	hasKey := func(c tree.Cursor) bool { return slices.Contains(keys, valueAmong(keys, c.Node)) }
-	return firstNonEmpty(q.inResult(hasKey), filter(q.atShape("Parameters", "*"), func(at location) bool {
+	return firstNonEmpty(q.inResult(hasKey), lists.Filter(q.atShape("Parameters", "*"), func(at location) bool {
 		return strings.HasPrefix(at.Node.Get("Type").Text(), "AWS::SSM::")
 	}))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -62,7 +63,7 @@ func newSearch(ctx context.Context, g *deploy.Graph, d *deploy.Deployment, paste
 			s.err = cmp.Or(s.err, err)
 			return stack.Advise(slices.Concat(stack.InputProblems(), found))
 		})
-		q.diagnostics = sync.OnceValue(func() []*diag.Diagnostic { return filter(q.checked(), q.isOwn) })
+		q.diagnostics = sync.OnceValue(func() []*diag.Diagnostic { return lists.Filter(q.checked(), q.isOwn) })
 		s.queries[stack], s.isID[stack.ID()] = q, stack.Outer != nil
 	}
 	s.top = s.queries[top]
@@ -153,7 +154,7 @@ func (s *search) answerAll(reports []report) []*reply {
 		slices.SortStableFunc(replies[start:end], func(a, b *reply) int { return int(b.fit - a.fit) })
 		start = end
 	}
-	return filter(replies, func(summary *reply) bool {
+	return lists.Filter(replies, func(summary *reply) bool {
 		return !summary.isSummary || !slices.ContainsFunc(replies, summary.isSettledBy)
 	})
 }
@@ -189,7 +190,7 @@ func (s *search) repliesTo(r report, all []report) []*reply {
 			}
 		}
 		if replies = best(replies); replies != nil {
-			ofScope := filter(replies, func(found *reply) bool { return found.about == s.scope })
+			ofScope := lists.Filter(replies, func(found *reply) bool { return found.about == s.scope })
 			return limited(firstNonEmpty(ofScope, replies))
 		}
 	}
@@ -251,7 +252,7 @@ func best(replies []*reply) []*reply {
 		return nil
 	}
 	first := slices.MaxFunc(replies, func(a, b *reply) int { return int(a.fit - b.fit) })
-	return filter(replies, func(r *reply) bool { return r == first || r.fit == first.fit && r.fit > fitsSection })
+	return lists.Filter(replies, func(r *reply) bool { return r == first || r.fit == first.fit && r.fit > fitsSection })
 }
 
 // limited cuts short a list of replies that fit equally well.

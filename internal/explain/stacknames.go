@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -59,11 +60,11 @@ func (s *search) named(name string) []*query {
 		}
 		isChild := func(q *query) bool { return slices.Contains(outer, s.queries[q.Outer]) }
 		all := s.within(outer...)
-		exact := filter(all, func(q *query) bool { return q.ID() == from.resource })
-		cut := filter(all, func(q *query) bool {
+		exact := lists.Filter(all, func(q *query) bool { return q.ID() == from.resource })
+		cut := lists.Filter(all, func(q *query) bool {
 			return len(name) >= minShortened && strings.HasPrefix(q.ID(), from.resource)
 		})
-		s.byName[name] = firstNonEmpty(filter(exact, isChild), filter(cut, isChild), exact, cut, outer)
+		s.byName[name] = firstNonEmpty(lists.Filter(exact, isChild), lists.Filter(cut, isChild), exact, cut, outer)
 	}
 	return s.byName[name]
 }
@@ -89,7 +90,7 @@ func (s *search) learnParent(name string, e event) {
 	}
 	parts := strings.Split(name, "-")
 	words := slices.Concat(parts[min(1, len(parts)-1):len(parts)-1], wordsOf(e.text), []string{e.resource})
-	words = filter(words, func(word string) bool { return s.isID[word] })
+	words = lists.Filter(words, func(word string) bool { return s.isID[word] })
 	if len(words) > 0 {
 		s.paste.parents[name] = parent{e.stack, words[len(words)-1]}
 		delete(s.byName, name)
@@ -135,7 +136,7 @@ func (s *search) findOwnRows() (rows []ownRow) {
 // tableOf returns the stacks whose table an event is in. The nearest row that names one decides.
 func (s *search) tableOf(e event) []*query {
 	distance := func(row ownRow) int { return max(row.number-e.number, e.number-row.number) }
-	rows := filter(s.ownRows(), func(row ownRow) bool { return s.paste.events[row.number].table == e.table })
+	rows := lists.Filter(s.ownRows(), func(row ownRow) bool { return s.paste.events[row.number].table == e.table })
 	if len(rows) == 0 {
 		return nil
 	}
@@ -177,14 +178,14 @@ func (s *search) stacksFor(r report, all []report) (named []*query, groups [][]*
 			blamed = append(blamed, stacks...)
 		}
 	}
-	table, owners := s.tableOf(r.event), filter(s.ownersOf(r), s.scope.contains)
+	table, owners := s.tableOf(r.event), lists.Filter(s.ownersOf(r), s.scope.contains)
 	if r.event.stack != "" || s.scope != s.top {
 		table, blamed = named, nil
 	}
 	seen := map[*query]bool{}
 	isNew := func(q *query) bool { return !isRepeat(seen, q) }
 	for _, group := range [][]*query{table, owners, blamed, s.within(s.scope), {s.top}} {
-		groups = append(groups, filter(group, isNew))
+		groups = append(groups, lists.Filter(group, isNew))
 	}
 	return named, groups
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/origin"
 	"github.com/cfnx/cfnx/internal/params"
@@ -287,7 +288,7 @@ func (e *explanation) condition(definition *eval.Step, depth int, consequence st
 
 // collectionsOf returns each evaluation of the collection of a loop in the map at a place.
 func (e *explanation) collectionsOf(at origin.Place, loop lang.Loop) []*eval.Step {
-	return filter(e.trace.Collections[loop.Collection], func(step *eval.Step) bool {
+	return lists.Filter(e.trace.Collections[loop.Collection], func(step *eval.Step) bool {
 		return at.Loop == nil || slices.Contains(step.Loop.Chain(), at.Loop)
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/include"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/sam"
@@ -56,7 +57,7 @@ func (q *query) inResult(matches func(tree.Cursor) bool) []location {
 
 // moveLast moves the unlikely locations to the end of a list.
 func moveLast(all []location, isUnlikely func(location) bool) []location {
-	return append(filter(all, func(at location) bool { return !isUnlikely(at) }), filter(all, isUnlikely)...)
+	return append(slices.DeleteFunc(slices.Clone(all), isUnlikely), lists.Filter(all, isUnlikely)...)
 }
 
 // mayGive reports whether an expression could evaluate to a text.
@@ -82,7 +83,7 @@ func patternOf(n *tree.Node) (pattern string) {
 // calls finds the calls of a function that have computed arguments, or else all of them.
 func (q *query) calls(function string) []location {
 	all := q.inSource(func(c tree.Cursor) bool { return c.Node.IsFunction() && c.Node.Get(function) != nil })
-	return firstNonEmpty(filter(all, func(at location) bool { return at.Node.Get(function).HasFunction() }), all)
+	return firstNonEmpty(lists.Filter(all, func(at location) bool { return at.Node.Get(function).HasFunction() }), all)
 }
 
 func namedCalls(q *query, m match) []location  { return q.calls(m.gap("function")) }
@@ -115,7 +116,7 @@ func computedLoops(q *query, _ match) []location {
 // loopsIn finds the loops of a section that have computed collections, or else all of them.
 func (q *query) loopsIn(section string) []location {
 	all := q.inSource(func(c tree.Cursor) bool { return c.Path[0].Key == section && tree.IsLoop(c.Key.Text()) })
-	return firstNonEmpty(filter(all, func(at location) bool { return isComputedLoop(at.Cursor) }), all)
+	return firstNonEmpty(lists.Filter(all, func(at location) bool { return isComputedLoop(at.Cursor) }), all)
 }
 
 func resourceLoops(q *query, _ match) []location { return q.loopsIn("Resources") }
@@ -199,7 +200,7 @@ func policies(q *query, m match) []location {
 		name := c.Key.Text()
 		return (name == m.gap("policy") || m.gap("policy") == "" && lang.IsPolicy(name)) && c.Node.IsFunction()
 	})
-	return filter(found, func(at location) bool {
+	return lists.Filter(found, func(at location) bool {
 		_, fits := fit(at.Path[max(0, len(at.Path)-2)].Key, m.gap("id"))
 		return fits || m.gap("id") == ""
 	})
@@ -275,7 +276,7 @@ func namedProperty(q *query, m match) []location {
 }
 
 func removableProperty(q *query, m match) []location {
-	return filter(namedProperty(q, m), func(at location) bool { return logic.MayBeNoValue(at.Node) })
+	return lists.Filter(namedProperty(q, m), func(at location) bool { return logic.MayBeNoValue(at.Node) })
 }
 
 // propertyAtPath finds, in any resource, the property that a schema's message points to.
@@ -324,7 +325,7 @@ func physicalName(q *query, m match) []location {
 
 // updated finds the properties whose update is refused with a message.
 func updated(q *query, m match) []location {
-	rules := filter(schema.UpdateRules(), func(rule schema.UpdateRule) bool { return rule.Message == string(m.text) })
+	rules := lists.Filter(schema.UpdateRules(), func(r schema.UpdateRule) bool { return r.Message == string(m.text) })
 	return q.inResult(func(c tree.Cursor) bool {
 		return isProperty(c) && slices.ContainsFunc(rules, func(r schema.UpdateRule) bool {
 			return hasWord(r.Properties, c.Key.Text()) && hasWord(r.Types, strings.TrimPrefix(q.typeOf(c), "AWS::"))
@@ -359,7 +360,7 @@ func customNames(q *query, m match) []location {
 
 func namedParameter(q *query, m match) []location {
 	name := m.gap("name", "names")
-	return filter(q.atShape("Parameters", "*"), func(at location) bool { return at.Key.Text() == name })
+	return lists.Filter(q.atShape("Parameters", "*"), func(at location) bool { return at.Key.Text() == name })
 }
 
 func parametersSection(q *query, m match) []location {
@@ -369,20 +370,22 @@ func parametersSection(q *query, m match) []location {
 	if q.Outer != nil {
 		return passed // the parent's line is the better place
 	}
-	return append(filter(q.atShape("Parameters"), func(location) bool {
+	return append(lists.Filter(q.atShape("Parameters"), func(location) bool {
 		return q.Parameters.Lookup(m.gap("names")) == nil
 	}), passed...)
 }
 
 // namedSection also finds the section to whose name a client has added the file's byte order mark.
 func namedSection(q *query, m match) []location {
-	return filter(q.atShape("*"), func(at location) bool { return strings.HasSuffix(m.gap("names"), at.Key.Text()) })
+	return lists.Filter(q.atShape("*"), func(at location) bool {
+		return strings.HasSuffix(m.gap("names"), at.Key.Text())
+	})
 }
 
 func allMacros(q *query, _ match) []location { return macroCalls(q.Document.Root) }
 
 func namedMacro(q *query, m match) []location {
-	return filter(allMacros(q, m), func(at location) bool { return at.Node.Text() == m.gap("macro") })
+	return lists.Filter(allMacros(q, m), func(at location) bool { return at.Node.Text() == m.gap("macro") })
 }
 
 // includes finds the Location of each AWS::Include that could be in the message's bucket.
@@ -397,5 +400,5 @@ func includes(q *query, m match) (found []location) {
 }
 
 func localIncludes(q *query, m match) []location {
-	return filter(includes(q, m), func(at location) bool { return !strings.HasPrefix(at.Node.Text(), "s3://") })
+	return lists.Filter(includes(q, m), func(at location) bool { return !strings.HasPrefix(at.Node.Text(), "s3://") })
 }

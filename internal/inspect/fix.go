@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/syntax"
@@ -52,11 +53,11 @@ func Fix(d *diag.Diagnostic) (fix Label) {
 
 // respell replaces the word that the message is about, if that is written at its place and is not computed.
 func respell(d *diag.Diagnostic, way []tree.Cursor) Label {
-	meant := d.Remedy().Meant
-	isLookup := slices.Contains([]diag.Code{diag.MappingMissing, diag.MappingKeyMissing, diag.DefaultHidesKey}, d.Code())
+	meant, lookups := d.Remedy().Meant, []diag.Code{diag.MappingMissing, diag.MappingKeyMissing, diag.DefaultHidesKey}
 	for i, at := range way {
 		isTaken := at.Key.Span() == d.Span() && i > 0 && way[i-1].Node.Get(meant) != nil
-		if isTaken || isLookup && at.Node.IsFunction() && at.Node.Span() == d.Span() {
+		isComputed := slices.Contains(lookups, d.Code()) && at.Node.IsFunction() && at.Node.Span() == d.Span()
+		if isTaken || isComputed {
 			return Label{}
 		}
 	}
@@ -65,11 +66,10 @@ func respell(d *diag.Diagnostic, way []tree.Cursor) Label {
 			return tree.IsPunctuation(r) && !strings.ContainsRune(meant+"_-", r)
 		})
 	}
-	written, said := strings.Trim(d.Span().Text(), `"'`), wordsOf(d.Message())
-	words := slices.DeleteFunc(wordsOf(written), func(word string) bool { return !slices.Contains(said, word) })
-	if _, argument, _ := strings.Cut(written, "!Ref "); strings.Contains(cmp.Or(argument, written), " ") &&
-		strings.Contains(d.Message(), cmp.Or(argument, written)) {
-		words = []string{cmp.Or(argument, written)}
+	written, said := strings.Trim(strings.TrimPrefix(d.Span().Text(), "!Ref "), `"'`), wordsOf(d.Message())
+	words := lists.Filter(wordsOf(written), func(word string) bool { return slices.Contains(said, word) })
+	if strings.Contains(written, " ") && strings.Contains(d.Message(), written) { // one name with a space in it
+		words = []string{written}
 	}
 	wrong := diag.Closest(meant, slices.Values(words))
 	if wrong == "" || strings.Contains(written, wrong+"."+wrong) { // it may be the resource or the attribute

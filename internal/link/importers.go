@@ -24,7 +24,7 @@ type Importers struct {
 // then count in place of the snapshot's own. Give all the stacks in one call, since each call reads the project.
 func FindImporters(ctx context.Context, snapshot *deploy.Snapshot, stacks ...*Stack) Importers {
 	found := Importers{Of: map[*Offer][]Link{}}
-	users := readProjects(ctx, snapshot, stacks)
+	users := readProjects(ctx, snapshot, stacks, importValue, getStackOutput)
 	// Many links share one slice of offers. Grouping them by its address keeps the work linear.
 	links, _ := resolve(users, withVersions(users, stacks))
 	links = lists.Filter(links, func(l Link) bool { return len(l.Offers) > 0 })
@@ -48,7 +48,7 @@ func FindImporters(ctx context.Context, snapshot *deploy.Snapshot, stacks ...*St
 
 // FindExporters returns the links of the uses in some stacks, to whatever the templates under their root offer.
 func FindExporters(ctx context.Context, snapshot *deploy.Snapshot, stacks ...*Stack) []Link {
-	return resolveAndSuggest(stacks, withVersions(readProjects(ctx, snapshot, stacks), stacks))
+	return resolveAndSuggest(stacks, withVersions(readProjects(ctx, snapshot, stacks, "Outputs"), stacks))
 }
 
 // withVersions returns the stacks of a project, with some stacks in place of its own versions of them.
@@ -64,8 +64,8 @@ func withVersions(all, stacks []*Stack) []*Stack {
 	return slices.Concat(stacks, others)
 }
 
-// readProjects reads the templates around some stacks, unless none of them can use another stack.
-func readProjects(ctx context.Context, snapshot *deploy.Snapshot, stacks []*Stack) []*Stack {
+// readProjects reads the templates around some stacks, unless none of them may have any of the wanted words.
+func readProjects(ctx context.Context, snapshot *deploy.Snapshot, stacks []*Stack, wanted ...string) []*Stack {
 	// The inputs and macros of the command line are meant for the templates that it names.
 	given := snapshot.Options
 	plain := snapshot.At(snapshot.Files)
@@ -84,7 +84,7 @@ func readProjects(ctx context.Context, snapshot *deploy.Snapshot, stacks []*Stac
 		return nil
 	}
 	g, err := plain.Plan(ctx, roots, true)
-	if err != nil || !anyMayName(g, importValue, getStackOutput) {
+	if err != nil || !anyMayName(g, wanted...) {
 		return nil
 	}
 	names := append([]string{importValue, getStackOutput, export}, otherFiles...)

@@ -5,6 +5,7 @@ package lists
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Map returns what convert gives for each item.
@@ -55,4 +56,9 @@ func Distinct[T comparable](items []T) []T {
 // SortedSet returns the different items, sorted.
 func SortedSet[T cmp.Ordered](items []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(items)))
+}
+
+// HasAnyPrefix reports whether a text starts with any of the prefixes.
+func HasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

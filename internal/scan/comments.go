@@ -5,6 +5,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/memo"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -46,9 +47,8 @@ func suppressionsIn(file *source.File) (found []suppression) {
 		before := len(found)
 		for comment != "" {
 			text := strings.TrimSpace(comment)
-			isMarked := func(marker string) bool { return strings.HasPrefix(text, marker) }
-			isForResource := slices.ContainsFunc(resourceMarkers, isMarked)
-			if _, comment, _ = strings.Cut(comment, "#"); isForResource || slices.ContainsFunc(keyMarkers, isMarked) {
+			isForResource := lists.HasAnyPrefix(text, resourceMarkers...)
+			if _, comment, _ = strings.Cut(comment, "#"); isForResource || lists.HasAnyPrefix(text, keyMarkers...) {
 				at := file.Span(start, start+len(line))
 				found = append(found, suppression{at, text, isForResource, uint32(len(file.Text))})
 				break

@@ -63,8 +63,8 @@ type search struct {
 
 func coverOf(ctx context.Context, d *deploy.Deployment, documents *shelf) *cover {
 	s := &search{
-		cover: cover{deployment: d}, shelf: documents, units: map[expression]*explore.Unit{},
-		shown: sights{values: map[expression][]string{}}, reported: map[gap]bool{}, faults: map[*diag.Diagnostic]place{},
+		cover: cover{deployment: d}, shelf: documents, units: map[expression]*explore.Unit{}, reported: map[gap]bool{},
+		shown: sights{values: map[expression][]string{}}, faults: map[*diag.Diagnostic]place{},
 	}
 	calls := &deploy.Calls{}
 	expand := func(t *explore.Trial) *deploy.Expansion {
@@ -95,7 +95,8 @@ func coverOf(ctx context.Context, d *deploy.Deployment, documents *shelf) *cover
 	}
 	if at := s.shown.overflow; at.File != nil {
 		s.gaps = append(s.gaps, diag.Notef(diag.NotScanned, at,
-			"an expression in this entry has over %d values, and the scanner may not get them all", maxValues).Helpf(help))
+			"an expression in this entry has over %d values, and the scanner may not get them all", maxValues).
+			Helpf(help))
 	}
 	return &s.cover
 }

@@ -74,7 +74,8 @@ func (r *Redactor) DeclareAnyIn(text string) {
 }
 
 func (r *Redactor) isSecret(name string) bool {
-	return r.names[name] || slices.ContainsFunc(r.unparsed, func(text string) bool { return syntax.MayHold(text, name) })
+	return r.names[name] ||
+		slices.ContainsFunc(r.unparsed, func(text string) bool { return syntax.MayHold(text, name) })
 }
 
 // DeclareAll declares the NoEcho parameters of a set.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/limit"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -29,14 +30,10 @@ const (
 // A leading comment in JavaScript's style is wrong in both, and JSON's error says why.
 func Detect(text string) Format {
 	text = strings.TrimLeft(text, blanks)
-	if hasAnyPrefix(text, "{", "[", "//", "/*") {
+	if lists.HasAnyPrefix(text, "{", "[", "//", "/*") {
 		return JSON
 	}
 	return YAML
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // MayHold reports whether a document may have a key or a value with the given word in it, without parsing it.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/limit"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -130,9 +131,9 @@ func jsonProblem(file *source.File, err *JSONError) *diag.Diagnostic {
 	rest := file.Text[err.Offset:]
 	afterComma := strings.TrimLeft(strings.TrimPrefix(rest, ","), blanks)
 	switch {
-	case hasAnyPrefix(rest, "//", "/*", "#"):
+	case lists.HasAnyPrefix(rest, "//", "/*", "#"):
 		return problem.Helpf("JSON has no comments")
-	case strings.HasPrefix(rest, ",") && hasAnyPrefix(afterComma, "]", "}"):
+	case strings.HasPrefix(rest, ",") && lists.HasAnyPrefix(afterComma, "]", "}"):
 		return problem.Helpf("JSON allows no comma after the last entry")
 	case strings.HasPrefix(rest, `"`) && strings.Contains(err.Reason, "expecting ','"):
 		return problem.Helpf("a comma is missing before this")

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -111,7 +112,7 @@ func float(text string) (float64, bool) {
 	case text == ".nan" || text == ".NaN" || text == ".NAN":
 		return math.NaN(), true
 	case !allOf(rest, decimalDigits+"_.:eE+-") || !strings.ContainsAny(rest, ".eE"),
-		hasAnyPrefix(rest, "_", "+", "-"):
+		lists.HasAnyPrefix(rest, "_", "+", "-"):
 		return 0, false
 	case strings.Contains(rest, ":"):
 		whole, fraction, _ := strings.Cut(rest, ".")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -57,7 +58,7 @@ func (s *stack) checkParameterAttribute(at tree.Cursor, p *params.Parameter) {
 		mustBe("true or false")
 	case (name == "AllowedPattern" || name == "ConstraintDescription") && !n.IsScalar():
 		mustBe("a string")
-	case hasAnyPrefix(name, "Min", "Max") && notNumber != nil:
+	case lists.HasAnyPrefix(name, "Min", "Max") && notNumber != nil:
 		mustBe("a number")
 	case typeName == "String" && strings.HasSuffix(name, "Value"),
 		typeName == "Number" && (strings.HasSuffix(name, "Length") || name == "AllowedPattern"):

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/schema/check"
 	"github.com/cfnx/cfnx/internal/source"
@@ -53,10 +54,10 @@ func (r *resource) generates(suffix string) bool {
 	switch properties := r.Node.Get("Properties"); kind {
 	case "Function", "StateMachine":
 		return suffix == "Role" || suffix == "DeploymentGroup" || lang.IsUnfinished(properties) ||
-			hasAnyPrefix(suffix, "Version", "Alias", "Url", "URL", "EventInvokeConfig", "CognitoPermission") ||
+			lists.HasAnyPrefix(suffix, "Version", "Alias", "Url", "URL", "EventInvokeConfig", "CognitoPermission") ||
 			startsWithKey(properties.Get("Events"))
 	case "Api", "HttpApi":
-		return hasAnyPrefix(suffix, "Deployment", "Stage", "UsagePlan", "ApiKey") ||
+		return lists.HasAnyPrefix(suffix, "Deployment", "Stage", "UsagePlan", "ApiKey") ||
 			strings.HasSuffix(suffix, "Stage") || strings.HasSuffix(suffix, "Mapping") ||
 			strings.HasSuffix(suffix, "Permission")
 	case "LayerVersion":
@@ -65,10 +66,6 @@ func (r *resource) generates(suffix string) bool {
 		return false
 	}
 	return isSAM
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // waitsFor reports whether the resource itself waits for what it refers to at a path.

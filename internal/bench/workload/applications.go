@@ -38,7 +38,8 @@ func Project(environments int) string {
 	var text strings.Builder
 	text.WriteString("stacks:\n  - template: a.yaml\n    environments:\n")
 	for i := range environments {
-		fmt.Fprintf(&text, "      team%d: {parameters: {Stage: %s, Services: team%[1]d}}\n", i, []string{"dev", "prod"}[i%2])
+		stage := []string{"dev", "prod"}[i%2]
+		fmt.Fprintf(&text, "      team%d: {parameters: {Stage: %s, Services: team%[1]d}}\n", i, stage)
 	}
 	return text.String()
 }

@@ -34,11 +34,6 @@ type Options struct {
 	NewAccepts []config.Exception
 }
 
-// Write writes all that there is to say of some stacks.
-func Write(w io.Writer, stacks []diff.Stack, format Format, palette diag.Palette) error {
-	return Options{Format: format, Palette: palette}.Write(w, stacks)
-}
-
 // Write writes the report of some stacks.
 func (o Options) Write(w io.Writer, stacks []diff.Stack) (err error) {
 	switch o.Format {

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) { testkit.RunSeeded(m) }
 
 func write(stacks []diff.Stack, format render.Format) string {
 	var out strings.Builder
-	_ = render.Write(&out, stacks, format, false) // a Builder cannot fail
+	_ = render.Options{Format: format}.Write(&out, stacks) // a Builder cannot fail
 	return out.String()
 }
 
