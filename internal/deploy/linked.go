@@ -54,6 +54,23 @@ func (x *Expansion) link(n *tree.Node) *tree.Node {
 	return n
 }
 
+// LinkedReferences returns those that Linked would give, for each branch of an expression that is not evaluated yet.
+func (x *Expansion) LinkedReferences(n *tree.Node) (references []tree.Reference) {
+	if !x.hasLinks() {
+		return slices.Collect(n.AllReferences())
+	}
+	x.linking.Lock()
+	defer x.linking.Unlock()
+	for reference := range n.AllReferences() {
+		if value := x.valueFromOutside(reference); value != nil {
+			references = slices.AppendSeq(references, value.AllReferences())
+		} else {
+			references = append(references, reference)
+		}
+	}
+	return references
+}
+
 // LinkedTemplate returns the template with each entry that can refer to other stacks linked.
 func (x *Expansion) LinkedTemplate() *tree.Node {
 	if !x.hasLinks() {

@@ -84,6 +84,9 @@ func (t *trial) addChild(edges [2]*deploy.Edge, instances []string) {
 	if edges[1] == nil && instances == nil && isRetained(t.old.entry("Resources", id)) == logic.True {
 		return // the stack only leaves its parent
 	}
+	if instances == nil && (edges[0] == nil || edges[1] == nil) && t.mayBeFromFailedLoop("Resources", edges[0] == nil) {
+		return // the other side may have it too
+	}
 	var sides [2]*deploy.Expansion
 	isWhole := true
 	for i, edge := range edges {

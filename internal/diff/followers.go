@@ -131,10 +131,12 @@ func (v *version) eachTargetOf(entry side, part tree.Member, visit func(target))
 	if !part.Value.HasFunction() {
 		return
 	}
-	for _, n := range slices.Compact([]*tree.Node{v.Linked(part.Value), entry.valueOf(part.Name())}) {
-		for reference := range n.AllReferences() {
-			v.eachTarget(reference.Name, reference.Attribute, visit)
-		}
+	references := v.LinkedReferences(part.Value)
+	if evaluated := entry.valueOf(part.Name()); evaluated != part.Value {
+		references = slices.AppendSeq(references, evaluated.AllReferences())
+	}
+	for _, reference := range references {
+		v.eachTarget(reference.Name, reference.Attribute, visit)
 	}
 	isComputed := func(name string, argument *tree.Node) bool {
 		return (name == "Ref" || name == "Fn::GetAtt") && argument.HasFunction()

@@ -130,7 +130,7 @@ func (e *Evaluator) observeComparison(since int, n, folded *tree.Node) {
 				continue
 			}
 			for _, value := range other.OneOrMany() {
-				text := "another" // two inputs with the same sample must also be tried with different values
+				text := anotherSample // two inputs with the same sample must also be tried with different values
 				if count, err := strconv.Atoi(value.Text()); err == nil && written[i].Get("Fn::Length") != nil {
 					text = itemsOf(count)
 				} else if value.IsScalar() {
@@ -142,6 +142,13 @@ func (e *Evaluator) observeComparison(since int, n, folded *tree.Node) {
 			}
 		}
 	}
+}
+
+const anotherSample = "another"
+
+// IsInvented reports whether a candidate is one that the evaluator has made up, and so is a sample too.
+func IsInvented(text string) bool {
+	return text == anotherSample || text == itemsOf(strings.Count(text, ",")+1)
 }
 
 // itemsOf returns a list of different items as the value of a parameter.

@@ -99,7 +99,7 @@ func (in *input) hasBlankDefault() bool {
 // choice returns a value other than logic.NotGiven as a parameter takes it.
 func (in *input) choice(value string) params.Choice {
 	if value != logic.OtherValue {
-		return params.Choice{Text: value}
+		return params.Choice{Text: value, IsSample: !in.isListed && eval.IsInvented(value)}
 	}
 	isTaken := func(text string) bool {
 		rulesOut := func(p *params.Parameter) bool { return p.Default() == text || !p.Accepts(text) }

@@ -8,7 +8,7 @@ import (
 )
 
 // maxAssumptions bounds the copies of one expansion that cover its undecided conditions.
-const maxAssumptions = 32
+const maxAssumptions = 100
 
 // assumptionsFor returns a few sets of truths for the conditions that no input decides, such as one on an SSM value.
 // Together they reach every branch of the entries, unless isCut is set. A scanner would pass over an Fn::If.

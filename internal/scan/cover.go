@@ -128,11 +128,14 @@ func (s *search) visit(t *explore.Trial, x *deploy.Expansion, within func(*diag.
 		}
 	}
 	u.witnesses[[2]string{}] = witnessOf(all)
-	solver := x.Conditions.Solver(new(meaning.Comparer).Key)
-	assumptions, isCut := assumptionsFor(solver, x.Template)
+	template, conditions := withChoices(x)
+	solver := conditions.Solver(new(meaning.Comparer).Key)
+	assumptions, isCut := assumptionsFor(solver, template)
 	keep := func() {
 		for _, assumed := range assumptions {
-			s.keepIfNew(x, u, &chooser{Solver: solver, assumed: assumed, truths: map[string]bool{}}, isSample)
+			var chosen *tree.Node
+			chosen, u.assumed = deployed(x, template, &chooser{solver, assumed, map[string]bool{}, nil})
+			s.keepIfNew(x, chosen, u, isSample)
 		}
 	}
 	if s.isCut = s.isCut || isCut; t == nil && assumptions[0] != nil {
@@ -149,8 +152,7 @@ func (s *search) visit(t *explore.Trial, x *deploy.Expansion, within func(*diag.
 }
 
 // keepIfNew gives a stack to the scanner if it shows something that no other document does.
-func (s *search) keepIfNew(x *deploy.Expansion, u use, c *chooser, isSample map[place]bool) {
-	template, assumed := deployed(x, c)
+func (s *search) keepIfNew(x *deploy.Expansion, template *tree.Node, u use, isSample map[place]bool) {
 	isNew, mappings := false, x.Document.Root.Get("Mappings").Span()
 	for _, section := range sections {
 		kept := tree.NewIndex(template.Get(section))
@@ -165,7 +167,7 @@ func (s *search) keepIfNew(x *deploy.Expansion, u use, c *chooser, isSample map[
 		}
 	}
 	if isNew && template.Get("Resources") != nil {
-		u.document, u.assumed = s.shelf.add(x.Document.File, template), assumed
+		u.document = s.shelf.add(x.Document.File, template)
 		s.uses = append(s.uses, u)
 	}
 }

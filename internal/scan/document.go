@@ -10,6 +10,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/source"
@@ -50,9 +51,9 @@ var sections = []string{"Globals", "Resources", "Outputs"}
 
 // deployed returns what a stack deploys, and the truths that were assumed for each entry.
 // An entry that is switched off is left out, since it could satisfy a rule about another.
-func deployed(x *deploy.Expansion, c *chooser) (template *tree.Node, assumed map[[2]string]*logic.Guard) {
-	assumed = map[[2]string]*logic.Guard{}
-	return tree.Rewrite(x.Template, func(section tree.Step, entries *tree.Node) *tree.Node {
+func deployed(x *deploy.Expansion, template *tree.Node, c *chooser) (*tree.Node, map[[2]string]*logic.Guard) {
+	assumed := map[[2]string]*logic.Guard{}
+	template = tree.Rewrite(template, func(section tree.Step, entries *tree.Node) *tree.Node {
 		if section.Key == "Parameters" {
 			return tree.Rewrite(entries, func(name tree.Step, declaration *tree.Node) *tree.Node {
 				if p := x.Parameters.Lookup(name.Key); p != nil && p.Value == nil && !p.IsSSM && !p.Secret {
@@ -77,7 +78,13 @@ func deployed(x *deploy.Expansion, c *chooser) (template *tree.Node, assumed map
 			return nil
 		}
 		return entries
-	}), assumed
+	})
+	if x.Transformed && len(lang.UsesOfTransform(template)) > 0 { // some are left around values that are not known
+		transforms := append([]*tree.Node{tree.NewString(lang.LanguageExtensions, tree.Origin{})},
+			template.Get("Transform").OneOrMany()...)
+		template = template.With("Transform", tree.NewList(transforms, tree.Origin{}))
+	}
+	return template, assumed
 }
 
 // placeholder stands for a resource that could not be expanded, so that references to it are no findings.
@@ -180,8 +187,8 @@ func (d *document) locate(path tree.Path) (at tree.Cursor, span source.Span) {
 	return at, span
 }
 
-// isLiteral reports whether a value is written as it is, and is not the result of a function.
-func isLiteral(at tree.Cursor) bool {
+// isAsWritten reports whether the source has a value just as it is.
+func isAsWritten(at tree.Cursor) bool {
 	span := at.Node.Span()
 	if span.File == nil {
 		return false

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -109,11 +110,11 @@ func (o *Outcome) scan(
 		o.Scanner = cmp.Or(o.Scanner, strings.ToLower(plainName(r.Tool.Driver.Name)), "sarif")
 		for _, each := range r.Results {
 			rule := r.ruleOf(&each)
-			if !each.isFinding() || slices.Contains(s.causedByExpanding, rule.ID) {
-				continue
-			}
 			if each.Message.Text = f.inside(each.Message.Text); s.tidy != nil {
 				s.tidy(&each)
+			}
+			if !each.isFinding() || slices.Contains(s.causedByExpanding, rule.ID) {
+				continue
 			}
 			d := describe(o.Scanner, rule, &each)
 			place, name := r.placeOf(&each)
@@ -129,7 +130,7 @@ func (o *Outcome) scan(
 			if entry := entryOf(path); isPlaceholder(in.template.Get(entry[0]).Get(entry[1])) {
 				continue
 			}
-			if at, span := in.locate(path); !slices.Contains(s.againstLiterals, rule.ID) || isLiteral(at) {
+			if at, span := in.locate(path); !lists.HasAnyPrefix(rule.ID, s.aboutSpelling...) || isAsWritten(at) {
 				found[in] = append(found[in], d.WithSpan(span).At(at))
 			}
 		}
@@ -163,11 +164,9 @@ func (c *cover) findings(found map[*document][]*diag.Diagnostic) (findings []*di
 			} else if witness == nil && assumed == nil { // the cause is in another entry
 				witness = u.witnesses[[2]string{}]
 			}
-			if witness.HasSample() { // an item that the template does not name adds nothing to those that it does
-				own = anywhere
-			}
 			first[own], first[anywhere] = cmp.Or(first[own], u.document), cmp.Or(first[anywhere], u.document)
-			if first[own] == u.document {
+			// An item that the template does not name adds nothing to those that it does.
+			if first[own] == u.document && (!witness.HasSample() || first[anywhere] == u.document) {
 				findings = append(findings, u.within(d.Detail("if", diag.List(assumed.Terms(), "and"))).When(witness))
 			}
 		}

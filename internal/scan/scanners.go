@@ -34,9 +34,9 @@ type Scanner struct {
 	review func(s *Scanner, said string, files int) *diag.Diagnostic
 	// tidy, if set, corrects a result as the scanner gave it.
 	tidy func(*result)
-	// causedByExpanding are the rules that any expansion may break. againstLiterals are those that advise against
-	// a fixed value, and so apply only where the author has written one.
-	causedByExpanding, againstLiterals []string
+	// causedByExpanding are the rules that any expansion may break. aboutSpelling start the ids of those that
+	// judge how a value or a function is written, and so apply only where the author has written it that way.
+	causedByExpanding, aboutSpelling []string
 }
 
 var known = []Scanner{
@@ -65,7 +65,8 @@ var known = []Scanner{
 		name: "cfn-lint", first: []string{"cfn-lint"}, statuses: []int{0, 2, 4, 6, 8, 10, 12, 14},
 		last:              []string{"--format", "sarif", "--template", filesWord},
 		causedByExpanding: []string{"W1028", "W2001", "W3005", "W7001", "W8001", "W8003"},
-		againstLiterals:   []string{"I1022", "I3042", "W1020", "W3010"},
+		tidy:              tidyLint,
+		aboutSpelling:     []string{"E101", "E102", "E6101", "I1022", "I3042", "W1020", "W3010"},
 	},
 }
 
@@ -163,4 +164,12 @@ func tidyGuard(r *result) {
 	text, _, _ = strings.Cut(text, " Value traversed to [")
 	text = regexp.MustCompile(`Path=[^\[]*\[L:\d+,C:\d+\] Value=|\[L:\d+,C:\d+\]`).ReplaceAllString(text, "")
 	r.Message.Text = text + "\n" + advice
+}
+
+// tidyLint drops a false result: cfn-lint refuses the DefaultValue of an Fn::FindInMap whose keys are not known.
+func tidyLint(r *result) {
+	isOfProperty := strings.HasPrefix(r.RuleID, "E3")
+	if !isOfProperty && strings.HasPrefix(r.Message.Text, "expected maximum item count: 3, found: 4") {
+		r.Kind = "pass"
+	}
 }
