@@ -125,6 +125,7 @@ func (a *application) surveyOf(key stackKey, sides [2]*deploy.Expansion) *survey
 	s := a.byKey[key]
 	if s == nil {
 		s = &survey{application: a, sides: sides, faults: faultsOf(sides, a.strict), records: map[entryID]*record{}}
+		s.usersOf = map[string][]partID{}
 		if slices.ContainsFunc(s.faults, func(f fault) bool { return f.isFatal }) {
 			s.stack.Errors = errorsOf(s.faults)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/explore"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -48,19 +49,41 @@ func (f *family) followReplacements(changes [][]Change) (lacksFollowers bool) {
 	for i := 0; i < len(queue); i++ {
 		changed := queue[i]
 		cause := slices.Concat(changed.context, changed.reads[changed.entryID])
+		name := changed.new.Deployment.Nesting + changed.id
+		var reached []user
 		for _, value := range newValues[changed] {
-			for _, u := range users[value] {
-				if u.isSkipped(u.entryID) {
-					return true
-				}
-				u.follow(cause, changed.new.Deployment.Nesting+changed.id)
-				if newValues[u.member] != nil && !queued[u.member] && u.member != changed {
-					queue, queued[u.member] = append(queue, u.member), true
-				}
+			reached = append(reached, users[value]...)
+		}
+		for _, u := range lists.Distinct(append(reached, f.earlierUsers(name)...)) {
+			if u.isSkipped(u.entryID) {
+				return true
+			}
+			u.follow(cause, name)
+			if newValues[u.member] != nil && !queued[u.member] && u.member != changed {
+				queue, queued[u.member] = append(queue, u.member), true
 			}
 		}
 	}
 	return false
+}
+
+// earlierUsers returns those that other trials have found for a resource. This trial may hide the link to it,
+// if that leads through a nested stack which is switched off.
+func (f *family) earlierUsers(name string) (users []user) {
+	for _, t := range f.trials {
+		for _, at := range t.usersOf[name] {
+			if t.old.entry(at.section, at.id) != nil && t.new.entry(at.section, at.id) != nil {
+				users = append(users, user{member{t, at.entryID}, at.part})
+			}
+		}
+	}
+	return users
+}
+
+// A partID names a part of an entry in any trial.
+type partID struct {
+	entryID
+	part string
 }
 
 // A user is a part of an entry that refers to a resource.
@@ -82,6 +105,9 @@ func (u user) follow(cause []eval.Read, name string) {
 		r.sample = Change{Section: id.section, ID: id.id, Span: now.Key.Span(), Type: now.Value.Get("Type").Text()}
 	}
 	if len(reads) > len(cause) { // otherwise the cases of the change are its own too
+		if r.parts[u.part+" after "+name] == nil {
+			t.usersOf[name] = append(t.usersOf[name], partID{id, u.part})
+		}
 		t.Branch(&r.attempt(u.part+" after "+name).Unit, t.PathOf(t.values, reads), explore.UsualValues)
 	}
 	if t.reads[id] = append(slices.Clip(t.reads[id]), reads...); len(t.reads[id]) > maxReads {

@@ -30,6 +30,8 @@ type survey struct {
 	newFaults []*diag.Diagnostic
 	// ways has, by resource, the inputs that have been tried to reach each of its nested stacks.
 	ways map[string]*explore.Unit
+	// usersOf has the parts that some trial has found to read a changed resource, by the path of that resource.
+	usersOf map[string][]partID
 }
 
 // mayDiffer returns a test for the entries that a trial must evaluate, or nil if that is all of them.
