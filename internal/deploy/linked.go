@@ -80,7 +80,13 @@ func (x *Expansion) LinkedTemplate() *tree.Node {
 		if section.Key != "Resources" && section.Key != "Outputs" && section.Key != "Globals" {
 			return entries
 		}
-		return tree.Rewrite(entries, func(_ tree.Step, entry *tree.Node) *tree.Node { return x.Linked(entry) })
+		keys := tree.NewIndex(entries)
+		return tree.Rewrite(entries, func(id tree.Step, entry *tree.Node) *tree.Node {
+			if x.isSkipped(keys.Member(id.Key).Key) { // it must stay as it is written, with every branch
+				return entry
+			}
+			return x.Linked(entry)
+		})
 	})
 }
 

@@ -51,10 +51,15 @@ func (x *Expansion) traceOutputs() {
 	}
 	x.outputReads = map[*tree.Node][]eval.Read{}
 	for _, entry := range slices.Concat(x.Template.Get("Resources").Members(), x.Template.Get("Outputs").Members()) {
-		if !x.ownReads("", entry.Key).IsSkipped {
+		if !x.isSkipped(entry.Key) {
 			x.outputReads[entry.Key] = x.readsOfOutputsIn(entry.Value)
 		}
 	}
+}
+
+// isSkipped reports whether an entry has not been evaluated.
+func (x *Expansion) isSkipped(key *tree.Node) bool {
+	return x.Observed.Observations != nil && x.Observed.Entries[key] != nil && x.Observed.Entries[key].IsSkipped
 }
 
 func (x *Expansion) readsOfOutput(output tree.Member) []eval.Read {
