@@ -23,6 +23,8 @@ type document struct {
 	source   *source.File
 	template *tree.Node
 	text     string
+	// placeholders are the ids of the resources that could not be expanded.
+	placeholders []string
 
 	// name is its path in the folder of the scan. written is the text as a tree, once a finding has needed that.
 	name    string
@@ -42,8 +44,14 @@ func (s *shelf) add(file *source.File, template *tree.Node) *document {
 		file *source.File
 		text string
 	}
-	d, _ := s.documents.LoadOrStore(identity{file, text}, &document{source: file, template: template, text: text})
-	return d.(*document)
+	d := &document{source: file, template: template, text: text}
+	for _, resource := range template.Get("Resources").Members() {
+		if isPlaceholder(resource.Value) {
+			d.placeholders = append(d.placeholders, resource.Name())
+		}
+	}
+	first, _ := s.documents.LoadOrStore(identity{file, text}, d)
+	return first.(*document)
 }
 
 // sections are those whose entries a scanner checks.
@@ -95,6 +103,13 @@ func placeholder() *tree.Node {
 const placeholderType = "Custom::NotExpanded"
 
 func isPlaceholder(resource *tree.Node) bool { return resource.Get("Type").Text() == placeholderType }
+
+// isAboutPlaceholder reports whether a finding is in one, or quotes a name that SAM would make of one.
+func (d *document) isAboutPlaceholder(path tree.Path, message string) bool {
+	return slices.ContainsFunc(d.placeholders, func(id string) bool {
+		return path.HasPrefix(tree.PathOf("Resources", id)) || strings.HasPrefix(message, "'"+id)
+	})
+}
 
 // withoutSecrets hides the plain values that a resource passes to the NoEcho parameters of its nested stack.
 func withoutSecrets(resource *tree.Node, child *deploy.Expansion) *tree.Node {

@@ -127,7 +127,7 @@ func (o *Outcome) scan(
 			if each.pointer == "" || err != nil {
 				path = in.pathAt(place.Region.StartLine, place.Region.StartColumn)
 			}
-			if entry := entryOf(path); isPlaceholder(in.template.Get(entry[0]).Get(entry[1])) {
+			if in.isAboutPlaceholder(path, d.Message()) {
 				continue
 			}
 			if at, span := in.locate(path); !lists.HasAnyPrefix(rule.ID, s.aboutSpelling...) || isAsWritten(at) {
