@@ -80,7 +80,8 @@ func (s *survey) templatesFor(v *values) (templates []*template, reason string) 
 
 func (s *survey) choose(v *values) (templates []*template, reason string) {
 	fits := s.fits(v)
-	good := lists.Filter(fits, func(f fit) bool { return f.isGood(v) })
+	isGeneral := isForAnyStack(v)
+	good := lists.Filter(fits, func(f fit) bool { return f.isGood(v, isGeneral) })
 	tied := lists.Filter(good, func(f fit) bool { return slices.Equal(f.rank(), good[0].rank()) })
 	if len(good) == 0 || good[0].naming == 0 {
 		if served := s.served(v, fits); len(served) > 1 {
@@ -139,8 +140,8 @@ func (s *survey) fits(v *values) (fits []fit) {
 	return fits
 }
 
-// isGood reports whether a fit is too close to be chance.
-func (f fit) isGood(v *values) bool {
+// isGood reports whether a fit is too close to be chance. IsGeneral is what isForAnyStack says of the values.
+func (f fit) isGood(v *values, isGeneral bool) bool {
 	isMost := 5*f.keys >= 4*len(v.keys)
 	givesEnough := 2*f.lacking <= len(f.required)
 	switch {
@@ -153,9 +154,9 @@ func (f fit) isGood(v *values) bool {
 	case f.parent != nil: // the parent passes on the same keys
 		return false
 	case v.isCertain:
-		return isMost && (givesEnough || f.keys >= 3) && (f.keys > 1 || f.isBeside || isForAnyStack(v))
+		return isMost && (givesEnough || f.keys >= 3) && (f.keys > 1 || f.isBeside || isGeneral)
 	}
-	return givesEnough && (f.keys >= 3 || isForAnyStack(v))
+	return givesEnough && (f.keys >= 3 || isGeneral)
 }
 
 // isForAnyStack reports whether the name of some values says no more than where they are deployed, as prod.json does.
