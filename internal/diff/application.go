@@ -45,7 +45,8 @@ type application struct {
 	// needsAll says that a change reaches other resources, so that the trials must evaluate all of them.
 	needsAll  bool
 	documents memo.Map[*source.File, *tree.Node]
-	// These have outputs of nested stacks, as in "Jobs/Queue.Arn". mustRestart says that one is in both.
+	// These have the outputs of nested stacks, as in "Jobs/Queue.Arn", that a trial has found edited, and those that
+	// one has taken to be unedited. mustRestart says that this has turned out to be wrong.
 	editedOutputs, assumedOutputs map[string]bool
 	mustRestart                   bool
 }
@@ -55,26 +56,23 @@ type application struct {
 func Compare(ctx context.Context, sides Sides, strict bool) Stack {
 	editedOutputs := map[string]bool{}
 	for {
-		a := &application{Sides: sides, strict: strict, editedOutputs: editedOutputs, assumedOutputs: map[string]bool{}}
-		if stack := a.compare(ctx); !a.mustRestart {
+		a := &application{Sides: sides, ctx: ctx, strict: strict, editedOutputs: editedOutputs}
+		if stack := a.compare(); !a.mustRestart {
 			return stack
 		}
 	}
 }
 
-func (a *application) compare(ctx context.Context) Stack {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	sides := a.Sides
-	a.ctx, a.byKey, a.byNesting = ctx, map[stackKey]*survey{}, map[string]*survey{}
-	first := []*deploy.Expansion{sides.Before, sides.After}
+func (a *application) compare() Stack {
+	a.byKey, a.byNesting, a.assumedOutputs = map[stackKey]*survey{}, map[string]*survey{}, map[string]bool{}
+	first := []*deploy.Expansion{a.Before, a.After}
 	root := a.surveyOf(stackKey{}, [2]*deploy.Expansion(first))
 	// A root that is compared only for what it nests has the same faults as before, and they are not this change's.
-	root.isEdited = !deploy.SameFiles(sides.Before, sides.After) || sides.After.Nested == nil
+	root.isEdited = !deploy.SameFiles(a.Before, a.After) || a.After.Nested == nil
 	if root.stack.Errors != nil {
 		return root.result()
 	}
-	a.Explorer = explore.New(ctx, first, func(t *explore.Trial) []*deploy.Expansion {
+	a.Explorer = explore.New(a.ctx, first, func(t *explore.Trial) []*deploy.Expansion {
 		return a.expand(t, func(*survey) entryTest { return func(string, tree.Member) bool { return false } })
 	})
 	a.Separate = separateTrials
@@ -82,20 +80,17 @@ func (a *application) compare(ctx context.Context) Stack {
 		return a.result()
 	}
 	expand := func(t *explore.Trial) []*deploy.Expansion { return a.expand(t, (*survey).mayDiffer) }
-	expandIfNew := func(t *explore.Trial) []*deploy.Expansion {
-		if len(t.Choices()) == 0 { // the first trial has had the same values
+	expandIfNeeded := func(t *explore.Trial) []*deploy.Expansion {
+		if a.mustRestart || len(t.Choices()) == 0 { // with no choices, it would repeat the first trial
 			return nil
 		}
 		return expand(t)
 	}
-	explore.Run(a.Explorer, expandIfNew, func(t *explore.Trial, expansions []*deploy.Expansion) {
+	explore.Run(a.Explorer, expandIfNeeded, func(t *explore.Trial, expansions []*deploy.Expansion) {
 		a.Learn(expansions...)
 		if lacksEntries := a.examine(t, expansions); lacksEntries {
 			a.needsAll = true
 			a.examine(t, expand(t))
-		}
-		if a.mustRestart {
-			stop()
 		}
 	})
 	return a.result()

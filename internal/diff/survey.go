@@ -43,10 +43,11 @@ func (s *survey) mayDiffer() func(string, tree.Member) bool {
 	}
 	return func(section string, entry tree.Member) bool {
 		keys, isUnedited := s.base.unedited[entry.Name()]
-		return section != "Resources" || !isUnedited || s.records[entryID{section, entry.Name()}] != nil ||
-			deploy.TemplateProperty(entry.Value) != "" || !slices.ContainsFunc(keys[:], func(key *tree.Node) bool {
+		isSame := func(key *tree.Node) bool { // for other inputs, another part of a loop may make the same id
 			return key.Span() == entry.Key.Span() || key.Origin().Loop == nil && entry.Key.Origin().Loop == nil
-		})
+		}
+		return section != "Resources" || !isUnedited || !slices.ContainsFunc(keys[:], isSame) ||
+			s.records[entryID{section, entry.Name()}] != nil || deploy.HasTemplate(entry)
 	}
 }
 
