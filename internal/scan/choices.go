@@ -67,8 +67,9 @@ func (c *choices) ofLookup(arguments []*tree.Node) (chain *tree.Node) {
 	if len(arguments) > lang.LookupKeys {
 		chain = arguments[lang.LookupKeys].Get("DefaultValue")
 	}
-	rows := find(c.Template.Get("Mappings"), keys[:at]).Members() // one too many makes the scan say that it is cut short
-	for _, row := range slices.Backward(rows[:min(len(rows), maxAssumptions+1)]) {
+	rows := find(c.Template.Get("Mappings"), keys[:at]).Members()
+	rows = rows[:min(len(rows), maxAssumptions+1)] // one too many, so that the scan says what it leaves out
+	for _, row := range slices.Backward(rows) {
 		chain = c.prepend(keys[at], row.Name(), find(row.Value, keys[at+1:]), chain)
 	}
 	return chain
