@@ -10,6 +10,7 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/logic"
+	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -62,7 +63,7 @@ func (e *Evaluator) apply(n *tree.Node) *tree.Node {
 		if meant := functionMeant(name); meant != "" {
 			key := n.Members()[0].Key
 			e.Report(diag.Warningf(diag.FunctionUnknown, key.Span(), "%s is not a function that cfnx knows", name).
-				Helpf("did you mean %s?", meant).Blocking(true))
+				DidYouMean(meant, source.Span{}).Blocking(true))
 		}
 	}
 	// CloudFormation itself evaluates the other functions, at deployment.

@@ -61,6 +61,12 @@ func respell(d *diag.Diagnostic, way []tree.Cursor) Label {
 			return Label{}
 		}
 	}
+	if function := lang.Named(meant); d.Code() == diag.FunctionUnknown && strings.HasPrefix(d.Span().Text(), "!") {
+		if !function.Has(lang.ShortTag) {
+			return Label{}
+		}
+		return change(d.Span(), "!"+strings.TrimPrefix(meant, "Fn::"))
+	}
 	wordsOf := func(text string) []string {
 		return strings.FieldsFunc(text, func(r rune) bool {
 			return tree.IsPunctuation(r) && !strings.ContainsRune(meant+"_-", r)
@@ -82,10 +88,14 @@ func respell(d *diag.Diagnostic, way []tree.Cursor) Label {
 		if at.Text() != wrong {
 			return Label{}
 		}
-		if slices.Equal(wordsOf(around), wordsOf(wrong)) {
-			return Label{Span: at, Text: meant, Detail: "Change " + wrong + " to " + meant}
+		if slices.Equal(wordsOf(strings.TrimSuffix(around, ":")), wordsOf(wrong)) {
+			return change(at, meant)
 		}
 	}
+}
+
+func change(at source.Span, text string) Label {
+	return Label{Span: at, Text: text, Detail: "Change " + at.Text() + " to " + text}
 }
 
 func before(n *tree.Node) source.Span {
@@ -140,7 +150,8 @@ func addSub(way []tree.Cursor, file *source.File) Label {
 	// A node takes only one tag, so a function in the short form is written again.
 	for _, outer := range way {
 		function, argument := outer.Node.Function()
-		if !strings.HasPrefix(outer.Node.Span().Text(), "!") || argument.Span().Start > outer.Node.Span().Start ||
+		isShort := function != "" && strings.HasPrefix(outer.Node.Span().Text(), "!")
+		if !isShort || argument.Span().Start > outer.Node.Span().Start ||
 			argument.Kind() == tree.List && strings.ContainsAny(argument.Span().Text(), "[\n") {
 			continue
 		}

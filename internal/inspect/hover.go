@@ -67,7 +67,7 @@ func (f *File) spanAt(e expression, offset int) source.Span {
 }
 
 func valueOf(v *view, step *eval.Step) string {
-	if step.Kind == eval.DefinitionStep {
+	if isTest(step) {
 		return step.Truth.String()
 	}
 	if p := v.Parameters.Lookup(step.Result.RefName()); p != nil && p.Secret {

@@ -135,7 +135,7 @@ func (s *steps) add(step *eval.Step, isInner bool, seen map[*eval.Step]bool) {
 	case eval.ContainerStep:
 		s.addMade(step)
 	}
-	isExpression := step.Kind == eval.FunctionStep || step.Kind == eval.VariableStep || step.Kind == eval.DefinitionStep
+	isExpression := step.Kind == eval.FunctionStep || step.Kind == eval.VariableStep || isTest(step)
 	if isExpression {
 		s.expressions = append(s.expressions, expression{step, span, isInner})
 	}
@@ -149,6 +149,10 @@ func (s *steps) add(step *eval.Step, isInner bool, seen map[*eval.Step]bool) {
 		seen[step.Condition] = true
 		s.add(step.Condition, false, seen)
 	}
+}
+
+func isTest(step *eval.Step) bool {
+	return step.Kind == eval.DefinitionStep || step.Kind == eval.TestStep
 }
 
 // addMade records the entries of a map that its own loops have made.
