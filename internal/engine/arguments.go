@@ -161,9 +161,14 @@ func describeStandIns(standIns []*standIn) (names, flags string) {
 	return diag.List(nameList, "or"), diag.List(flagList, "and")
 }
 
+// missing returns the stand-ins of the inputs that have no value.
+func (in *sentInputs) missing() []*standIn {
+	return slices.DeleteFunc(slices.Clone(in.all), func(s *standIn) bool { return s.isSecret })
+}
+
 // noteMissingInputs says which values of a request are not known.
 func (r *run) noteMissingInputs(c call) {
-	missing := slices.DeleteFunc(slices.Clone(r.sent.all), func(s *standIn) bool { return s.isSecret })
+	missing := r.sent.missing()
 	if names, flags := describeStandIns(missing); len(missing) > 0 {
 		r.diags.Add(diag.Notef(diag.MacroInputsMissing, c.span(), "macros get no real value for %s", names).
 			Helpf("give %s", flags))

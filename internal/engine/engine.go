@@ -51,6 +51,8 @@ type Options struct {
 type Keeper interface {
 	eval.Rewriter
 	AfterMacro(name *tree.Node)
+	// KnowsReadsOf reports whether the user has listed all the inputs that a macro reads.
+	KnowsReadsOf(macro string) bool
 }
 
 // Reads are what an expansion read besides its template. With the same template and reads, it gives the same result.

@@ -65,6 +65,11 @@ func (r *run) invoke(macro macros.Macro, c call, at tree.Cursor, fragment *tree.
 	if needed != nil {
 		return r.fail(fragment, describeDependence(c, needed).At(at))
 	}
+	if !builtIn && first != leftOut {
+		if problem := r.checkUnreadableCode(macro, c); problem != nil {
+			return r.fail(fragment, problem.At(at))
+		}
+	}
 	if !r.hasNotedSecrets && first != leftOut {
 		r.noteSecrets(c, standIns.all)
 	}

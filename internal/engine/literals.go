@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
 	"github.com/cfnx/cfnx/macros"
@@ -13,14 +14,33 @@ import (
 // These bound how many texts of a macro's code, and of its request, are tried for one input, and how long each may be.
 const maxLiterals, maxLiteralLength = 100, 64
 
+// withCode is a macro whose code is outside cfnx. Code is empty for a server and for a compiled program.
+type withCode interface{ Code() string }
+
+// checkUnreadableCode refuses the result of a macro that lacks an input, if its code gives no values to try.
+// The macro may compare the input with any value, so no number of calls shows that the result is right.
+func (r *run) checkUnreadableCode(macro macros.Macro, c call) *diag.Diagnostic {
+	handler, ok := macro.(withCode)
+	if !ok || handler.Code() != "" || r.Keeper != nil && r.Keeper.KnowsReadsOf(c.name) {
+		return nil
+	}
+	missing := r.sent.missing()
+	if len(missing) == 0 {
+		return nil
+	}
+	names, flags := describeStandIns(missing)
+	const format = "cfnx cannot read the code of macro %s, so its result may depend on %s, for which no value was given"
+	return diag.Errorf(diag.ValueNeeded, c.span(), format, c.name, names).Helpf("give %s", flags)
+}
+
 // literalTrials returns the trials that show whether a macro compares an input with one particular value.
 // Such a value is written in the macro's code or in code that the fragment holds, or else it is in the request.
 func (in *sentInputs) literalTrials(
 	macro macros.Macro, c call, fragment, arguments *tree.Node, all []*standIn,
 ) []trial {
 	code := ""
-	if readable, ok := macro.(interface{ Code() string }); ok {
-		code = readable.Code()
+	if handler, ok := macro.(withCode); ok {
+		code = handler.Code()
 	}
 	known, isKnown := in.readers[c.name]
 	if !isKnown {

@@ -139,6 +139,12 @@ func (k *keeper) namedValues(p *params.Parameter, expression *tree.Node) (values
 	return values
 }
 
+// KnowsReadsOf reports whether --macro-reads names the macro.
+func (k *keeper) KnowsReadsOf(macro string) bool {
+	_, isListed := k.macroReads[macro]
+	return isListed
+}
+
 // AfterMacro freezes each input whose real value an outside macro got, unless the user has said that it is not read.
 func (k *keeper) AfterMacro(name *tree.Node) {
 	macro := name.Text()
@@ -146,8 +152,7 @@ func (k *keeper) AfterMacro(name *tree.Node) {
 		return
 	}
 	k.frozenFor[macro] = k.Parameters
-	reads, isListed := k.macroReads[macro]
-	sent := k.Parameters.SentToMacros()
+	reads, sent := k.macroReads[macro], k.Parameters.SentToMacros()
 	for _, read := range reads {
 		if !slices.Contains(sent, k.Parameters.Lookup(read)) {
 			const format = "--macro-reads names %s, which is not a parameter, AWS::Region or AWS::AccountId"
@@ -156,7 +161,7 @@ func (k *keeper) AfterMacro(name *tree.Node) {
 	}
 	for _, p := range sent {
 		switch what, isRead := "the result of macro "+macro, slices.Contains(reads, p.Name); {
-		case isListed && !isRead:
+		case k.KnowsReadsOf(macro) && !isRead:
 		case p.Known() && !k.IsHidden(p):
 			k.freeze(p, []string{p.Text}, eval.Need{What: what}, name)
 			if f := k.frozen.input(p.Name); f != nil && !isRead && f.What == what {
