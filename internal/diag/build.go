@@ -66,6 +66,12 @@ func (d *Diagnostic) NeedingSub(needs bool) *Diagnostic {
 	return d.with(func(d *Diagnostic) { d.remedy = Remedy{NeedsSub: needs} })
 }
 
+// NeedingEscape advises to keep a variable of an Fn::Sub as text.
+func (d *Diagnostic) NeedingEscape() *Diagnostic {
+	d = d.Helpf("to keep it as text, write ${! in place of ${")
+	return d.with(func(d *Diagnostic) { d.remedy = Remedy{NeedsEscape: true} })
+}
+
 // Suggesting advises the candidate that is closest to a misspelt word, if one is close.
 func (d *Diagnostic) Suggesting(word string, candidates []string) *Diagnostic {
 	return d.DidYouMean(Closest(word, slices.Values(candidates)), source.Span{})

@@ -68,6 +68,8 @@ type Remedy struct {
 	Meant string
 	// NeedsSub says that the text must be in an Fn::Sub.
 	NeedsSub bool
+	// NeedsEscape says that a variable of an Fn::Sub is meant as text.
+	NeedsEscape bool
 }
 
 // A Key is the identity of a problem. Two diagnostics with the same key are the same problem, though their

@@ -34,6 +34,8 @@ func Fix(d *diag.Diagnostic) (fix Label) {
 		fix = addTransform(root)
 	case d.Remedy().NeedsSub:
 		fix = addSub(way, file)
+	case d.Remedy().NeedsEscape:
+		fix = escape(d.Span())
 	case (code == diag.ConditionKeyFirst || code == diag.ContainerDependency) && len(way) > 1:
 		fix = moveCondition(way[len(way)-2].Node)
 	}
@@ -92,6 +94,15 @@ func respell(d *diag.Diagnostic, way []tree.Cursor) Label {
 			return change(at, meant)
 		}
 	}
+}
+
+// escape keeps a variable as text, if the span is that one variable.
+func escape(variable source.Span) Label {
+	rest, isVariable := strings.CutPrefix(variable.Text(), "${")
+	if !isVariable || strings.Contains(rest, "${") {
+		return Label{}
+	}
+	return change(variable, "${!"+rest)
 }
 
 func change(at source.Span, text string) Label {

@@ -155,8 +155,6 @@ func (s *stack) reportMissingMapping(at tree.Cursor, name *tree.Node) {
 	s.report(s.diags.SuggestKey(d, name.AsText(), s.Template.Get("Mappings")))
 }
 
-const escapeHelp = "to keep it as text, write ${! in place of ${"
-
 func (s *stack) checkAllDefined(function tree.Cursor) {
 	for reference := range function.Node.References() {
 		s.checkDefined(use{at: function, Reference: reference})
@@ -181,7 +179,7 @@ func (s *stack) checkDefined(u use) {
 	case u.Function == "Fn::Sub" && !tree.IsName(name+u.Attribute, "_.:"):
 		if s.macro == "" {
 			s.report(s.useError(u, diag.FunctionLayout, "a variable of Fn::Sub may have only letters, digits, "+
-				"underscores, dots and colons").Helpf(escapeHelp).AWS(diag.AWSSubName))
+				"underscores, dots and colons").NeedingEscape().AWS(diag.AWSSubName))
 		}
 		return
 	case s.mayLackNames && !isParameter:
@@ -222,7 +220,7 @@ func (s *stack) suggestName(d *diag.Diagnostic, u use, needsResource bool) *diag
 	case meant == "" && strings.Contains(u.Name, "${"):
 		return d.Helpf("a plain string keeps its placeholder; compute the name with Fn::Sub").NeedingSub(true)
 	case meant == "" && u.Function == "Fn::Sub":
-		return d.Helpf(escapeHelp)
+		return d.NeedingEscape()
 	case s.resource(meant) != nil:
 		return d.DidYouMean(meant, s.resource(meant).Key.Span())
 	case s.Parameters.Lookup(meant) != nil:
