@@ -135,6 +135,9 @@ func (ss *standIns) cut(text string) (before string, s *standIn, after string) {
 // fill returns n with a value in place of each stand-in that is all of a string or of a list.
 // A secret may also be a part of a string, since the only other way to get a result is to reveal it.
 func (ss *standIns) fill(n *tree.Node, isSubText bool, valueOf func(*standIn) *tree.Node) *tree.Node {
+	if len(ss.all) == 0 { // many calls may share one large argument
+		return n
+	}
 	only := n
 	if n.Kind() == tree.List && n.Len() == 1 {
 		only = n.Item(0)
