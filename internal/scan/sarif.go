@@ -127,6 +127,15 @@ func (r *run) placeOf(found *result) (at location, path string) {
 	return at, strings.ReplaceAll(path, `\`, "/")
 }
 
+// resultsByLine puts the iterations of a loop in their own order, which a scanner need not keep.
+func (r *run) resultsByLine() []result {
+	lineOf := func(found *result) int {
+		at, _ := r.placeOf(found)
+		return at.Region.StartLine
+	}
+	return slices.SortedStableFunc(slices.Values(r.Results), func(a, b result) int { return lineOf(&a) - lineOf(&b) })
+}
+
 // describe returns a result as a diagnostic that has no place yet.
 func describe(scanner string, r rule, found *result) *diag.Diagnostic {
 	text := strings.TrimSpace(cmp.Or(found.Message.Text, r.ShortDescription.Text, r.ID))

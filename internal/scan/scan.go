@@ -108,7 +108,7 @@ func (o *Outcome) scan(
 	}
 	for _, r := range log.Runs {
 		o.Scanner = cmp.Or(o.Scanner, strings.ToLower(plainName(r.Tool.Driver.Name)), "sarif")
-		for _, each := range r.Results {
+		for _, each := range r.resultsByLine() {
 			rule := r.ruleOf(&each)
 			if each.Message.Text = f.inside(each.Message.Text); s.tidy != nil {
 				s.tidy(&each)
