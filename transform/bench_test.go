@@ -42,18 +42,21 @@ func TestEqualInputGivesEqualOutputFromManyGoroutines(t *testing.T) {
 
 // A large template is evaluated in parts. That must not show, whichever part has a fault or reads an input first.
 func TestTheNumberOfProcessorsDoesNotChangeAnExpansion(t *testing.T) {
+	const warned = "!FindInMap [Sizes, Small, Name, {DefaultValue: a}]"
 	const head = `Transform: AWS::LanguageExtensions
 Parameters:
   Name: {Type: String, AllowedPattern: "[a-z]{1,9}"}
   Late: {Type: String}
-Conditions: {IsOn: !Equals [a, a], IsBroken: !Equals [a]}
+Mappings: {Sizes: {small: {Name: a}}}
 Resources:
 `
+	// It comes last, so that each part evaluates the condition, and finds its warning.
+	const conditions = "Conditions: {IsOn: !Equals [a, " + warned + "], IsBroken: !Equals [a]}\n"
 	const queue = "  Queue#: {Type: AWS::SQS::Queue, Condition: IsOn, Metadata: {Fn::ToJsonString: [#, !Ref Name]}}\n"
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for _, last := range []string{"!Ref Late", "!FindInMap [No, such, key]", "!If [IsBroken, a, b]"} {
+	for _, last := range []string{"!Ref Late", warned, "!FindInMap [No, such, key]", "!If [IsBroken, a, b]"} {
 		text := head + workload.Repeat(1000, queue) + "  Last: {Type: AWS::SQS::Queue, Metadata: " + last + "}\n"
-		if !strings.Contains(last, "IsBroken") {
+		if text += conditions; !strings.Contains(last, "IsBroken") {
 			text = strings.Replace(text, ", IsBroken: !Equals [a]", "", 1)
 		}
 		expandOn := func(processors int) string {

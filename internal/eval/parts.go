@@ -17,12 +17,12 @@ const minPart = 200
 type part struct {
 	*Evaluator
 	done sync.WaitGroup
-	// values are those of the resources, in order. They are nil if there was any diagnostic.
+	// values are those of the resources, in order. They are nil if there was an error.
 	values []*tree.Node
 }
 
 // allResources evaluates the Resources section. It uses every processor for a large one, unless steps are recorded.
-// The result is the same either way, since a part with a diagnostic is evaluated again in its turn.
+// The result is the same either way, since a part with an error is evaluated again in its turn.
 func (e *Evaluator) allResources(body *tree.Node) *tree.Node {
 	all := e.resources.Members()
 	count := min(len(all)/minPart, runtime.GOMAXPROCS(0))
@@ -64,7 +64,7 @@ func (e *Evaluator) startPart(resources *tree.Node, count int) *part {
 			values = append(values, p.entry(entry))
 			return nil
 		})
-		if len(p.diags.All()) == 0 && !p.exhausted {
+		if p.diags.Errors() == 0 && !p.exhausted {
 			p.values = values
 		}
 	})
@@ -78,6 +78,7 @@ func (e *Evaluator) adopt(p *part) []*tree.Node {
 		return nil
 	}
 	e.nodes, e.text, e.steps = e.nodes+p.nodes, e.text+p.text, e.steps+p.steps
+	e.diags.Add(p.diags.All()...)
 	for _, parameter := range p.read {
 		e.noteRead(parameter)
 	}
