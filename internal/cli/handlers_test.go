@@ -19,8 +19,8 @@ import (
 )
 
 // expandWith returns the command that expands one call of a macro with the given handler.
-func expandWith(spec string) *exec.Cmd {
-	cmd := exec.Command("cfnx", "expand", "-", "--macro", "M="+spec)
+func expandWith(spec string, flags ...string) *exec.Cmd {
+	cmd := exec.Command("cfnx", append([]string{"expand", "-", "--macro", "M=" + spec}, flags...)...)
 	cmd.Stdin = strings.NewReader("Resources: {R: {Type: Custom::R, Properties: {Fn::Transform: M}}}")
 	return cmd
 }
@@ -51,7 +51,8 @@ func TestHandlerOverHTTP(t *testing.T) {
 	})
 	server := httptest.NewServer(functions)
 	defer server.Close()
-	wantOutcome(t, expandWith(server.URL), 0, "Served: true")
+	wantOutcome(t, expandWith(server.URL, "--region=eu-west-1", "--account-id=111122223333"), 0, "Served: true")
+	wantOutcome(t, expandWith(server.URL), 1, "cannot read the code of macro M", "give --region and --account-id")
 	wantOutcome(t, expandWith(server.URL+"/2015-03-31/functions/Raises/invocations"), 1,
 		"the handler raised KeyError: 'Size'", `File "index.py", line 3`)
 	wantOutcome(t, expandWith(server.URL+"/Other"), 1, "HTTP 404", "logical id")
