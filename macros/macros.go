@@ -17,8 +17,8 @@ import (
 //
 // In place of a NoEcho value, and of an input that was not given, it gets a stand-in. It is then called again with
 // other values, and its result must not depend on them except by holding them unchanged.
-// If it has the method Code() string, those values include the quoted texts in what that returns. If that is empty,
-// an input that was not given is an error.
+// If it has the method Code() string, those values include the quoted texts in what that returns. If Code returns
+// an empty string, each input must be given, or the call is an error.
 type Macro interface {
 	// Transform returns the value that replaces the request's fragment. Return an [*Error] to say
 	// more about a failure than one line can.

@@ -43,9 +43,12 @@ func (r *run) invoke(macro macros.Macro, c call, at tree.Cursor, fragment *tree.
 		return r.send(macro, c, fragment, standIns.fill(arguments, false, t.valueOf), t)
 	}
 	first := trial{}
+	// This waits for the first call, since a handler that is missing has no code either, and that error says more.
+	var unreadable *diag.Diagnostic
 	if c.name == sam.Transform { // it keeps a Ref to a parameter that has no value, so it needs no stand-in
 		first, standIns.rounds, standIns.hasMissing = leftOut, 0, false
 	} else if !builtIn && len(standIns.all) > 0 {
+		unreadable = r.checkUnreadableCode(macro, c)
 		standIns.more = inputs.literalTrials(macro, c, fragment, arguments, standIns.all)
 	}
 	result, err := send(first)
@@ -55,7 +58,7 @@ func (r *run) invoke(macro macros.Macro, c call, at tree.Cursor, fragment *tree.
 	case err != nil:
 		return r.fail(fragment, r.describeFailure(c, fragment, err, standIns.all).At(at))
 	}
-	if problem := r.checkGrowth(c, at, fragment, result); problem != nil {
+	if problem := cmp.Or(r.checkGrowth(c, at, fragment, result), unreadable); problem != nil {
 		return r.fail(fragment, problem.At(at))
 	}
 	result, needed := standIns.restore(result, func(t trial) *tree.Node {
@@ -64,11 +67,6 @@ func (r *run) invoke(macro macros.Macro, c call, at tree.Cursor, fragment *tree.
 	})
 	if needed != nil {
 		return r.fail(fragment, describeDependence(c, needed).At(at))
-	}
-	if !builtIn && first != leftOut {
-		if problem := r.checkUnreadableCode(macro, c); problem != nil {
-			return r.fail(fragment, problem.At(at))
-		}
 	}
 	if !r.hasNotedSecrets && first != leftOut {
 		r.noteSecrets(c, standIns.all)
