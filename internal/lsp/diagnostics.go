@@ -38,7 +38,7 @@ func (s *server) checkNext() (hasChecked bool) {
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
-	a, good, since := s.analysisOf(d), d.good, d.staleSince
+	a, good, since := s.analysisOf(d), d.checkedGood, d.staleSince
 	s.cancelCheck = cancel
 	s.mutex.Unlock()
 
@@ -53,11 +53,12 @@ func (s *server) checkNext() (hasChecked bool) {
 	}
 	switch {
 	case found == nil:
-		d.good = nil
+		d.good, d.checkedGood = nil, nil
 	case a.isBroken():
 		maps.Copy(reads, d.reads) // it will read them again once it is whole
 	default:
-		d.good = a
+		d.keepAsGood(a)
+		d.checkedGood = a
 		go s.refreshPreviews(d.name)
 	}
 	for name, other := range s.documents {

@@ -29,6 +29,8 @@ type document struct {
 
 	// analysis is that of the present texts, or nil if nobody has asked for it. good is the last with no syntax error.
 	analysis, good *analysis
+	// checkedGood is the last good one whose check has finished. An edit ends the handlers that a later check needs.
+	checkedGood *analysis
 	// staleSince is the time on the server's clock at which its diagnostics went out of date, or 0.
 	staleSince int
 	// reads has the files that the last check has read, and found has the diagnostics of each file.
@@ -169,6 +171,13 @@ func (s *server) makeStale(d *document) {
 	select {
 	case s.wake <- struct{}{}:
 	default:
+	}
+}
+
+// keepAsGood records an analysis that has no syntax error, unless a later one is recorded already.
+func (d *document) keepAsGood(a *analysis) {
+	if d.good == nil || !a.started.Before(d.good.started) {
+		d.good = a
 	}
 }
 

@@ -75,6 +75,11 @@ func (s *server) requestFor(name string, p *parameters) func(context.Context) *r
 		if inspection == nil {
 			return nil
 		}
+		if !a.isBroken() { // the next edit may cancel the check that would record it
+			s.mutex.Lock()
+			d.keepAsGood(a)
+			s.mutex.Unlock()
+		}
 		return &request{inspection, s.locatorOf(a, name, now), p, ctx, environment}
 	}
 }
