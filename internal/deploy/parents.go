@@ -126,36 +126,3 @@ func (x *Expansion) NestedFiles() (paths []string) {
 
 // MayNest reports whether the template may have a nested stack, without parsing it.
 func (t *Template) MayNest() bool { return t.MayName(stackType) || t.MayName(applicationType) }
-
-// A Nester is a deployment, with the absolute paths of its template and of those that it nests.
-type Nester struct {
-	Path, Environment string
-	Nested            []string
-}
-
-// AsNester describes an expansion that ExpandNested has made.
-func (x *Expansion) AsNester() Nester {
-	d := x.Deployment
-	return Nester{Path: d.snapshot.Absolute(d.Source.Name), Environment: d.Environment, Nested: x.NestedFiles()}
-}
-
-// LeftToParents returns a test for the deployments that have no environment, and whose template another one nests.
-// The parent deploys such a template, and passes values that may differ from its defaults.
-func LeftToParents[T any](all []T, describe func(T) Nester) func(T) bool {
-	nestedIn := func(isParent func(Nester) bool) map[string]bool {
-		paths := map[string]bool{}
-		for _, item := range all {
-			n := describe(item)
-			for _, path := range n.Nested {
-				paths[path] = paths[path] || path != n.Path && isParent(n)
-			}
-		}
-		return paths
-	}
-	// Templates that only nest each other have no parent that deploys them.
-	isNested := nestedIn(func(Nester) bool { return true })
-	hasParent := nestedIn(func(n Nester) bool { return !isNested[n.Path] || n.Environment != "" })
-	return func(item T) bool {
-		return len(hasParent) > 0 && describe(item).Environment == "" && hasParent[describe(item).Path]
-	}
-}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/include"
 	stacklink "github.com/cfnx/cfnx/internal/link"
 	"github.com/cfnx/cfnx/internal/schema"
@@ -33,7 +34,6 @@ type result struct {
 	partition string
 	// claims are the names that it is sure to take, in a namespace that is known.
 	claims []claim
-	nester deploy.Nester
 	// record has its exports and imports. It is nil if no other stack can be tied to it.
 	record *stacklink.Stack
 }
@@ -46,11 +46,11 @@ func Graph(ctx context.Context, g *deploy.Graph, schemas *schema.Set) Outcome {
 		return outcome
 	}
 	mayBeLinked, neighbours := stacklink.Screen(g), countNeighbours(g)
-	results := deploy.Run(ctx, g, "validating", func(d *deploy.Deployment) *result {
+	check := func(d *deploy.Deployment) (*result, deploy.Nester) {
 		s, accounts := checkAllInputs(ctx, d, schemas)
 		x := s.CopyFor(ctx, d)
 		r := &result{Deployment: d, findings: Findings(append(s.found, x.MissingParameters()...)), err: s.err}
-		if r.nester = x.AsNester(); mayBeLinked(x) && accounts == nil {
+		if mayBeLinked(x) && accounts == nil {
 			r.record = stacklink.Read(ctx, x)
 		} else if mayBeLinked(x) {
 			r.record = stacklink.Expand(ctx, d)
@@ -59,12 +59,17 @@ func Graph(ctx context.Context, g *deploy.Graph, schemas *schema.Set) Outcome {
 			r.partition = cmp.Or(s.Parameters.Lookup("AWS::Partition").Text, "aws")
 			r.keepClaims(s.claims.certain, neighbours, accounts)
 		}
-		return r
-	})
+		return r, x.AsNester()
+	}
+	results, isChild := deploy.RunParentsFirst(ctx, g, "validating", check)
+	for i, d := range g.Deployments {
+		if isChild[i] {
+			results[i] = leftToParent(ctx, d)
+		}
+	}
 	if ctx.Err() != nil {
 		return Outcome{}
 	}
-	leaveNestedToParents(results)
 	checkImports(results)
 	isForOthers := givenForOthers(g, results)
 	for _, r := range results {
@@ -89,16 +94,15 @@ func IsTied(d *deploy.Deployment) bool {
 		slices.ContainsFunc([]string{"Export", "ImportValue", "GetStackOutput", include.Name}, d.Source.MayName)
 }
 
-// leaveNestedToParents drops the findings of each template that has no environment and is also checked as a
-// nested stack.
-func leaveNestedToParents(results []*result) {
-	isChild := deploy.LeftToParents(results, func(r *result) deploy.Nester { return r.nester })
-	isAboutTemplate := func(d *diag.Diagnostic) bool { return d.Code() != diag.ParameterUnknown }
-	for _, r := range results {
-		if isChild(r) {
-			r.findings, r.claims, r.record = slices.DeleteFunc(r.findings, isAboutTemplate), nil, nil
-		}
+// leftToParent returns the result of a template that is checked as a nested stack. Only the values that the user
+// gave it are left to check.
+func leftToParent(ctx context.Context, d *deploy.Deployment) *result {
+	r := &result{Deployment: d, partition: "aws"}
+	if len(d.Settings.Parameters) > 0 {
+		isAboutTemplate := func(d *diag.Diagnostic) bool { return d.Code() != diag.ParameterUnknown }
+		r.findings = slices.DeleteFunc(d.Evaluate(ctx, &engine.Scenario{Calls: &engine.CallLog{}}).Diagnostics(), isAboutTemplate)
 	}
+	return r
 }
 
 // givenForOthers returns a test for the "unknown parameter" diagnostics that can be dropped:

@@ -39,10 +39,18 @@ type selection struct {
 	// whole has the stacks of which everything is checked, with their nested stacks.
 	// needed has each stack that has a selected place, and each stack above those.
 	whole, needed map[string]bool
+	// listed has the nested stacks whose entries an earlier trial has found.
+	listed map[nestedStack]bool
+}
+
+// A nestedStack has its template too, since the inputs may choose that.
+type nestedStack struct {
+	nesting  string
+	template *deploy.Template
 }
 
 func newSelection() *selection {
-	return &selection{map[place]map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	return &selection{places: map[place]map[string]bool{}, whole: map[string]bool{}, needed: map[string]bool{}}
 }
 
 func (s *selection) add(p place) {
@@ -71,29 +79,35 @@ func resourceOf(nesting string) place {
 }
 
 // in returns a test for the entries of a stack that are selected, or nil if the whole stack is.
-func (s *selection) in(nesting string) func(section, id string) bool {
-	for at := nesting; s != nil && !s.whole[at]; at = parentOf(at) {
-		if at == "" {
-			var ids [len(entrySections)]map[string]bool
-			for i, section := range entrySections {
-				ids[i] = s.places[place{nesting: nesting, section: section}]
-			}
-			return func(section, id string) bool {
-				at := slices.Index(entrySections[:], section)
-				return at >= 0 && ids[at][id]
-			}
-		}
-		// With other values, the resource of a nested stack may deploy other entries.
-		if r := resourceOf(at); s.places[place{nesting: r.nesting, section: r.section}][r.id] {
-			break
-		}
+func (s *selection) in(d *deploy.Deployment) func(section, id string) bool {
+	if s == nil || s.isWhole(d) {
+		return nil
 	}
-	return nil
+	var ids [len(entrySections)]map[string]bool
+	for i, section := range entrySections {
+		ids[i] = s.places[place{nesting: d.Nesting, section: section}]
+	}
+	return func(section, id string) bool {
+		at := slices.Index(entrySections[:], section)
+		return at >= 0 && ids[at][id]
+	}
+}
+
+func (s *selection) isWhole(d *deploy.Deployment) bool {
+	if s.whole[d.Nesting] || d.Parent == nil {
+		return s.whole[d.Nesting]
+	}
+	// Once the entries of a nested stack are found, each one asks for the trials that it needs.
+	if s.listed[nestedStack{d.Nesting, d.Source}] {
+		return false
+	}
+	r := resourceOf(d.Nesting)
+	return s.places[place{nesting: r.nesting, section: r.section}][r.id] || s.isWhole(d.Parent)
 }
 
 // evaluatedIn is like in, and also has the nested stacks that hold selected entries.
-func (s *selection) evaluatedIn(nesting string) func(string, tree.Member) bool {
-	isSelected := s.in(nesting)
+func (s *selection) evaluatedIn(d *deploy.Deployment) func(string, tree.Member) bool {
+	isSelected := s.in(d)
 	if isSelected == nil {
 		return nil
 	}
@@ -101,7 +115,7 @@ func (s *selection) evaluatedIn(nesting string) func(string, tree.Member) bool {
 		if isSelected(section, entry.Name()) {
 			return true
 		}
-		return deploy.TemplateProperty(entry.Value) != "" && s.needed[nesting+entry.Name()+"/"]
+		return deploy.TemplateProperty(entry.Value) != "" && s.needed[d.Nesting+entry.Name()+"/"]
 	}
 }
 

@@ -27,6 +27,8 @@ type survey struct {
 
 	subjects []*subject
 	byPlace  map[place]*subject
+	// listed has the stacks that a trial has checked as a whole.
+	listed map[nestedStack]bool
 	// constant are the findings that depend on no input.
 	constant []*diag.Diagnostic
 	// ties are the names and references of each case, from which the groups of entries are found.
@@ -118,7 +120,7 @@ func runSurvey(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (
 // run is runSurvey for what is selected, starting from the expansion of the defaults.
 func (v *survey) run(x *deploy.Expansion, selected *selection) (*stack, *survey) {
 	ctx := v.ctx
-	v.byPlace = map[place]*subject{}
+	v.byPlace, v.listed = map[place]*subject{}, map[nestedStack]bool{}
 	first := checkStack(ctx, x, v.schemas, selected)
 	if first.Parameters == nil || ctx.Err() != nil {
 		return first, nil
@@ -148,13 +150,14 @@ func (v *survey) subjectAt(at place) *subject {
 
 func (v *survey) expand(t *explore.Trial, selected *selection) *deploy.Expansion {
 	return v.deployment.ExpandNested(v.ctx, func(d *deploy.Deployment) *engine.Scenario {
-		return &engine.Scenario{Chosen: t.Choices(), Only: selected.evaluatedIn(d.Nesting), Calls: v.calls.Of(d)}
+		return &engine.Scenario{Chosen: t.Choices(), Only: selected.evaluatedIn(d), Calls: v.calls.Of(d)}
 	})
 }
 
 // check runs one trial, on the entries that need it.
 func (v *survey) check(t *explore.Trial) *stack {
 	selected := newSelection()
+	selected.listed = v.listed
 	for _, unit := range t.Units {
 		if u := unit.Owner.(*subject); u.group == nil {
 			selected.add(u.place)
@@ -223,6 +226,7 @@ func (v *survey) record(t *explore.Trial, top *stack) {
 	})
 	top.each(func(s *stack) {
 		if rest := s.placeOf(nil); s.only == nil {
+			v.listed[nestedStack{rest.nesting, s.Deployment.Source}] = true
 			v.addCase(t, rest, eval.EntryReads{Loop: s.StructureReads()}, nil, found[rest])
 		}
 		paths := map[place]*explore.Path{}

@@ -122,7 +122,7 @@ type resource struct {
 
 // checkStack checks what is selected of a stack and of its nested stacks. A nil selection has everything.
 func checkStack(ctx context.Context, x *deploy.Expansion, schemas *schema.Set, selected *selection) *stack {
-	s := &stack{Expansion: x, ctx: ctx, schemas: schemas, only: selected.in(x.Deployment.Nesting)}
+	s := &stack{Expansion: x, ctx: ctx, schemas: schemas, only: selected.in(x.Deployment)}
 	s.selected = map[sectionID][]tree.Member{}
 	s.macro, s.hasSAM = s.PendingMacro(), slices.Contains(s.Pending, sam.Transform)
 	s.addExpansionDiagnostics()
