@@ -77,6 +77,9 @@ func (p passing) given(child *engine.Document) (given []params.Given) {
 		if at < 0 { // a condition has made it AWS::NoValue
 			at, given = len(given), append(given, params.Given{Name: name, IsLeftOut: true})
 		}
+		if reads := p.arguments[name]; len(reads) == 1 && p.plain[name] != nil {
+			given[at].From = p.parent.Parameters.Lookup(reads[0].At.RefName())
+		}
 		if given[at].Varies = true; given[at].Missing && arguments.Get(name) != nil {
 			if sample := p.parent.folder().WithSamples(arguments.Get(name)); isPassable(sample) {
 				given[at].Sample = new(sample.AsText())

@@ -10,6 +10,7 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/memo"
+	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -30,6 +31,8 @@ type Document struct {
 	body *tree.Node
 	// isClean says that the checks of the body as it is written have run, and have found nothing.
 	isClean atomic.Bool
+	// bound are the parameters of its latest expansion, most of which the next one can share.
+	bound atomic.Pointer[params.Set]
 }
 
 // Load reads a template, or the output of `aws cloudformation get-template`. It returns nil after an error.

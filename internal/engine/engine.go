@@ -211,7 +211,8 @@ func (r *run) isLanguageExtensions(entry call) bool {
 // bind gives the parameters their values. It does so again if a macro has changed their declarations.
 func (r *run) bind() {
 	if section := r.Template.Get("Parameters"); r.Parameters == nil || section != r.bound {
-		r.Parameters, r.bound = params.Bind(section, &r.Inputs, r.diags), section
+		r.Parameters, r.bound = params.Rebind(r.document.bound.Load(), section, &r.Inputs, r.diags), section
+		r.document.bound.Store(r.Parameters)
 	}
 }
 

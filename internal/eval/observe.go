@@ -119,9 +119,10 @@ func (e *Evaluator) observeComparison(since int, n, folded *tree.Node) {
 	reads, written, operands := e.reads[since:], n.Members()[0].Value.Items(), folded.Get(n.Members()[0].Name()).Items()
 	for i := 0; i < len(operands) && len(reads) > 0; i++ {
 		other, p := operands[1-i], readOf(reads, written[i])
-		if p != nil && p.Name == p.Input && !p.IsList && !p.IsPassed && other.IsScalar() && n.Get("Fn::Equals") != nil {
-			e.Observations.Candidates = append(e.Observations.Candidates, Candidate{p, other.AsText()})
-			e.formula = logic.InputIs(p.Input, other.AsText(), p.HasDefault && p.Default() == other.AsText())
+		if p != nil && p.Origin != nil && other.IsScalar() && n.Get("Fn::Equals") != nil {
+			input, text := p.Origin, other.AsText()
+			e.Observations.Candidates = append(e.Observations.Candidates, Candidate{p, text})
+			e.formula = logic.InputIs(input.Name, text, input.HasDefault && input.Default() == text)
 			e.reads = e.reads[:since]
 			return
 		}

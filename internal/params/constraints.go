@@ -38,6 +38,16 @@ func (p *Parameter) check(text string, span source.Span) *diag.Diagnostic {
 	return nil
 }
 
+// takesAllOf reports whether the parameter is sure to accept each value of another one, and to keep its text.
+func (p *Parameter) takesAllOf(other *Parameter) bool {
+	isOwn := func(name string) bool {
+		return p.Attribute(name) != nil && !tree.Equal(p.Attribute(name), other.Attribute(name))
+	}
+	constraints := []string{"AllowedValues", "AllowedPattern", "MinValue", "MaxValue", "MinLength", "MaxLength"}
+	return !p.IsList && !p.IsSSM && !p.Secret && !other.Secret && p.isNumeric() == other.isNumeric() &&
+		!slices.ContainsFunc(constraints, isOwn)
+}
+
 const pastLimit = "to match the value with AllowedPattern would take more steps than the limit"
 
 // brokenConstraint returns the name of the first attribute that refuses a value, or "".

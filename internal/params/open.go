@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/schema/pattern"
 	"github.com/cfnx/cfnx/internal/source"
 )
@@ -55,8 +54,10 @@ func (p *Parameter) choose(choice Choice) {
 }
 
 // bindOpen binds an open parameter. A default that its own constraints refuse counts as no default.
-func (p *Parameter) bindOpen(chosen map[string]Choice, diags *diag.Collector) {
-	p.Input = p.Name
+func (p *Parameter) bindOpen() {
+	if p.Input = p.Name; !p.IsList {
+		p.Origin = p
+	}
 	fallback := p.Attribute("Default")
 	text := p.textOf(fallback)
 	if fallback.IsScalar() {
@@ -64,13 +65,13 @@ func (p *Parameter) bindOpen(chosen map[string]Choice, diags *diag.Collector) {
 		switch p.HasDefault = problem == nil; {
 		case problem == nil:
 		case text == "": // a common way to make the user give a value
-			diags.Add(problem.AsWarning().Detail("note", "a deployment must give it a value"))
+			p.problems = append(p.problems, problem.AsWarning().Detail("note", "a deployment must give it a value"))
 		default:
-			diags.Add(problem)
+			p.problems = append(p.problems, problem)
 		}
 	}
-	if choice, isChosen := chosen[p.Name]; isChosen {
-		p.choose(choice)
+	if p.offer.isChosen {
+		p.choose(p.offer.choice)
 	} else if p.HasDefault {
 		p.Source, p.Span, p.GivenText, p.Text, p.Value = FromDefault, fallback.Span(), text, text, p.ValueOf(text)
 	}

@@ -14,7 +14,7 @@ func SameInputs(a, b *Inputs) bool {
 		plain := *in
 		plain.Parameters, plain.OnUse = nil, nil
 		for _, given := range in.Parameters {
-			given.NameSpan, given.ValueSpan, given.IsShared = source.Span{}, source.Span{}, false
+			given.NameSpan, given.ValueSpan, given.IsShared, given.From = source.Span{}, source.Span{}, false, nil
 			plain.Parameters = append(plain.Parameters, given)
 		}
 		slices.SortStableFunc(plain.Parameters, func(a, b Given) int { return cmp.Compare(a.Name, b.Name) })
