@@ -167,9 +167,9 @@ func (t *Template) Reads() (reads Reads) {
 		stacks = t.nested.Top().All()
 	}
 	for _, stack := range stacks {
-		for name := range stack.Reads.Inputs {
-			if stack.Outer == nil || strings.HasPrefix(name, "AWS::") {
-				reads.Inputs = append(reads.Inputs, name)
+		for _, p := range stack.Reads.Inputs {
+			if stack.Outer == nil || strings.HasPrefix(p.Name, "AWS::") {
+				reads.Inputs = append(reads.Inputs, p.Name)
 			}
 		}
 		reads.Macros = slices.AppendSeq(reads.Macros, maps.Keys(stack.Reads.Macros))

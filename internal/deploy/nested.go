@@ -138,14 +138,14 @@ func (o *operation) expand(d *Deployment, passed passing) *Expansion {
 	}
 	isWanted := func(string, tree.Member) bool { return true }
 	if scenario != nil && scenario.Only != nil {
-		// Which stacks are needed shows only after the evaluation, so it has all that could lead to one.
 		only := scenario.Only
 		isWanted = func(section string, entry tree.Member) bool {
 			return section == "Outputs" && d.Parent != nil || only(section, entry)
 		}
+		mayBeRead := d.Source.stacksReadBy(isWanted)
 		scenario = new(*scenario)
 		scenario.Only = func(section string, entry tree.Member) bool {
-			return isWanted(section, entry) || TemplateProperty(entry.Value) != ""
+			return isWanted(section, entry) || mayBeRead(entry)
 		}
 	}
 	x := d.Evaluate(o.ctx, scenario)
@@ -174,7 +174,7 @@ func (o *operation) followAll(x *Expansion, isWanted func(string, tree.Member) b
 	x.Deployment.Settings.Use(params.AccountDigits) // an address or a child's constraint may take the account apart
 	resources := x.Template.Get("Resources").Members()
 	for _, member := range resources {
-		if TemplateProperty(member.Value) != "" {
+		if HasTemplate(member) && !x.isSkipped(member.Key) {
 			p.waiting[member.Name()] = member
 		}
 	}
@@ -248,7 +248,7 @@ func (p *parent) follow(edge Edge, resource tree.Member) *Edge {
 		}
 		return &edge
 	}
-	document, problems := t.Parse()
+	document, problems := d.snapshot.parseAndKeep(t)
 	if edge.Problems = slices.Clip(problems); document == nil {
 		return &edge
 	}

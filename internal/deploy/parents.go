@@ -80,7 +80,7 @@ func (s *Snapshot) NestedIn(ctx context.Context, t *Template) []string {
 	}
 	// A project that cannot be read is reported with its templates.
 	paths, _ := s.nested.Get(t, func() (paths []string, _ error) {
-		document, _ := t.Parse()
+		document, _ := s.parseAndKeep(t)
 		p, err := s.Project(filepath.Dir(t.Name))
 		if document == nil || err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ package deploy
 import (
 	"io"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/cfnx/cfnx/internal/diag"
@@ -37,6 +38,9 @@ type Snapshot struct {
 	nested     memo.Map[*Template, []string]
 	sniffed    memo.Map[string, bool]
 	listed     memo.Map[string, *listing]
+	// family holds the documents of some templates that nest or are nested. familySize is the length of their texts.
+	family     sync.Map
+	familySize atomic.Int64
 
 	searchedForSecrets memo.Map[*project.Project, bool]
 }
@@ -117,6 +121,18 @@ func (t *Template) Parse() (*engine.Document, []*diag.Diagnostic) {
 		t.problems = diags.Diagnostics()
 	}
 	return document, t.problems
+}
+
+// maxKept bounds the text of the templates that parseAndKeep keeps.
+const maxKept = 4 << 20
+
+// parseAndKeep is Parse for a template that is likely to be needed again, as that of a nested stack is in each trial.
+func (s *Snapshot) parseAndKeep(t *Template) (*engine.Document, []*diag.Diagnostic) {
+	document, problems := t.Parse()
+	if _, isKept := s.family.Load(t); !isKept && s.familySize.Add(int64(len(t.File.Text))) <= maxKept {
+		s.family.Store(t, document)
+	}
+	return document, problems
 }
 
 // Parameters returns those that the template declares, with their defaults. A nil or broken template has none.

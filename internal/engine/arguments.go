@@ -90,7 +90,7 @@ func (r *run) inputsToSend() *sentInputs {
 	r.sent = &sentInputs{Set: r.Parameters, byName: map[string]*standIn{}, values: map[trial]*tree.Node{}}
 	r.sent.readers = map[string]reader{}
 	for _, p := range r.Parameters.SentToMacros() {
-		r.Reads.Inputs[p.Name] = true
+		r.Reads.Inputs = append(r.Reads.Inputs, p)
 		r.sent.hasRefused = r.sent.hasRefused || p.Value.HasFailure()
 		// A default is no secret, but a Keeper cannot freeze a NoEcho parameter at it.
 		isSecret := p.Known() && r.evaluator.IsHidden(p) && (p.IsGiven() && p.Text != "" || r.Keeper != nil)

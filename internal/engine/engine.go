@@ -60,7 +60,8 @@ type Reads struct {
 	// Files maps each location that was included to its file, or to nil if that could not be read.
 	Files map[string]*source.File
 	// Inputs are the parameters and pseudo parameters whose values were used. An outside macro gets them all.
-	Inputs map[string]bool
+	// The list may have repeats.
+	Inputs []*params.Parameter
 	// Macros are those that the template calls, whether or not they ran.
 	Macros map[string]bool
 	// MacrosVary says that the arguments of a built-in macro depend on open inputs.
@@ -146,7 +147,7 @@ type run struct {
 // Expand runs a template's macros and transforms.
 func Expand(ctx context.Context, d *Document, settings Settings, options Options, diags *diag.Collector) (x *Result) {
 	r := &run{Settings: settings, Options: options, ctx: ctx, document: d, diags: diags}
-	r.Reads = Reads{Files: map[string]*source.File{}, Inputs: map[string]bool{}, Macros: map[string]bool{}}
+	r.Reads = Reads{Files: map[string]*source.File{}, Macros: map[string]bool{}}
 	if r.Scenario == nil {
 		r.Open = params.Openness{}
 	} else {
@@ -231,9 +232,7 @@ func (r *run) resetEvaluator(options eval.Options) {
 
 // record notes what the evaluator has read, and how Result.Trace can repeat its work.
 func (r *run) record(work func(*eval.Evaluator)) {
-	for _, p := range r.evaluator.UsedParameters() {
-		r.Reads.Inputs[p.Name] = true
-	}
+	r.Reads.Inputs = append(r.Reads.Inputs, r.evaluator.UsedParameters()...)
 	template, parameters, options := r.evaluated, r.Parameters, r.options
 	if r.Keeper != nil {
 		options.Rewriter, options.Policy = nil, eval.Everything

@@ -24,6 +24,8 @@ type input struct {
 	formulas             map[string]*logic.Formula
 	refused              map[string]bool
 	hasDefault, isListed bool
+	// sample is the text for logic.OtherValue, once that is needed. A new value may take it.
+	sample string
 	// isInRules says that the Rules refuse some of its values.
 	isInRules bool
 }
@@ -82,6 +84,7 @@ func (in *input) insert(value string) {
 		at--
 	}
 	in.values, in.formulas[value] = slices.Insert(in.values, at, value), logic.InputIs(in.name, value, false)
+	in.sample = ""
 }
 
 // usual returns the value that the input has in a trial that does not choose one.
@@ -105,7 +108,10 @@ func (in *input) choice(value string) params.Choice {
 		rulesOut := func(p *params.Parameter) bool { return p.Default() == text || !p.Accepts(text) }
 		return in.formulas[text] != nil || slices.ContainsFunc(in.declarations, rulesOut)
 	}
-	return params.Choice{Text: in.declarations[0].SampleValue(isTaken), IsSample: true}
+	if in.sample == "" {
+		in.sample = in.declarations[0].SampleValue(isTaken)
+	}
+	return params.Choice{Text: in.sample, IsSample: true}
 }
 
 // Refused are values of an open input that the old version of a template allows, and the new one does not.

@@ -40,14 +40,12 @@ func Read(ctx context.Context, x *deploy.Expansion) *Stack {
 		return usual
 	}
 	var unknown []params.Given
-	isDefaultUsed := false
 	for _, p := range x.Parameters.Declared {
 		if p.Input != "" {
 			unknown = append(unknown, params.Given{Name: p.Name, Missing: true})
-			isDefaultUsed = isDefaultUsed || p.HasDefault && x.Reads.Inputs[p.Name]
 		}
 	}
-	if !isDefaultUsed {
+	if !slices.ContainsFunc(x.Reads.Inputs, func(p *params.Parameter) bool { return p.HasDefault }) {
 		return usual
 	}
 	open := x.Deployment.With(func(s *engine.Settings) { s.Parameters = slices.Concat(s.Parameters, unknown) }).

@@ -34,7 +34,8 @@ func Rebind(earlier *Set, section *tree.Node, in *Inputs, diags *diag.Collector)
 	}
 	reported := len(diags.All())
 	set := &Set{section: section, onUse: in.OnUse, patterns: &pattern.Budget{}}
-	set.all = slices.Grow(in.bindPseudo(), section.Len())
+	set.all = make([]*Parameter, 0, section.Len()+8)
+	set.bindPseudo(earlier, in)
 	pseudo, given, items := len(set.all), byName(joinLines(in.Parameters, section.Get, diags)), 0
 	for _, member := range section.Members() {
 		if strings.HasPrefix(member.Name(), "Fn::") {
@@ -73,20 +74,23 @@ func Rebind(earlier *Set, section *tree.Node, in *Inputs, diags *diag.Collector)
 	return set
 }
 
-func (in *Inputs) bindPseudo() (bound []*Parameter) {
-	pseudo := in.pseudoParameters()
-	for i := range pseudo {
-		p := &pseudo[i]
-		choice := Choice{p.Text, p.Input != "" && in.Open.Chosen[Region].IsSample}
-		if p.Type, p.Text = "String", ""; choice.Text != "" {
-			p.choose(choice)
+func (s *Set) bindPseudo(earlier *Set, in *Inputs) {
+	for i, pseudo := range in.pseudoParameters() {
+		isOpen := pseudo.input != ""
+		offered := offer{choice: Choice{pseudo.text, isOpen && in.Open.Chosen[Region].IsSample}, isOpen: isOpen}
+		if earlier != nil && earlier.all[i].offer == offered {
+			s.all = append(s.all, earlier.all[i])
+			continue
+		}
+		p := &Parameter{Name: pseudo.name, Type: "String", Flag: pseudo.flag, Input: pseudo.input, offer: offered}
+		if pseudo.text != "" {
+			p.choose(offered.choice)
 		}
 		if p.Source = FromInputs; p.Input == p.Name {
 			p.Origin = p
 		}
-		bound = append(bound, p)
+		s.all = append(s.all, p)
 	}
-	return bound
 }
 
 // byName returns the value that wins for each name.

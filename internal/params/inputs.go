@@ -47,8 +47,8 @@ func (in *Inputs) Differ(other *Inputs, input string) bool {
 		input = Account
 	}
 	own, others := in.pseudoParameters(), other.pseudoParameters()
-	at := slices.IndexFunc(own, func(p Parameter) bool { return p.Name == input })
-	return at < 0 || own[at].Text != others[at].Text
+	at := slices.IndexFunc(own[:], func(p pseudoParameter) bool { return p.name == input })
+	return at < 0 || own[at].text != others[at].text
 }
 
 // A Given is a value for a parameter.
@@ -75,20 +75,22 @@ type Given struct {
 	NameSpan, ValueSpan source.Span
 }
 
-// pseudoParameters returns those that can be known before deployment, each with its Text if the inputs have it.
-func (in *Inputs) pseudoParameters() []Parameter {
+// A pseudoParameter is one that can be known before deployment. It has a text if the inputs have that.
+type pseudoParameter struct{ name, text, flag, input string }
+
+func (in *Inputs) pseudoParameters() [6]pseudoParameter {
 	region, input := in.Region, ""
 	if region == "" && in.Open.opens(Region) {
 		region, input = in.Open.Chosen[Region].Text, Region
 	}
 	partition, suffix := partitionOf(region)
-	return []Parameter{
-		{Name: Region, Text: region, Flag: "--region", Input: input},
-		{Name: "AWS::Partition", Text: partition, Flag: "--region", Input: input},
-		{Name: "AWS::URLSuffix", Text: suffix, Flag: "--region", Input: input},
-		{Name: Account, Text: in.AccountID, Flag: "--account-id"},
-		{Name: "AWS::StackName", Text: in.StackName, Flag: "--stack-name"},
-		{Name: "AWS::StackId", Text: in.StackID},
+	return [...]pseudoParameter{
+		{Region, region, "--region", input},
+		{"AWS::Partition", partition, "--region", input},
+		{"AWS::URLSuffix", suffix, "--region", input},
+		{Account, in.AccountID, "--account-id", ""},
+		{"AWS::StackName", in.StackName, "--stack-name", ""},
+		{"AWS::StackId", in.StackID, "", ""},
 	}
 }
 

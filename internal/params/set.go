@@ -92,8 +92,8 @@ func CheckNames(in *Inputs, diags *diag.Collector, sections ...*tree.Node) {
 				Helpf("put a value with spaces in quotes; a value of several lines needs a JSON or YAML file")
 		}
 		for _, p := range in.pseudoParameters() {
-			if p.Name == g.Name && p.Flag != "" {
-				d = d.Helpf("give it with %s", p.Flag)
+			if p.name == g.Name && p.flag != "" {
+				d = d.Helpf("give it with %s", p.flag)
 			}
 		}
 		diags.Add(diags.SuggestKey(d.About(subject), g.Name, tree.NewMap(declared.Members(), tree.Origin{})))

@@ -20,11 +20,13 @@ const (
 // keyFlags is the one place that decides whether a map is a function: it has a single key, and that
 // is Ref or Fn::*. Condition is a function only within a condition, and only the evaluator knows where that is.
 func keyFlags(key string, alone bool) (found flags) {
+	if key != "Ref" && !strings.HasPrefix(key, "Fn::") {
+		return 0
+	}
 	if key == MacroKey || strings.HasPrefix(key, RainPrefix) {
 		found = hasFunction | hasMacro | hasMacroKey
 	}
 	switch {
-	case key != "Ref" && !strings.HasPrefix(key, "Fn::"):
 	case IsLoop(key):
 		found = hasFunction | hasLoopKey
 	case alone:
@@ -212,41 +214,48 @@ type Reference struct {
 
 // AllReferences yields, in document order, what the node and everything within it refer to.
 func (n *Node) AllReferences() iter.Seq[Reference] {
-	return func(yield func(Reference) bool) {
-		if !n.HasFunction() {
-			return
-		}
-		more := true
-		Root(n).Walk(func(c Cursor) bool {
-			for reference := range c.Node.References() {
-				more = more && yield(reference)
-			}
-			return more && c.Node.HasFunction()
-		})
+	return func(yield func(Reference) bool) { n.yieldAllReferences(yield) }
+}
+
+func (n *Node) yieldAllReferences(yield func(Reference) bool) (more bool) {
+	if !n.HasFunction() {
+		return true
 	}
+	more = n.yieldReferences(yield)
+	for _, item := range n.Items() {
+		more = more && item.yieldAllReferences(yield)
+	}
+	for _, member := range n.Members() {
+		more = more && member.Value.yieldAllReferences(yield)
+	}
+	return more
 }
 
 // References yields what the node itself refers to, if it is a Ref, an Fn::GetAtt or an Fn::Sub.
 func (n *Node) References() iter.Seq[Reference] {
-	return func(yield func(Reference) bool) {
-		switch function, argument := n.Function(); {
-		case function == "Ref" && argument.IsScalar():
-			yield(Reference{Name: argument.text, Function: function})
-		case function == "Fn::GetAtt" && argument.IsScalar():
-			name, attribute, _ := strings.Cut(argument.text, ".")
-			yield(Reference{name, attribute, function})
-		case function == "Fn::GetAtt" && len(argument.Items()) >= 2 && argument.Items()[0].IsScalar():
-			yield(Reference{argument.Items()[0].text, argument.Items()[1].text, function})
-		case function == "Fn::Sub":
-			text, variables := SubArguments(argument)
-			local := NewIndex(variables)
-			for part := range SubParts(text.Text()) {
-				variable := strings.TrimSpace(part.Text)
-				name, attribute, _ := strings.Cut(variable, ".")
-				if part.Variable && local.Get(variable) == nil && !yield(Reference{name, attribute, function}) {
-					return
-				}
+	return func(yield func(Reference) bool) { n.yieldReferences(yield) }
+}
+
+func (n *Node) yieldReferences(yield func(Reference) bool) (more bool) {
+	switch function, argument := n.Function(); {
+	case function == "Ref" && argument.IsScalar():
+		return yield(Reference{Name: argument.text, Function: function})
+	case function == "Fn::GetAtt" && argument.IsScalar():
+		name, attribute, _ := strings.Cut(argument.text, ".")
+		return yield(Reference{name, attribute, function})
+	case function == "Fn::GetAtt" && len(argument.Items()) >= 2 && argument.Items()[0].IsScalar():
+		return yield(Reference{argument.Items()[0].text, argument.Items()[1].text, function})
+	case function == "Fn::Sub":
+		text, variables := SubArguments(argument)
+		local := Index{members: variables.Members()}
+		local.hash()
+		for part := range SubParts(text.Text()) {
+			variable := strings.TrimSpace(part.Text)
+			name, attribute, _ := strings.Cut(variable, ".")
+			if part.Variable && local.Get(variable) == nil && !yield(Reference{name, attribute, function}) {
+				return false
 			}
 		}
 	}
+	return true
 }

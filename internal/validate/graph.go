@@ -177,15 +177,15 @@ func countNeighbours(g *deploy.Graph) map[[2]string]int {
 }
 
 // keepClaims keeps those that another deployment may have too. The replacer, if any, puts in the right account.
-func (r *result) keepClaims(all []claim, neighbours map[[2]string]int, accounts *strings.Replacer) {
+func (r *result) keepClaims(all []*claim, neighbours map[[2]string]int, accounts *strings.Replacer) {
 	isAlone := neighbours[[2]string{r.Settings.AccountID, r.Settings.Region}] == 1
 	isAloneInAccount := neighbours[[2]string{r.Settings.AccountID, ""}] == 1
 	for i := range all {
-		n := r.namespaceOf(&all[i])
+		n := r.namespaceOf(all[i])
 		if n == (namespace{}) || n.account != "" && (isAloneInAccount || isAlone && n.region != "") {
 			continue
 		}
-		c := all[i]
+		c := *all[i]
 		if accounts != nil {
 			c.key, c.name = accounts.Replace(c.key), accounts.Replace(c.name)
 		}

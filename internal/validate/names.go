@@ -49,7 +49,7 @@ const (
 // claims are the claims of one stack.
 type claims struct {
 	// certain are those of the entries that are known to be on.
-	certain []claim
+	certain []*claim
 	// own are all those of its own entries.
 	own []*claim
 	// first is the first claim of each key. firstUnder is the first under each undecided condition, or under "".
@@ -87,11 +87,11 @@ func (s *stack) claimName(entry tree.Cursor, attribute, kind string, naming sche
 	if lang.IsUnfinished(properties) || nestedMember(properties, naming.Properties[0]).Value == nil {
 		return
 	}
-	c := claim{kind: kind, key: kind, scope: naming.Scope, id: entry.Key.Text(), nesting: s.Deployment.Nesting}
+	c := &claim{kind: kind, key: kind, scope: naming.Scope, id: entry.Key.Text(), nesting: s.Deployment.Nesting}
 	var shown []string
 	for i, property := range slices.Concat(naming.Properties, naming.Qualifiers) {
 		value, isQualifier := nestedMember(properties, property).Value, i >= len(naming.Properties)
-		text, ok := s.namePart(value, &c)
+		text, ok := s.namePart(value, c)
 		if !ok && (!isQualifier || value != nil) {
 			return
 		}
@@ -109,7 +109,8 @@ func (s *stack) claimName(entry tree.Cursor, attribute, kind string, naming sche
 		reads, isInName := s.ReadsOf("Outputs", entry.Key), func(read eval.Read) bool { return read.Part == attribute }
 		c.isByDefault = len(reads.Gate) > 0 || slices.ContainsFunc(reads.Body, isInName)
 	}
-	s.claims.own = append(s.claims.own, s.addClaim(c, within))
+	s.claims.own = append(s.claims.own, c)
+	s.addClaim(c, within)
 }
 
 func nestedMember(n *tree.Node, dotted string) tree.Member {
@@ -148,29 +149,28 @@ func (s *stack) namePart(n *tree.Node, c *claim) (text string, ok bool) {
 
 // addClaim records a claim, or reports its conflict with an earlier one. Two claims conflict if they have the same
 // condition, or if one has none. Different undecided conditions may exclude each other.
-func (s *stack) addClaim(c claim, within *logic.Guard) *claim {
+func (s *stack) addClaim(c *claim, within *logic.Guard) {
 	own := conditionalKey{key: c.key}
 	earlier, isTaken := s.claims.first[c.key]
 	if within != nil {
 		if own.condition = within.Condition; own.condition == "" {
-			return &c // nothing is known about its condition
+			return // nothing is known about its condition
 		}
 		if earlier, isTaken = s.claims.firstUnder[own]; !isTaken {
 			earlier, isTaken = s.claims.firstUnder[conditionalKey{key: c.key}]
 		}
 	}
 	if isTaken {
-		s.reportShared(conflict(c, *earlier), sharedFinding{c.owner(), c.key})
-		return &c
+		s.reportShared(conflict(*c, *earlier), sharedFinding{c.owner(), c.key})
+		return
 	}
-	s.claims.firstUnder[own] = &c
+	s.claims.firstUnder[own] = c
 	if within == nil {
 		s.claims.certain = append(s.claims.certain, c)
 	}
 	if _, seen := s.claims.first[c.key]; !seen {
-		s.claims.first[c.key] = &c
+		s.claims.first[c.key] = c
 	}
-	return &c
 }
 
 // conflict returns the error for a claim whose name an earlier claim has.

@@ -60,8 +60,9 @@ func (s *stack) checkChild(r *resource, edge *deploy.Edge, selected *selection) 
 	}
 	for _, c := range child.claims.certain {
 		if c.extent == everywhere {
-			c.id = r.id + "." + c.id
-			s.addClaim(c, edge.Guard)
+			own := *c
+			own.id = r.id + "." + c.id
+			s.addClaim(&own, edge.Guard)
 		}
 	}
 }
