@@ -32,20 +32,24 @@ type preview struct {
 	path, content string
 }
 
-func (s *server) execute(ctx context.Context, p *parameters) (any, error) {
+// prepareCommand is prepare for a command.
+func (s *server) prepareCommand(p *parameters) job {
 	arguments := slices.Concat(p.Arguments, []string{"", ""})
-	s.mutex.Lock()
-	later := s.requestFor(nameOf(arguments[0]), p)
-	s.mutex.Unlock()
-	switch r := later(ctx); {
-	case r == nil:
-		return nil, errors.New("the first argument must be the URI of an open template")
-	case p.Command == showExpansion:
-		return s.showExpansion(r, arguments[1])
-	case p.Command == chooseEnvironment:
-		return nil, s.chooseEnvironment(r, arguments[1])
+	withRequest := s.requestFor(nameOf(arguments[0]), p)
+	return func(ctx context.Context) (result any, err error) {
+		err = errors.New("the first argument must be the URI of an open template")
+		withRequest(ctx, func(r *request) {
+			switch p.Command {
+			case showExpansion:
+				result, err = s.showExpansion(r, arguments[1])
+			case chooseEnvironment:
+				err = s.chooseEnvironment(r, arguments[1])
+			default:
+				err = fmt.Errorf("there is no command %s", p.Command)
+			}
+		})
+		return result, err
 	}
-	return nil, fmt.Errorf("there is no command %s", p.Command)
 }
 
 func (s *server) chooseEnvironment(r *request, name string) error {
@@ -119,12 +123,10 @@ func (s *server) update(name string, p *preview) (uri string, err error) {
 	p.updating.Lock()
 	defer p.updating.Unlock()
 	s.mutex.Lock()
-	later, openAs := s.requestFor(p.source, nil), p.uri
+	withRequest, openAs := s.requestFor(p.source, nil), p.uri
 	s.mutex.Unlock()
 	content := ""
-	if r := later(s.ctx); r != nil {
-		content = r.Expansion(s.ctx, r.environment, p.loop)
-	}
+	withRequest(s.ctx, func(r *request) { content = r.Expansion(r.ctx, r.environment, p.loop) })
 	switch {
 	case content == "" && p.path == "":
 		return "", errors.New("the template cannot be expanded until its errors are corrected")

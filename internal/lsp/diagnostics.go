@@ -38,11 +38,13 @@ func (s *server) checkNext() (hasChecked bool) {
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
-	a, good, since := s.analysisOf(d), d.checkedGood, d.staleSince
+	a, good, giveBack := s.borrow(d)
+	defer giveBack()
+	since := d.staleSince
 	s.cancelCheck = cancel
 	s.mutex.Unlock()
 
-	found, reads := s.findings(ctx, d.name, a, good)
+	found, reads := s.findings(ctx, a, good)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if ctx.Err() != nil {
@@ -53,12 +55,11 @@ func (s *server) checkNext() (hasChecked bool) {
 	}
 	switch {
 	case found == nil:
-		d.good, d.checkedGood = nil, nil
+		d.good = nil
 	case a.isBroken():
 		maps.Copy(reads, d.reads) // it will read them again once it is whole
 	default:
 		d.keepAsGood(a)
-		d.checkedGood = a
 		go s.refreshPreviews(d.name)
 	}
 	for name, other := range s.documents {
@@ -77,18 +78,16 @@ func (s *server) checkNext() (hasChecked bool) {
 
 // findings returns the diagnostics of each file, and what was read. The first is nil for a file that is left alone.
 // A file with a syntax error keeps the diagnostics of its last good version too.
-func (s *server) findings(
-	ctx context.Context, name string, a, good *analysis,
-) (found map[string][]diagnostic, reads map[string]stamp) {
+func (s *server) findings(ctx context.Context, a, good *analysis) (found map[string][]diagnostic, reads map[string]stamp) {
 	reads = map[string]stamp{}
 	defer s.survive(nil)
 	if inspection, err := a.inspect(); inspection == nil && err == nil {
 		return nil, reads
 	}
-	all := map[string][]diagnostic{name: nil}
-	s.locatorOf(a, name, a.text).addDiagnostics(all, a.check(ctx))
-	if good != nil && a.isBroken() {
-		s.locatorOf(good, name, a.text).addDiagnostics(all, good.check(ctx))
+	all := map[string][]diagnostic{a.name: nil}
+	s.locatorOf(a, a.text).addDiagnostics(all, a.check(ctx))
+	if good != a && a.isBroken() {
+		s.locatorOf(good, a.text).addDiagnostics(all, good.check(ctx))
 	}
 	return all, a.stamps()
 }

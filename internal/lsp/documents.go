@@ -1,16 +1,12 @@
 package lsp
 
 import (
-	"context"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
-
-	"github.com/cfnx/cfnx/transform"
 )
 
 // searchPatience is how long the first diagnostics of a file wait for the search for the templates that use it.
@@ -29,8 +25,6 @@ type document struct {
 
 	// analysis is that of the present texts, or nil if nobody has asked for it. good is the last with no syntax error.
 	analysis, good *analysis
-	// checkedGood is the last good one whose check has finished. An edit ends the handlers that a later check needs.
-	checkedGood *analysis
 	// staleSince is the time on the server's clock at which its diagnostics went out of date, or 0.
 	staleSince int
 	// reads has the files that the last check has read, and found has the diagnostics of each file.
@@ -38,20 +32,6 @@ type document struct {
 	found map[string][]diagnostic
 	// checkedVersion is the version that the last check was about.
 	checkedVersion int
-}
-
-// An analysis is what is known about one version of a document and of the files around it.
-type analysis struct {
-	text     *text
-	started  time.Time
-	snapshot *transform.Snapshot
-	// inspect returns nil for a file that has nothing to do with CloudFormation.
-	inspect  func() (*transform.Inspection, error)
-	isBroken func() bool
-
-	mutex       sync.Mutex
-	diagnostics []transform.Diagnostic
-	isChecked   bool
 }
 
 // pathOf returns the path of a file's URI.
@@ -144,7 +124,6 @@ func (s *server) didClose(p *parameters) {
 	name := nameOf(p.TextDocument.URI)
 	s.setPreviewOpen(name, "")
 	if d := s.documents[name]; d != nil {
-		d.dropAnalysis()
 		s.record(d, nil)
 		delete(s.documents, name)
 		s.changed(name) // the file on disk counts again
@@ -158,8 +137,9 @@ func (s *server) changed(name string) {
 		if _, isRead := d.reads[name]; isRead && d.name != name {
 			s.makeStale(d)
 		}
-		d.dropAnalysis()
+		d.analysis = nil
 	}
+	s.closeUnused()
 	if d := s.documents[name]; d != nil { // last, so that it is checked first
 		s.makeStale(d)
 	}
@@ -172,51 +152,6 @@ func (s *server) makeStale(d *document) {
 	case s.wake <- struct{}{}:
 	default:
 	}
-}
-
-// keepAsGood records an analysis that has no syntax error, unless a later one is recorded already.
-func (d *document) keepAsGood(a *analysis) {
-	if d.good == nil || !a.started.Before(d.good.started) {
-		d.good = a
-	}
-}
-
-func (d *document) dropAnalysis() {
-	if d.analysis != nil && d.analysis.snapshot != nil {
-		_ = d.analysis.snapshot.Close() // however its macros end
-	}
-	d.analysis = nil
-}
-
-// open returns a snapshot of the disk with the editor's buffers.
-func (s *server) open() (*transform.Snapshot, error) {
-	sources := s.Sources
-	sources.Disk, sources.Memory = true, map[string][]byte{}
-	for name, d := range s.documents {
-		sources.Memory[name] = []byte(d.text.content)
-	}
-	return transform.Open(sources, s.Options)
-}
-
-// analysisOf returns that of the present texts. It does no work before it is asked something.
-func (s *server) analysisOf(d *document) *analysis {
-	if d.analysis != nil {
-		return d.analysis
-	}
-	snapshot, err := s.open()
-	a, name, users := &analysis{text: d.text, started: time.Now(), snapshot: snapshot}, d.name, d.users
-	a.inspect = sync.OnceValues(func() (*transform.Inspection, error) {
-		if err != nil {
-			return nil, err
-		}
-		return snapshot.Inspect(name, users)
-	})
-	a.isBroken = sync.OnceValue(func() bool {
-		inspection, _ := a.inspect()
-		return inspection != nil && inspection.IsBroken()
-	})
-	d.analysis = a
-	return a
 }
 
 // search looks for the users of a document in the background, and has it checked again if they have changed.
@@ -251,25 +186,4 @@ func (s *server) search(d *document) {
 			users = snapshot.Users(s.ctx, d.name)
 		}
 	}()
-}
-
-// check returns the diagnostics of an analysis. It works them out only once, unless the context ends first.
-func (a *analysis) check(ctx context.Context) []transform.Diagnostic {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	if a.isChecked {
-		return a.diagnostics
-	}
-	inspection, err := a.inspect()
-	if inspection != nil {
-		a.diagnostics, err = inspection.Diagnostics(ctx)
-	}
-	if a.isChecked = ctx.Err() == nil; err != nil {
-		failure, isKnown := transform.DiagnosticOf(err)
-		if !isKnown {
-			failure = transform.Diagnostic{Severity: transform.SeverityError, Code: "usage", Message: err.Error()}
-		}
-		a.diagnostics = []transform.Diagnostic{failure}
-	}
-	return a.diagnostics
 }

@@ -32,33 +32,34 @@ var documentRequests = map[string]func(*request) any{
 	"cfnx/expansion":              func(r *request) any { return r.Expansion(r.ctx, r.environment, r.Loop) },
 }
 
-// prepare returns the work of a request, or nil if there is no such method. The caller holds the mutex.
-func (s *server) prepare(method string, p *parameters) func(context.Context) (any, error) {
+// A job is the slow part of a request.
+type job func(context.Context) (any, error)
+
+// prepare returns the job of a request, or nil if there is no such method. The caller holds the mutex.
+func (s *server) prepare(method string, p *parameters) job {
 	if method == "workspace/executeCommand" {
-		return func(ctx context.Context) (any, error) { return s.execute(ctx, p) }
+		return s.prepareCommand(p)
 	}
 	answer := documentRequests[method]
 	if answer == nil {
 		return nil
 	}
-	later := s.requestFor(nameOf(p.TextDocument.URI), p)
-	return func(ctx context.Context) (any, error) {
-		if r := later(ctx); r != nil {
-			return answer(r), nil
-		}
-		return nil, nil
+	withRequest := s.requestFor(nameOf(p.TextDocument.URI), p)
+	return func(ctx context.Context) (result any, _ error) {
+		withRequest(ctx, func(r *request) { result = answer(r) })
+		return result, nil
 	}
 }
 
-// requestFor notes the text that a request is about, and returns the function that does the slow part.
-// That gives nil for a document about which nothing is known. The caller holds the mutex, and the function takes it.
-func (s *server) requestFor(name string, p *parameters) func(context.Context) *request {
+// requestFor notes the text that a request is about, and returns the function that does the slow part. That calls
+// answer, unless nothing is known about the document. The caller holds the mutex, and the function takes it.
+func (s *server) requestFor(name string, p *parameters) func(ctx context.Context, answer func(*request)) {
 	d := s.documents[name]
 	if d == nil {
-		return func(context.Context) *request { return nil }
+		return func(context.Context, func(*request)) {}
 	}
 	now, searched := d.text, d.searched
-	return func(ctx context.Context) *request {
+	return func(ctx context.Context, answer func(*request)) {
 		if searched != nil {
 			select {
 			case <-searched:
@@ -66,21 +67,23 @@ func (s *server) requestFor(name string, p *parameters) func(context.Context) *r
 			}
 		}
 		s.mutex.Lock()
-		a, good, environment := s.analysisOf(d), d.good, s.environment
+		a, good, giveBack := s.borrow(d)
+		environment := s.environment
 		s.mutex.Unlock()
+		defer giveBack()
 		if a.isBroken() {
-			a = cmp.Or(good, a)
+			a = good
 		}
 		inspection, _ := a.inspect() // an error is among the diagnostics
 		if inspection == nil {
-			return nil
+			return
 		}
 		if !a.isBroken() { // the next edit may cancel the check that would record it
 			s.mutex.Lock()
 			d.keepAsGood(a)
 			s.mutex.Unlock()
 		}
-		return &request{inspection, s.locatorOf(a, name, now), p, ctx, environment}
+		answer(&request{inspection, s.locatorOf(a, now), p, ctx, environment})
 	}
 }
 
@@ -179,7 +182,7 @@ func (r *request) codeActions() any {
 			(r.Range == nil || r.Range.touches(at))
 	}
 	if r.analysis.text == r.now { // an edit for another version could damage the text
-		for _, d := range r.analysis.check(r.ctx) {
+		for _, d := range r.check(r.ctx) {
 			if r.fileOf(placeOf(d)) != r.name || !isAsked(quickFix, wholeLines(r.rangeOf(placeOf(d)))) {
 				continue
 			}

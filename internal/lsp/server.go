@@ -51,6 +51,8 @@ type server struct {
 	// documents are the open ones, by file name. clock orders their changes.
 	documents map[string]*document
 	clock     int
+	// borrowers has each analysis that is not closed, with the number of checks and requests that are using it.
+	borrowers map[*analysis]int
 	// cancelCheck ends the check that is running, and requests has the same for each request.
 	cancelCheck context.CancelFunc
 	requests    map[jsonrpc2.ID]context.CancelFunc
@@ -64,7 +66,7 @@ func Serve(ctx context.Context, in io.Reader, out, errorLog io.Writer, settings 
 	s := &server{
 		Settings: settings, log: log.New(errorLog, "cfnx: ", 0), wake: make(chan struct{}, 1), cancelCheck: func() {},
 		documents: map[string]*document{}, requests: map[jsonrpc2.ID]context.CancelFunc{},
-		previews: map[string]*preview{},
+		previews: map[string]*preview{}, borrowers: map[*analysis]int{},
 	}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	s.mutex.Lock() // so that no message is handled before the connection is known
@@ -81,8 +83,8 @@ func Serve(ctx context.Context, in io.Reader, out, errorLog io.Writer, settings 
 	workers.Wait()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for _, d := range s.documents {
-		d.dropAnalysis()
+	for a := range s.borrowers {
+		a.close()
 	}
 	s.scratch.remove()
 	return s.isShutDown
@@ -100,7 +102,6 @@ func (s *server) Handle(_ context.Context, _ *jsonrpc2.Conn, r *jsonrpc2.Request
 			failure = &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: err.Error()}
 		}
 	}
-	var work func(context.Context) (any, error)
 	switch {
 	case r.Method == "exit":
 		s.stop()
@@ -118,7 +119,8 @@ func (s *server) Handle(_ context.Context, _ *jsonrpc2.Conn, r *jsonrpc2.Request
 	case s.isShutDown:
 		s.reply(r.ID, nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the server is shut down"})
 	default:
-		if work = s.prepare(r.Method, &p); work == nil {
+		work := s.prepare(r.Method, &p)
+		if work == nil {
 			failure = &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: "there is no method " + r.Method}
 		}
 		if failure != nil {
@@ -130,7 +132,7 @@ func (s *server) Handle(_ context.Context, _ *jsonrpc2.Conn, r *jsonrpc2.Request
 }
 
 // start runs a request beside the others.
-func (s *server) start(id jsonrpc2.ID, work func(context.Context) (any, error)) {
+func (s *server) start(id jsonrpc2.ID, work job) {
 	// The context does not end with the request, since later ones reuse what it has worked out.
 	ctx, cancel := context.WithCancel(context.Background())
 	s.requests[id] = cancel
