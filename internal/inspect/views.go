@@ -45,7 +45,7 @@ type expression struct {
 	*eval.Step
 	// span is its text. For a condition, that is its name.
 	span source.Span
-	// isInner says that it is a part of another expression.
+	// isInner says that it is a part of another expression, or only names one. It then gets no hint.
 	isInner bool
 }
 
@@ -113,19 +113,19 @@ func stepsOf(trace *eval.Trace) *steps {
 	s := &steps{trace: trace, byStart: map[start][]*eval.Step{}, made: map[start][]*eval.Step{}}
 	for _, collections := range trace.Collections {
 		for _, step := range collections {
-			s.add(step, false, map[*eval.Step]bool{})
+			s.add(step, false)
 		}
 	}
 	for _, step := range trace.Arguments {
-		s.add(step, false, map[*eval.Step]bool{})
+		s.add(step, false)
 	}
 	if len(trace.Passes) > 0 { // the later ones work on what the first has made
-		s.add(trace.Passes[0], false, map[*eval.Step]bool{})
+		s.add(trace.Passes[0], false)
 	}
 	return s
 }
 
-func (s *steps) add(step *eval.Step, isInner bool, seen map[*eval.Step]bool) {
+func (s *steps) add(step *eval.Step, isInner bool) {
 	span := step.Written.Span()
 	switch step.Kind {
 	case eval.DefinitionStep:
@@ -143,11 +143,14 @@ func (s *steps) add(step *eval.Step, isInner bool, seen map[*eval.Step]bool) {
 		s.byStart[startOf(step.Written)] = append(s.byStart[startOf(step.Written)], step)
 	}
 	for _, part := range step.Parts {
-		s.add(part, isInner || isExpression, seen)
+		s.add(part, isInner || isExpression)
 	}
-	if step.Condition != nil && step.Kind == eval.EntryStep && step.Condition.Key == step.Key && !seen[step.Condition] {
-		seen[step.Condition] = true
-		s.add(step.Condition, false, seen)
+	switch name := step.Written.Get("Condition"); {
+	case step.Kind != eval.EntryStep || step.Condition == nil:
+	case step.Condition.Key == step.Key:
+		s.add(step.Condition, false)
+	case name.IsScalar(): // the attribute of a resource or an output
+		s.expressions = append(s.expressions, expression{step.Condition, name.Span(), true})
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/cfnx/cfnx/transform"
 )
@@ -164,13 +165,29 @@ func (r *request) completions() any {
 	offset := r.now.offsetOf(r.Position, r.encoding)
 	content := strings.TrimPrefix(r.now.content, byteOrderMark)
 	labels, typed := r.Complete(r.ctx, content, offset-(len(r.now.content)-len(content)), r.environment)
-	replaced := textRange{r.now.positionOf(max(0, offset-typed), r.encoding), r.now.positionOf(offset, r.encoding)}
+	start, end := max(0, offset-typed), offset+len(restOfName(r.now.content[offset:], labels))
+	replaced := textRange{r.now.positionOf(start, r.encoding), r.now.positionOf(end, r.encoding)}
 	return each(labels, func(label transform.Label) object {
 		_, kind := kindsOf(label)
 		edit := textEdit{replaced, label.Text}
 		return object{"label": label.Text, "kind": kind, "detail": label.Detail, "textEdit": edit}
 	})
 }
+
+// restOfName returns the end of a name, from the text after the cursor. The offers show what punctuation a name
+// can have in that place: a dot is a part of an attribute, but ends the id of a resource.
+func restOfName(after string, offers []transform.Label) string {
+	isBeyond := func(r rune) bool {
+		isInOffer := func(offer transform.Label) bool { return strings.ContainsRune(offer.Text, r) }
+		return isPunctuation(r) && (!strings.ContainsRune("-_.:/", r) || !slices.ContainsFunc(offers, isInOffer))
+	}
+	if end := strings.IndexFunc(after, isBeyond); end >= 0 {
+		after = after[:end]
+	}
+	return strings.TrimRightFunc(after, isPunctuation)
+}
+
+func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // The kinds of code action.
 const quickFix, sourceAction = "quickfix", "source"
