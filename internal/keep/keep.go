@@ -55,7 +55,7 @@ func Expand(
 	if first.Template == nil {
 		return first.Expansion, nil, first.Diagnostics()
 	}
-	outcomes := deploy.Run(ctx, g, "expanding", func(d *deploy.Deployment) outcome { return first.compare(ctx, d) })
+	outcomes := deploy.Run(ctx, g, "expanding", func(d *deploy.Deployment) outcome { return first.outcomeOf(ctx, d) })
 	if ctx.Err() != nil {
 		return first.Expansion, nil, nil
 	}
@@ -104,6 +104,22 @@ func withoutOffEntries(template *tree.Node, conditions logic.Conditions) *tree.N
 			return entry
 		})
 	})
+}
+
+// outcomeOf is compare, but does the work only once for the instances that differ in nothing but their account.
+func (first *kept) outcomeOf(ctx context.Context, d *deploy.Deployment) outcome {
+	if d == first.Deployment {
+		return first.compare(ctx, d)
+	}
+	o, _ := deploy.Share(ctx, first, []*deploy.Deployment{d}, func(watched []*deploy.Deployment) (outcome, int) {
+		o := first.compare(ctx, watched[0])
+		if watched[0].NoteMessages(o.diagnostics); o.frozen.input(params.Account) != nil {
+			watched[0].Settings.Use(params.AccountDigits) // the rules have to list each account
+		}
+		return o, 0
+	})
+	o.instance = d.Instance
+	return o
 }
 
 // compare returns the outcome of a deployment, compared with that of the first instance.
