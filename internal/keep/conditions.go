@@ -98,15 +98,20 @@ func (k *keeper) generateCondition(base string, definition *tree.Node, onValues 
 	const maxBase = 200 // this leaves room for a number within CloudFormation's limit on names
 	name := k.findCondition(definition)
 	if name == "" {
-		base = base[:min(len(base), maxBase)]
-		name = base
-		for clashes := 2; k.Definition(name) != nil; clashes++ {
-			name = base + strconv.Itoa(clashes)
-		}
+		name = freeName(base[:min(len(base), maxBase)], k.Definition)
 		k.byMeaning[k.meaningOf(definition)], k.onValues[name] = name, onValues
 		k.generated = append(k.generated, tree.NewString(name, tree.Origin{Span: definition.Span()}))
 	}
 	k.Define(tree.Member{Key: tree.NewString(name, tree.Origin{Span: definition.Span()}), Value: definition})
+	return name
+}
+
+// freeName returns a name for which lookUp finds nothing. If the base is taken, it adds a number.
+func freeName(base string, lookUp func(string) *tree.Node) string {
+	name := base
+	for number := 2; lookUp(name) != nil; number++ {
+		name = base + strconv.Itoa(number)
+	}
 	return name
 }
 

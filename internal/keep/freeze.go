@@ -2,69 +2,16 @@ package keep
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/params"
-	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
-
-// A frozenInput is an input whose value had to be built into the template.
-type frozenInput struct {
-	Parameter *params.Parameter
-	// What names the first thing that depends on it, and Span is where that is.
-	What string
-	Span source.Span
-
-	// onlySentTo names the macro that What is about, if that gets the input but is not known to read it.
-	onlySentTo string
-
-	uses eval.ListUse
-	// values are those that the template serves, sorted.
-	values []string
-}
-
-// onlyMembersMatter reports whether a list gives the same template in any order, and fails if an item repeats.
-func (f *frozenInput) onlyMembersMatter() bool {
-	return f.Parameter.IsList && f.uses&eval.AsSet != 0 && f.uses&eval.InOrder == 0
-}
-
-// accepted returns the values that the template serves. The items of a list are sorted if their order does not matter.
-func (f *frozenInput) accepted() []string {
-	if !f.onlyMembersMatter() {
-		return f.values
-	}
-	members := lists.Map(f.Parameter.Value.Items(), (*tree.Node).Text)
-	slices.Sort(members)
-	return []string{strings.Join(members, ",")}
-}
-
-// Key is the same for two frozen inputs that restrict one parameter to the same values.
-func (f *frozenInput) Key() string {
-	return fmt.Sprintf("%s %t %q", f.Parameter.Name, f.onlyMembersMatter(), f.accepted())
-}
-
-// union returns one frozen input that accepts the values of all.
-// If the input is a list whose order does not matter, they must all have the same members.
-func union(all []*frozenInput) *frozenInput {
-	merged := *all[0]
-	merged.values = nil
-	for _, f := range all {
-		merged.values = append(merged.values, f.values...)
-	}
-	merged.values = lists.SortedSet(merged.values)
-	return &merged
-}
-
-// String lists the accepted values for a message.
-func (f *frozenInput) String() string { return diag.List(lists.Map(f.accepted(), diag.Quote), "or") }
 
 // freeze records that a need is met only by the given values of a parameter, which are sorted.
 func (k *keeper) freeze(p *params.Parameter, values []string, want eval.Need, at *tree.Node) {

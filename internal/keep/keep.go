@@ -15,6 +15,7 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/source"
@@ -67,7 +68,7 @@ func Expand(
 	diags.Add(g.Merge(found)...)
 	switch {
 	case slices.ContainsFunc(outcomes, func(o outcome) bool { return o.failed }):
-	case slices.ContainsFunc(outcomes, func(o outcome) bool { return o.differs }):
+	case anyDiffers(outcomes):
 		diags.Add(describeConflicts(first.Document.File, outcomes, inputsOf(frozen))...)
 	case diags.Errors() == 0:
 		first.template = guard(first.template, frozen, &diags)
@@ -131,8 +132,8 @@ func (first *kept) compare(ctx context.Context, d *deploy.Deployment) outcome {
 	o := own.outcome
 	o.differs = !tree.Equal(first.switchedOn, own.switchedOn)
 	// The order of a loop's items changes nothing that is deployed, but it shows in generated conditions.
-	if lists := o.frozen.listsOrderedAs(first.frozen); lists != nil && o.differs {
-		reordered := d.With(func(s *engine.Settings) { s.Parameters = slices.Concat(s.Parameters, lists) })
+	if given := o.frozen.listsOrderedAs(first.frozen); given != nil && o.differs {
+		reordered := d.With(func(s *engine.Settings) { s.Parameters = slices.Concat(s.Parameters, given) })
 		o.differs = !tree.Equal(first.switchedOn, keepParameters(ctx, reordered, first.macroReads).switchedOn)
 	}
 	if d.Instance != "" {
@@ -143,17 +144,11 @@ func (first *kept) compare(ctx context.Context, d *deploy.Deployment) outcome {
 
 // withOwnErrors adds the errors that show only when an instance's values are put in for the inputs that stay live.
 func withOwnErrors(found []*diag.Diagnostic, evaluated *deploy.Expansion) []*diag.Diagnostic {
-	reported := map[diag.Key]bool{}
-	for _, d := range found {
-		reported[d.Key()] = true
-	}
-	for _, d := range diag.Fold(evaluated.Unfolded) {
+	reported := lists.Map(found, (*diag.Diagnostic).Key)
+	return append(found, lists.Filter(diag.Fold(evaluated.Unfolded), func(d *diag.Diagnostic) bool {
 		// An input that stays live may get its value as late as the deployment.
-		if d.Severity() == diag.Error && d.Code() != diag.ValueNeeded && !reported[d.Key()] {
-			found = append(found, d)
-		}
-	}
-	return found
+		return d.Severity() == diag.Error && d.Code() != diag.ValueNeeded && !slices.Contains(reported, d.Key())
+	})...)
 }
 
 // NoteSize returns a note if output of the given size is too large to deploy without a bucket.
@@ -169,27 +164,18 @@ func NoteSize(size int) []*diag.Diagnostic {
 
 // describeConflicts returns an error for each frozen input on which the instances disagree.
 func describeConflicts(file *source.File, outcomes []outcome, inputs frozenInputs) (problems []*diag.Diagnostic) {
-	const prefix, maxValues = "no one template serves all %d instances: ", 8
+	const prefix = "no one template serves all %d instances: "
 	for _, input := range inputs {
-		groups := groupInstances(outcomes, input.Parameter.Name)
+		name := input.Parameter.Name
+		freezing := lists.Filter(outcomes, func(o outcome) bool { return o.frozen.input(name) != nil })
+		groups := lists.GroupBy(freezing, func(o outcome) string { return o.frozen.input(name).Key() })
 		if len(groups) == 1 {
 			continue
 		}
-		// Many values may give the first template. The list must still show one that does not.
-		if at := slices.IndexFunc(groups, func(g *instanceGroup) bool { return g.differs }); at >= maxValues {
-			groups[maxValues-1] = groups[at]
-		}
-		var lines []string
-		for _, g := range groups[:min(len(groups), maxValues)] {
-			lines = append(lines, g.values+" in "+diag.List(g.instances, "and"))
-		}
-		if more := len(groups) - maxValues; more > 0 {
-			lines = append(lines, fmt.Sprintf("and %d more", more))
-		}
 		d := diag.Errorf(diag.TargetsDiffer, input.Span, prefix+"%s depends on %s, which has %d values among them",
-			len(outcomes), input.What, input.Parameter.Name, len(groups)).
+			len(outcomes), input.What, name, len(groups)).
 			Helpf("make a stack set for each value; or loop over all the items, and switch each on with a Condition")
-		problems = append(problems, d.Detail("has", strings.Join(lines, "\n")))
+		problems = append(problems, d.Detail("has", listValues(name, groups)))
 	}
 	if problems == nil {
 		const format = prefix + "a macro answers them differently"
@@ -198,24 +184,23 @@ func describeConflicts(file *source.File, outcomes []outcome, inputs frozenInput
 	return problems
 }
 
-// An instanceGroup holds the instances that freeze an input at the same values.
-type instanceGroup struct {
-	values    string
-	instances []string
-	differs   bool
+// listValues has a line for each of the first few groups of instances, which freeze an input at the same values.
+func listValues(input string, groups [][]outcome) string {
+	const maxValues = 8
+	// Many values may give the first template. The list must still show one that does not.
+	if at := slices.IndexFunc(groups, anyDiffers); at >= maxValues {
+		groups[maxValues-1] = groups[at]
+	}
+	lines := lists.Map(groups[:min(len(groups), maxValues)], func(group []outcome) string {
+		instances := lists.Map(group, func(o outcome) string { return o.instance })
+		return group[0].frozen.input(input).String() + " in " + diag.List(instances, "and")
+	})
+	if more := len(groups) - maxValues; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(lines, "\n")
 }
 
-func groupInstances(outcomes []outcome, input string) (groups []*instanceGroup) {
-	byKey := map[string]*instanceGroup{}
-	for _, o := range outcomes {
-		if frozen := o.frozen.input(input); frozen != nil {
-			g := byKey[frozen.Key()]
-			if g == nil {
-				g = &instanceGroup{values: frozen.String()}
-				byKey[frozen.Key()], groups = g, append(groups, g)
-			}
-			g.instances, g.differs = append(g.instances, o.instance), g.differs || o.differs
-		}
-	}
-	return groups
+func anyDiffers(outcomes []outcome) bool {
+	return slices.ContainsFunc(outcomes, func(o outcome) bool { return o.differs })
 }
