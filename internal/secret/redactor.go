@@ -30,9 +30,8 @@ const minOwnTextSecret = 8
 type Redactor struct {
 	mutex sync.Mutex
 	// names are declared NoEcho by some template. Exposed are those whose values an expansion has used openly.
-	// Corrected are those that are both, and were used openly first.
-	names, exposed, corrected map[string]bool
-	values                    map[string]bool
+	names, exposed map[string]bool
+	values         map[string]bool
 	// concealed are the places in templates where a secret is written.
 	concealed map[source.Span]bool
 	// unparsed are the texts of templates that do not parse. They may declare any name that they hold.
@@ -44,7 +43,7 @@ type Redactor struct {
 // NewRedactor returns a Redactor that knows no secret yet.
 func NewRedactor() *Redactor {
 	return &Redactor{
-		names: map[string]bool{}, exposed: map[string]bool{}, corrected: map[string]bool{},
+		names: map[string]bool{}, exposed: map[string]bool{},
 		values: map[string]bool{}, concealed: map[source.Span]bool{},
 	}
 }
@@ -53,9 +52,6 @@ func NewRedactor() *Redactor {
 func (r *Redactor) Declare(name string, value source.Span) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.exposed[name] {
-		r.corrected[name] = true
-	}
 	if r.names[name] = true; value.File != nil {
 		r.concealed[value] = true
 	}
@@ -66,11 +62,6 @@ func (r *Redactor) DeclareAnyIn(text string) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.unparsed = append(r.unparsed, text)
-	for name := range r.exposed {
-		if r.isSecret(name) {
-			r.corrected[name] = true
-		}
-	}
 }
 
 func (r *Redactor) isSecret(name string) bool {
@@ -119,9 +110,7 @@ func (r *Redactor) Learn(parameters *params.Set, fromUser bool) {
 		case p.Secret:
 			r.add(p.SecretTexts()...)
 		case fromUser && p.Source != params.FromDefault && p.Input == "": // a trial's value is from the template
-			if r.exposed[p.Name] = true; r.isSecret(p.Name) {
-				r.corrected[p.Name] = true
-			}
+			r.exposed[p.Name] = true
 		}
 	}
 }
@@ -149,7 +138,7 @@ func Settled[R any](r *Redactor, work func() (R, error)) (R, error) {
 func (r *Redactor) Corrections() int {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return len(r.corrected)
+	return len(lists.Filter(slices.Collect(maps.Keys(r.exposed)), r.isSecret))
 }
 
 // WithoutWords returns a Redactor for the values that are not plain words. A plain word may also be part
