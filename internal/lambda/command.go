@@ -1,9 +1,12 @@
 package lambda
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"os/exec"
+
+	"github.com/cfnx/cfnx/internal/process"
 )
 
 // A Command is a program that reads the event on standard input and replies on standard output.
@@ -30,20 +33,12 @@ func (c *Command) Invoke(ctx context.Context, call Call) (Result, error) {
 	}
 	defer replies.Close()
 	defer stdout.Close()
-	cmd.Stdout = stdout
-	events, err := cmd.StdinPipe()
+	cmd.Stdin, cmd.Stdout = bytes.NewReader(call.Event), stdout
+	p, err := process.Start(cmd)
 	if err != nil {
 		return Result{}, cannotStart(cmd, err)
 	}
-	p, err := start(cmd)
-	if err != nil {
-		return Result{}, err
-	}
 	stdout.Close()
-	go func() {
-		defer events.Close()
-		_, _ = events.Write(call.Event) // A program does not have to read its input.
-	}()
 
 	ctx, cancel := withTimeLimit(ctx, call.Limit, "reply")
 	defer cancel()

@@ -4,6 +4,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/cfnx/cfnx/internal/lists"
 )
 
 // environment returns the variables of a handler's process: those of cfnx without any that give AWS credentials,
@@ -44,8 +46,5 @@ func environment(call Call, own map[string]string, ofRuntime ...string) []string
 // givesCredentials compares prefixes, because the SDKs often add new sources of credentials.
 // GitHub's ID token is included because it can be exchanged for a role.
 func givesCredentials(variable string) bool {
-	variable = strings.ToUpper(variable)
-	return slices.ContainsFunc([]string{"AWS_", "AMAZON_", "BOTO_", "ACTIONS_ID_TOKEN_"}, func(prefix string) bool {
-		return strings.HasPrefix(variable, prefix)
-	})
+	return lists.HasAnyPrefix(strings.ToUpper(variable), "AWS_", "AMAZON_", "BOTO_", "ACTIONS_ID_TOKEN_")
 }

@@ -140,11 +140,11 @@ func (s *Script) start(call Call) error {
 		calls.Close()
 		return cannotStart(cmd, err)
 	}
-	p, err := start(cmd)
+	p, err := process.Start(cmd)
 	if err != nil {
 		calls.Close()
 		answers.Close()
-		return err
+		return cannotStart(cmd, err)
 	}
 	s.running = &interpreter{p, calls, answers, bufio.NewScanner(answers), call.Region}
 	s.running.lines.Buffer(nil, len("returned \n")+limit.MacroReply)

@@ -10,15 +10,6 @@ import (
 	"github.com/cfnx/cfnx/internal/process"
 )
 
-// start runs a handler's program.
-func start(cmd *exec.Cmd) (*process.Process, error) {
-	p, err := process.Start(cmd)
-	if err != nil {
-		return nil, cannotStart(cmd, err)
-	}
-	return p, nil
-}
-
 func crashed(p *process.Process) *Failure {
 	return failf(Broken, "the handler ended without a reply (%s)", p.State)
 }

@@ -4,6 +4,7 @@ package process
 import (
 	"os"
 	"os/exec"
+	"time"
 )
 
 // A Process is a running program, together with the processes that it starts.
@@ -26,6 +27,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	if cmd.Stdout == nil {
 		cmd.Stdout = printed.writer
 	}
+	cmd.WaitDelay = time.Second // in case it leaves a process that holds its input or its output open
 	kill, err := startGroup(cmd)
 	if err != nil {
 		printed.close()

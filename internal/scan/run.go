@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/limit"
@@ -73,7 +72,6 @@ func (s *Scanner) command(f folder, paths []string) *exec.Cmd {
 	}
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Env = append(os.Environ(), s.environment...)
-	cmd.WaitDelay = time.Second // in case it leaves a process that holds its output open
 	return cmd
 }
 
