@@ -64,9 +64,7 @@ func (c *choices) ofLookup(arguments []*tree.Node) (chain *tree.Node) {
 		}
 		return within
 	}
-	if len(arguments) > lang.LookupKeys {
-		chain = arguments[lang.LookupKeys].Get("DefaultValue")
-	}
+	chain = lang.LookupDefault(arguments)
 	rows := find(c.Template.Get("Mappings"), keys[:at]).Members()
 	rows = rows[:min(len(rows), maxAssumptions+1)] // one too many, so that the scan says what it leaves out
 	for _, row := range slices.Backward(rows) {

@@ -22,10 +22,10 @@ type use struct {
 	nesting string
 	// within adds the nested stacks to a diagnostic.
 	within func(*diag.Diagnostic) *diag.Diagnostic
-	// witnesses has, for each entry, the inputs that give it. The zero key has those that give the whole document.
-	witnesses map[[2]string]diag.Witness
+	// witnesses has, for each entry, the inputs that give it. For the stack, it has those that give the whole document.
+	witnesses map[place]diag.Witness
 	// assumed has, for each entry, the truths that were assumed for conditions that no input decides.
-	assumed map[[2]string]*logic.Guard
+	assumed map[place]*logic.Guard
 }
 
 // A cover is a few expansions of a deployment that together have every resource and every branch.
@@ -114,20 +114,18 @@ func (s *search) visit(t *explore.Trial, x *deploy.Expansion, within func(*diag.
 		}
 		return s.Witness(s.PathOf(t, reads))
 	}
-	u := use{nesting: x.Deployment.Nesting, within: within, witnesses: map[[2]string]diag.Witness{}}
+	u := use{nesting: x.Deployment.Nesting, within: within, witnesses: map[place]diag.Witness{}}
 	all, isSample := slices.Clip(x.StructureReads()), map[place]bool{}
-	s.branch(t, expression{place: place{nesting: u.nesting}}, all)
+	s.branch(t, expression{place: u.placeOf(nil)}, all)
 	for _, section := range sections {
 		for _, member := range x.Template.Get(section).Members() {
 			entry, reads := place{u.nesting, section, member.Name()}, x.ReadsOf(section, member.Key)
 			own := s.branchEntry(t, entry, reads)
-			if all = append(all, own...); witnessOf(own) != nil {
-				u.witnesses[[2]string{section, entry.id}] = witnessOf(own)
-			}
+			all, u.witnesses[entry] = append(all, own...), witnessOf(own)
 			isSample[entry] = member.Key.Origin().Loop != nil && witnessOf(reads.Loop).HasSample()
 		}
 	}
-	u.witnesses[[2]string{}] = witnessOf(all)
+	u.witnesses[u.placeOf(nil)] = witnessOf(all)
 	template, conditions := withChoices(x)
 	solver := conditions.Solver(new(meaning.Comparer).Key)
 	assumptions, isCut := assumptionsFor(solver, template)
@@ -175,15 +173,15 @@ func (s *search) keepIfNew(x *deploy.Expansion, template *tree.Node, u use, isSa
 // addGaps keeps the problems that leave a part of a stack out. Unless isWhole is set, only those of entries count.
 func (s *search) addGaps(x *deploy.Expansion, u use, problems []*diag.Diagnostic, isWhole bool) {
 	for _, d := range problems {
-		at := entryOf(d.ExpandedPath())
-		entry, hasFailed := place{u.nesting, at[0], at[1]}, x.Template.Get(at[0]).Get(at[1]).HasFailure()
+		entry := u.placeOf(d.ExpandedPath())
+		hasFailed := x.Template.Get(entry.section).Get(entry.id).HasFailure()
 		isGap := d.Severity() == diag.Error && (isWhole || hasFailed) ||
 			d.Code().Has(diag.AboutDeployment) && !d.IsBlocking()
 		if id := (gap{entry, d.Key()}); isGap && !s.reported[id] {
 			if d.Code() == diag.ValueNeeded && u.nesting != "" { // only a deployment knows what the parent passes
 				d = d.AsWarning()
 			}
-			d = u.within(d).When(u.witnesses[at])
+			d = u.within(d).When(u.witnesses[entry])
 			if s.reported[id], s.gaps = true, append(s.gaps, d); hasFailed {
 				s.faults[d] = entry
 			}
@@ -191,12 +189,12 @@ func (s *search) addGaps(x *deploy.Expansion, u use, problems []*diag.Diagnostic
 	}
 }
 
-// entryOf returns the section and the id of a path.
-func entryOf(path tree.Path) [2]string {
+// placeOf returns the entry that a path leads into, or else the stack.
+func (u use) placeOf(path tree.Path) place {
 	if len(path) < 2 {
-		return [2]string{}
+		return place{nesting: u.nesting}
 	}
-	return [2]string{path[0].Key, path[1].Key}
+	return place{u.nesting, path[0].Key, path[1].Key}
 }
 
 // branchEntry plans the cases of each expression by itself, so that one trial can change many.

@@ -11,6 +11,7 @@ import (
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/source"
@@ -23,12 +24,13 @@ type document struct {
 	source   *source.File
 	template *tree.Node
 	text     string
-	// placeholders are the ids of the resources that could not be expanded.
-	placeholders []string
+	// placeholders are the resources that could not be expanded.
+	placeholders []tree.Member
 
 	// name is its path in the folder of the scan. written is the text as a tree, once a finding has needed that.
-	name    string
-	written *tree.Node
+	name     string
+	written  *tree.Node
+	findings []*diag.Diagnostic
 }
 
 // A shelf holds the documents of a scan. It is safe for concurrent use.
@@ -45,11 +47,8 @@ func (s *shelf) add(file *source.File, template *tree.Node) *document {
 		text string
 	}
 	d := &document{source: file, template: template, text: text}
-	for _, resource := range template.Get("Resources").Members() {
-		if isPlaceholder(resource.Value) {
-			d.placeholders = append(d.placeholders, resource.Name())
-		}
-	}
+	resources := template.Get("Resources").Members()
+	d.placeholders = lists.Filter(resources, func(resource tree.Member) bool { return isPlaceholder(resource.Value) })
 	first, _ := s.documents.LoadOrStore(identity{file, text}, d)
 	return first.(*document)
 }
@@ -59,8 +58,8 @@ var sections = []string{"Globals", "Resources", "Outputs"}
 
 // deployed returns what a stack deploys, and the truths that were assumed for each entry.
 // An entry that is switched off is left out, since it could satisfy a rule about another.
-func deployed(x *deploy.Expansion, template *tree.Node, c *chooser) (*tree.Node, map[[2]string]*logic.Guard) {
-	assumed := map[[2]string]*logic.Guard{}
+func deployed(x *deploy.Expansion, template *tree.Node, c *chooser) (*tree.Node, map[place]*logic.Guard) {
+	assumed := map[place]*logic.Guard{}
 	template = tree.Rewrite(template, func(section tree.Step, entries *tree.Node) *tree.Node {
 		if section.Key == "Parameters" {
 			return tree.Rewrite(entries, func(name tree.Step, declaration *tree.Node) *tree.Node {
@@ -78,7 +77,7 @@ func deployed(x *deploy.Expansion, template *tree.Node, c *chooser) (*tree.Node,
 				if entry = c.entry(entry); entry == nil || entry.HasFailure() {
 					return nil
 				}
-				assumed[[2]string{section.Key, id.Key}] = c.used
+				assumed[place{x.Deployment.Nesting, section.Key, id.Key}] = c.used
 				return withoutSecrets(entry, x.Child(id.Key))
 			})
 		}
@@ -106,8 +105,8 @@ func isPlaceholder(resource *tree.Node) bool { return resource.Get("Type").Text(
 
 // isAboutPlaceholder reports whether a finding is in one, or quotes a name that SAM would make of one.
 func (d *document) isAboutPlaceholder(path tree.Path, message string) bool {
-	return slices.ContainsFunc(d.placeholders, func(id string) bool {
-		return path.HasPrefix(tree.PathOf("Resources", id)) || strings.HasPrefix(message, "'"+id)
+	return slices.ContainsFunc(d.placeholders, func(m tree.Member) bool {
+		return path.HasPrefix(tree.PathOf("Resources", m.Name())) || strings.HasPrefix(message, "'"+m.Name())
 	})
 }
 

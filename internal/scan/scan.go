@@ -43,26 +43,22 @@ func Run(ctx context.Context, scanner *Scanner, graphs ...*deploy.Graph) (*Outco
 		return nil, ctx.Err()
 	}
 	var documents []*document
-	found := map[*document][]*diag.Diagnostic{}
 	for _, ofGraph := range slices.Backward(covers) { // the last graph is the work tree, which gets the plain names
 		for _, c := range ofGraph {
-			for _, u := range c.uses {
-				if _, isListed := found[u.document]; !isListed {
-					found[u.document], documents = nil, append(documents, u.document)
-				}
-			}
+			documents = append(documents, lists.Map(c.uses, func(u use) *document { return u.document })...)
 		}
 	}
+	documents = lists.Distinct(documents)
 	o := &Outcome{Scanner: scanner.name, Documents: len(documents)}
 	if len(documents) > 0 {
-		if err := o.scan(ctx, scanner, documents, found); err != nil {
+		if err := o.scan(ctx, scanner, documents); err != nil {
 			return nil, err
 		}
 	}
 	for _, ofGraph := range covers {
 		var findings []deploy.Finding
 		for _, c := range ofGraph {
-			findings = append(findings, c.deployment.Findings(slices.Concat(c.gaps, c.findings(found)))...)
+			findings = append(findings, c.deployment.Findings(slices.Concat(c.gaps, c.findings()))...)
 		}
 		o.Found = append(o.Found, findings)
 	}
@@ -81,9 +77,7 @@ func coversOf(ctx context.Context, g *deploy.Graph, documents *shelf) []*cover {
 }
 
 // scan runs the scanner, and adds each finding to those of its document.
-func (o *Outcome) scan(
-	ctx context.Context, s *Scanner, documents []*document, found map[*document][]*diag.Diagnostic,
-) error {
+func (o *Outcome) scan(ctx context.Context, s *Scanner, documents []*document) error {
 	temporary, err := os.MkdirTemp("", "cfnx-scan-")
 	if err != nil {
 		return err
@@ -131,7 +125,7 @@ func (o *Outcome) scan(
 				continue
 			}
 			if at, span := in.locate(path); !lists.HasAnyPrefix(rule.ID, s.aboutSpelling...) || isAsWritten(at) {
-				found[in] = append(found[in], d.WithSpan(span).At(at))
+				in.findings = append(in.findings, d.WithSpan(span).At(at))
 			}
 		}
 	}
@@ -139,7 +133,7 @@ func (o *Outcome) scan(
 }
 
 // findings returns those of the cover's documents. What several of them show counts for the first.
-func (c *cover) findings(found map[*document][]*diag.Diagnostic) (findings []*diag.Diagnostic) {
+func (c *cover) findings() (findings []*diag.Diagnostic) {
 	type finding struct {
 		diag.Key
 		nesting, path string
@@ -148,21 +142,21 @@ func (c *cover) findings(found map[*document][]*diag.Diagnostic) (findings []*di
 	documents, showing := map[string]int{}, map[finding]int{}
 	for _, u := range c.uses {
 		documents[u.nesting]++
-		for _, d := range found[u.document] {
+		for _, d := range u.findings {
 			showing[finding{d.Key(), u.nesting, d.ExpandedPath().String()}]++
 		}
 	}
 	first := map[finding]*document{}
 	for _, u := range c.uses {
-		for _, d := range found[u.document] {
-			entry := entryOf(d.ExpandedPath())
+		for _, d := range u.findings {
+			entry := u.placeOf(d.ExpandedPath())
 			anywhere := finding{Key: d.Key(), nesting: u.nesting}
 			own := finding{d.Key(), u.nesting, d.ExpandedPath().String()}
 			witness, assumed := u.witnesses[entry], u.assumed[entry]
 			if showing[own] >= documents[u.nesting] && documents[u.nesting] > 1 {
 				witness, assumed = nil, nil
 			} else if witness == nil && assumed == nil { // the cause is in another entry
-				witness = u.witnesses[[2]string{}]
+				witness = u.witnesses[u.placeOf(nil)]
 			}
 			first[own], first[anywhere] = cmp.Or(first[own], u.document), cmp.Or(first[anywhere], u.document)
 			// An item that the template does not name adds nothing to those that it does.

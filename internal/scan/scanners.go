@@ -98,14 +98,14 @@ func Choose(with string, arguments []string) (*Scanner, error) {
 }
 
 func (s *Scanner) scannedNothing() *diag.Diagnostic {
-	return diag.Errorf(diag.ScannerFailed, source.Span{}, "%s has scanned nothing", s.first[0]).
+	return failure("%s has scanned nothing", s.first[0]).
 		Helpf("see whether its arguments or its configuration leave out every file or every rule")
 }
 
 func reviewCheckov(s *Scanner, said string, _ int) *diag.Diagnostic {
 	switch has := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(said) }; {
 	case has(`Parsing errors: [1-9]|Parsing error in file`):
-		return diag.Errorf(diag.ScannerFailed, source.Span{}, "checkov could not read an expansion")
+		return failure("checkov could not read an expansion")
 	case has(`Passed checks: \d`):
 		return nil
 	case has(`created [1-9]\d* vertices`):
