@@ -93,10 +93,8 @@ func (f *File) IsBroken() bool {
 // root returns the file as a tree, or nil if it cannot be parsed or no stack reads it.
 func (f *File) root(ctx context.Context) *tree.Node {
 	for _, v := range f.viewsIn(ctx, "") {
-		for _, file := range v.files() {
-			if root, isParsed := file.Tree.(*tree.Node); isParsed && f.has(file.Span(0, 0)) {
-				return root
-			}
+		if root, isParsed := v.file.Tree.(*tree.Node); isParsed {
+			return root
 		}
 	}
 	return nil

@@ -99,9 +99,9 @@ func (f *File) hoverOnKey(views []*view, way []tree.Cursor) *Hover {
 	at := way[len(way)-1]
 	h := &Hover{Span: at.Key.Span(), Summary: describeProperty(way)}
 	for _, v := range views {
-		made := f.madeBy(v, at.Key)
+		made := v.madeBy(at.Key)
 		if h.Summary == "" && (made != nil || tree.IsLoop(at.Key.Text())) {
-			h.Summary = "It " + f.makes(v, at.Key, at.Path) + "."
+			h.Summary = "It " + v.makes(at.Key, at.Path) + "."
 		}
 		for _, entry := range made {
 			h.Rows = append(h.Rows, Row{v.name(), entry.Key.Origin().Loop.String(), entry.Key.Text()})
@@ -123,12 +123,12 @@ func (f *File) hoverOnKey(views []*view, way []tree.Cursor) *Hover {
 }
 
 // makes says how many entries the loop or key at a path makes, as in "makes 12 resources".
-func (f *File) makes(v *view, key *tree.Node, path tree.Path) string {
+func (v *view) makes(key *tree.Node, path tree.Path) string {
 	noun := map[string]string{"Resources": "resource", "Outputs": "output", "Conditions": "condition"}[path[0].Key]
 	if noun == "" || len(withoutLoops(path[:len(path)-1])) > 1 {
 		noun = "key"
 	}
-	count := len(f.madeBy(v, key))
+	count := len(v.madeBy(key))
 	if count == 0 && v.Template.Get(path[0].Key).HasFailure() {
 		return "cannot be expanded with these inputs"
 	}

@@ -58,7 +58,7 @@ func (f *File) Loops(ctx context.Context, environment string) (labels []Label) {
 	for _, v := range first(f.viewsIn(ctx, environment)) {
 		tree.Root(f.root(ctx)).Walk(func(at tree.Cursor) bool {
 			if key := at.Key.Text(); tree.IsLoop(key) {
-				text := f.makes(v, at.Key, at.Path)
+				text := v.makes(at.Key, at.Path)
 				labels = append(labels, Label{wholeEntry(at.Key, at.Node), text, key, KindLoop, nil})
 			}
 			return true
@@ -82,7 +82,7 @@ func (f *File) Outline(ctx context.Context, environment string) (labels []Label)
 		for _, section := range f.root(ctx).Members() {
 			label := Label{Span: wholeEntry(section.Key, section.Value), Text: section.Name(), Kind: KindSection}
 			if lang.SectionNamed(section.Name()).IsMap {
-				label.Inner = f.entries(v, tree.PathOf(section.Name()), section.Value)
+				label.Inner = v.entries(tree.PathOf(section.Name()), section.Value)
 			}
 			labels = append(labels, label)
 		}
@@ -90,17 +90,17 @@ func (f *File) Outline(ctx context.Context, environment string) (labels []Label)
 	return labels
 }
 
-func (f *File) entries(v *view, section tree.Path, body *tree.Node) (labels []Label) {
+func (v *view) entries(section tree.Path, body *tree.Node) (labels []Label) {
 	for _, entry := range body.Members() {
 		label := Label{
 			Span: wholeEntry(entry.Key, entry.Value), Text: entry.Name(),
 			Detail: entry.Value.Get("Type").Text(), Kind: Kind(section[0].Key),
 		}
 		if loop := lang.AsLoop(entry.Key, entry.Value); loop.Key != nil {
-			label.Kind, label.Detail = KindLoop, f.makes(v, entry.Key, section)
-			label.Inner = f.entries(v, section, loop.Body)
+			label.Kind, label.Detail = KindLoop, v.makes(entry.Key, section)
+			label.Inner = v.entries(section, loop.Body)
 		} else {
-			label.Inner = lists.Map(f.madeBy(v, entry.Key), func(step *eval.Step) Label {
+			label.Inner = lists.Map(v.madeBy(entry.Key), func(step *eval.Step) Label {
 				return Label{entry.Key.Span(), step.Key.Text(), step.Key.Origin().Loop.String(), label.Kind, nil}
 			})
 		}

@@ -164,9 +164,9 @@ func (m *mentioner) walk(top tree.Cursor, scope []*tree.Node) {
 // namedBy returns the conditions or the resources that an attribute or an Fn::If names, with their section.
 func namedBy(at tree.Cursor) (section string, names []*tree.Node) {
 	switch plain := withoutLoops(at.Path); {
-	case at.Key.Text() == "Fn::If" && at.Node.Len() > 0:
-		return "Conditions", at.Node.Items()[:min(1, len(at.Node.Items()))]
-	case at.Key.Text() == "Condition" && (len(plain) == 3 || plain[0].Key == "Conditions"):
+	case at.Key.Text() == "Fn::If" && at.Node.Item(0) != nil:
+		return "Conditions", at.Node.Items()[:1]
+	case at.Key.Text() == "Condition" && (len(plain) == 3 || at.Path[0].Key == "Conditions"):
 		return "Conditions", []*tree.Node{at.Node}
 	case at.Key.Text() == "DependsOn" && len(plain) == 3:
 		return "Resources", at.Node.OneOrMany()

@@ -21,6 +21,8 @@ const maxDeployments = 32
 type view struct {
 	*deploy.Level
 	steps func() *steps
+	// file is the inspected one as this stack has read it, or nil.
+	file *source.File
 }
 
 // steps are those of a view's evaluation, by what was written.
@@ -58,9 +60,7 @@ func (f *File) viewsIn(ctx context.Context, environment string) []*view {
 		if err != nil {
 			return nil
 		}
-		f.stacks, f.views = stacks, lists.Filter(stacks, func(v *view) bool {
-			return slices.ContainsFunc(v.files(), func(file *source.File) bool { return f.has(file.Span(0, 0)) })
-		})
+		f.stacks, f.views = stacks, lists.Filter(stacks, func(v *view) bool { return v.file != nil })
 	}
 	isChosen := func(v *view) bool { return v.Deployment.Environment == environment }
 	return append(lists.Filter(f.views, isChosen), slices.DeleteFunc(slices.Clone(f.views), isChosen)...)
@@ -78,30 +78,33 @@ func (f *File) expand(ctx context.Context) (stacks []*view) {
 			if level.Document != nil {
 				// A later request may be the first to need the steps, so they do not end with this one.
 				record := func() *steps { return stepsOf(level.Trace(context.WithoutCancel(ctx))) }
-				stacks = append(stacks, &view{level, sync.OnceValue(record)})
+				stacks = append(stacks, &view{level, sync.OnceValue(record), f.asReadBy(level)})
 			}
 		}
 	}
 	return stacks
 }
 
-// files returns the stack's template, its snippets, and the files that give the values of a stack at the top.
-func (v *view) files() []*source.File {
-	files := []*source.File{v.Document.File}
-	if v.Inlined != v.Document.Root && len(v.Reads.Files) > 0 {
-		tree.Root(v.Inlined).Walk(func(at tree.Cursor) bool {
-			if file := at.Node.Span().File; file != nil && !slices.Contains(files, file) {
-				files = append(files, file)
-			}
-			return true
-		})
+// asReadBy returns the file if it is a stack's template or one of its snippets, or gives the values of a stack
+// at the top. Otherwise it returns nil.
+func (f *File) asReadBy(stack *deploy.Level) (found *source.File) {
+	seen := map[*source.File]bool{nil: true}
+	consider := func(file *source.File) (isMissing bool) {
+		if found == nil && !seen[file] && f.has(file.Span(0, 0)) {
+			found = file
+		}
+		seen[file] = true
+		return found == nil
 	}
-	for _, given := range v.Deployment.Settings.Parameters {
-		if file := given.NameSpan.File; file != nil && v.Outer == nil && !slices.Contains(files, file) {
-			files = append(files, file)
+	if consider(stack.Document.File) && stack.Inlined != stack.Document.Root && len(stack.Reads.Files) > 0 {
+		tree.Root(stack.Inlined).Walk(func(at tree.Cursor) bool { return consider(at.Node.Span().File) })
+	}
+	if stack.Outer == nil {
+		for _, given := range stack.Deployment.Settings.Parameters {
+			consider(given.NameSpan.File)
 		}
 	}
-	return files
+	return found
 }
 
 // name tells the view from others, as in "prod, Network".
@@ -172,21 +175,12 @@ func (s *steps) addMade(container *eval.Step) {
 }
 
 // madeBy returns the entries that come from a key of the file.
-func (f *File) madeBy(v *view, key *tree.Node) []*eval.Step {
-	for _, file := range v.files() {
-		if f.has(file.Span(0, 0)) {
-			return v.steps().made[start{file.Name, key.Span().Start}]
-		}
-	}
-	return nil
+func (v *view) madeBy(key *tree.Node) []*eval.Step {
+	return v.steps().made[start{v.file.Name, key.Span().Start}]
 }
 
 // Environments returns those in which a stack reads the file.
-func (f *File) Environments() (names []string) {
-	for _, d := range f.Graph.Deployments {
-		if d.Environment != "" && !slices.Contains(names, d.Environment) {
-			names = append(names, d.Environment)
-		}
-	}
-	return names
+func (f *File) Environments() []string {
+	names := lists.Map(f.Graph.Deployments, func(d *deploy.Deployment) string { return d.Environment })
+	return lists.Filter(lists.Distinct(names), func(name string) bool { return name != "" })
 }

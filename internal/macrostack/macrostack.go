@@ -106,7 +106,7 @@ func (t Template) declared(diags *diag.Collector) (*tree.Node, stack, map[string
 // withoutRainTags turns the directives of the Rain packager, such as !Rain::Embed, into their long form,
 // which the evaluator treats as data.
 func withoutRainTags(n *tree.Node) *tree.Node {
-	if name, argument := n.Function(); strings.HasPrefix(name, "Fn::Rain::") {
+	if name, argument := n.Function(); strings.HasPrefix(name, tree.RainPrefix) {
 		return tree.NewFunction(strings.TrimPrefix(name, "Fn::"), argument, n.Origin())
 	}
 	return tree.Rewrite(n, func(_ tree.Step, child *tree.Node) *tree.Node { return withoutRainTags(child) })
