@@ -73,17 +73,12 @@ func (q *query) answerReport(r report) {
 		q.add(d)
 		return
 	}
-	causes := q.faultsBehind(r, at, located)
-	if !r.isConsequence() {
-		confirms := q.confirmation(r.match)
-		causes = slices.DeleteFunc(q.causes(r.match), func(d *diag.Diagnostic) bool {
-			inOtherResource := !at.concerns(d) && d.ExpandedPath() != nil && d.Span().FileName() == at.span().FileName()
-			inOtherProperty := r.gap("property") != "" && !d.ExpandedPath().HasPrefix(at.Path)
-			return located && (inOtherResource || inOtherProperty) || !confirms(d)
-		})
+	findCauses := q.causesOf
+	if r.isConsequence() {
+		findCauses = q.faultsBehind
 	}
 	switch {
-	case q.addErrors(causes, r):
+	case q.addErrors(findCauses(r, at, located), r):
 	case located && r.isConsequence() && r.gap("ids") == name:
 		q.addSuspect(q.narrow(at, r.match), r.match, cause)
 	case located:
@@ -102,13 +97,16 @@ func (q *query) answerReport(r report) {
 	}
 }
 
-// confirmation returns the test that a cause must pass. For some messages it must be within one of the suspects.
-func (q *query) confirmation(m match) func(*diag.Diagnostic) bool {
-	suspects := sync.OnceValue(func() []location { return q.suspectsOf(m) })
-	return func(d *diag.Diagnostic) bool {
-		return !m.is(atSuspects) || d.Witness() != nil ||
-			slices.ContainsFunc(suspects(), func(at location) bool { return d.ExpandedPath().HasPrefix(at.Path) })
-	}
+// causesOf returns the faults that give the message of a report, and that fit its location if it has one.
+func (q *query) causesOf(r report, at location, located bool) []*diag.Diagnostic {
+	suspects := sync.OnceValue(func() []location { return q.suspectsOf(r.match) })
+	return slices.DeleteFunc(q.causes(r.match), func(d *diag.Diagnostic) bool {
+		inOtherResource := !at.concerns(d) && d.ExpandedPath() != nil && d.Span().FileName() == at.span().FileName()
+		inOtherProperty := r.gap("property") != "" && !d.ExpandedPath().HasPrefix(at.Path)
+		holdsIt := func(suspect location) bool { return d.ExpandedPath().HasPrefix(suspect.Path) }
+		return located && (inOtherResource || inOtherProperty) ||
+			r.is(atSuspects) && d.Witness() == nil && !slices.ContainsFunc(suspects(), holdsIt)
+	})
 }
 
 func (q *query) fitnessOf(at location) fitness {

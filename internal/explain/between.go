@@ -6,7 +6,6 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -19,10 +18,7 @@ import (
 func (q *query) withName(text string, nameAt func(tree.Cursor) *tree.Node) []location {
 	isCandidate := func(c tree.Cursor) bool { return mayGive(nameAt(c), text) }
 	// Of the names that fit, the one with most text of its own is the likeliest. One with none says nothing.
-	ownText := func(at location) int {
-		pieces, _ := lang.SplitKey(patternOf(nameAt(at.Cursor)))
-		return len(strings.Join(pieces, ""))
-	}
+	ownText := func(at location) int { return literalLength(patternOf(nameAt(at.Cursor))) }
 	found, most := q.inResult(isCandidate), 1
 	for _, at := range found {
 		most = max(most, ownText(at))
@@ -57,18 +53,15 @@ func removedExports(q *query, m match) []location {
 }
 
 func imports(q *query, m match) []location {
-	found := q.withName(m.gap("value"), func(c tree.Cursor) *tree.Node { return c.Node.Get("Fn::ImportValue") })
-	for i, at := range found {
-		found[i].part = at.Node.Span()
-	}
-	return found
+	imported := func(c tree.Cursor) *tree.Node { return c.Node.Get("Fn::ImportValue") }
+	return lists.Map(q.withName(m.gap("value"), imported), location.atValue)
 }
 
 // outputUses finds what reads an output of the stack in the message, or else of any other stack.
 func outputUses(q *query, m match) []location {
 	name, stack := m.gap("name"), stackName(m.gap("stack"))
 	find := func(isStack func(id string) bool, stackName string) []location {
-		found := q.inResult(func(c tree.Cursor) bool {
+		return lists.Map(q.inResult(func(c tree.Cursor) bool {
 			for reference := range c.Node.References() {
 				if strings.TrimPrefix(reference.Attribute, deploy.OutputPrefix) == name && isStack(reference.Name) {
 					return true
@@ -77,19 +70,15 @@ func outputUses(q *query, m match) []location {
 			call := c.Node.Get("Fn::GetStackOutput")
 			return mayGive(call.Get("OutputName"), name) &&
 				(stackName == "" || mayGive(call.Get("StackName"), stackName))
-		})
-		for i, at := range found {
-			found[i].part = at.Node.Span()
-		}
+		}), location.atValue)
+	}
+	found := find(func(id string) bool {
+		return slices.ContainsFunc(q.named(stack), func(s *query) bool { return s.Outer == q.Level && s.ID() == id })
+	}, stack)
+	if found != nil || q.isNested(stack) {
 		return found
 	}
-	isNamed := func(id string) bool {
-		return slices.ContainsFunc(q.named(stack), func(s *query) bool { return s.Outer == q.Level && s.ID() == id })
-	}
-	if q.named(stack)[0] != q.top {
-		return find(isNamed, stack)
-	}
-	return firstNonEmpty(find(isNamed, stack), find(func(string) bool { return true }, ""))
+	return find(func(string) bool { return true }, "")
 }
 
 // passedInVain finds the values for a nested stack that has no parameters or is not known, or else a template's start.

@@ -67,17 +67,19 @@ func Error(
 
 // searchFor expands the stacks with what the text tells of their inputs.
 func searchFor(ctx context.Context, g *deploy.Graph, paste *Paste, schemas *schema.Set) *search {
-	start := func(d *deploy.Deployment, edit func(*engine.Settings)) *search {
-		return newSearch(ctx, g, d.With(edit), paste, schemas)
+	start := func(inputs params.Inputs) *search {
+		return newSearch(ctx, g.Deployments[0].With(func(s *engine.Settings) { s.Inputs = inputs }), paste, schemas)
 	}
 	// The values in a nested stack's change set are not those of the stack at the top.
-	name := paste.stackOfInputs()
-	s := start(g.Deployments[0], func(s *engine.Settings) { s.Inputs = paste.Complete(s.Inputs, isGenerated(name)) })
-	if isGenerated(name) && s.named(name)[0] == s.top {
-		s = start(g.Deployments[0], func(s *engine.Settings) { s.Inputs = paste.Complete(s.Inputs, false) })
+	name, given := paste.stackOfInputs(), g.Deployments[0].Settings.Inputs
+	s := start(paste.Complete(given, isGenerated(name)))
+	if isGenerated(name) && !s.isNested(name) {
+		s = start(paste.Complete(given, false))
 	}
 	if unknown := s.refutedDefaults(); unknown != nil {
-		s = start(s.top.Deployment, func(s *engine.Settings) { s.Parameters = slices.Concat(s.Parameters, unknown) })
+		inputs := s.top.Deployment.Settings.Inputs
+		inputs.Parameters = slices.Concat(inputs.Parameters, unknown)
+		s = start(inputs)
 	}
 	return s
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -88,12 +89,14 @@ func isPlainName(n *tree.Node) bool {
 	return tree.IsName(n.Text(), ":._-") && tree.IsAlphanumeric(n.Text()[:1])
 }
 
-// compareKeys sorts the key with more literal text first, because it is the more specific one.
-func compareKeys(a, b *tree.Node) int {
-	piecesA, _ := lang.SplitKey(a.Text())
-	piecesB, _ := lang.SplitKey(b.Text())
-	return len(strings.Join(piecesB, "")) - len(strings.Join(piecesA, ""))
+// literalLength counts the bytes of a pattern that are not in its placeholders.
+func literalLength(pattern string) int {
+	pieces, _ := lang.SplitKey(pattern)
+	return len(strings.Join(pieces, ""))
 }
+
+// compareKeys sorts the key with more literal text first, because it is the more specific one.
+func compareKeys(a, b *tree.Node) int { return literalLength(b.Text()) - literalLength(a.Text()) }
 
 // fit reports whether the placeholders of a key can be filled in to give a name, and with which values.
 func fit(key, name string) (values []string, fits bool) {
@@ -139,6 +142,11 @@ func otherErrorsNote(others []*diag.Diagnostic) *diag.Diagnostic {
 // firstNonEmpty returns the first of the lists that has any items.
 func firstNonEmpty[T any](choices ...[]T) []T {
 	return choices[max(0, slices.IndexFunc(choices, func(list []T) bool { return len(list) > 0 }))]
+}
+
+// preferring returns the items that pass a test, or all of them if none does.
+func preferring[T any](items []T, passes func(T) bool) []T {
+	return firstNonEmpty(lists.Filter(items, passes), items)
 }
 
 // isRepeat adds a key to a set, and reports whether it was there already.

@@ -2,11 +2,11 @@ package explain
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -113,17 +113,13 @@ func (q *query) describeInputs(inputs []*params.Parameter) string {
 		default:
 			states = append(states, p.Name+" has no value")
 		}
-		for _, flag := range q.Flags(p) {
-			if !slices.Contains(flags, flag) {
-				flags = append(flags, flag)
-			}
-		}
+		flags = append(flags, q.Flags(p)...)
 	}
-	if len(flags) == 0 && q.Outer != nil && states != nil {
-		return "here " + diag.List(states, "and")
-	} else if len(flags) == 0 {
-		return ""
+	switch here := "here " + diag.List(states, "and"); {
+	case flags != nil:
+		return here + "\nif the deployment had other values, give them: " + diag.List(lists.Distinct(flags), "and")
+	case q.Outer != nil && states != nil:
+		return here
 	}
-	return fmt.Sprintf("here %s\nif the deployment had other values, give them: %s",
-		diag.List(states, "and"), diag.List(flags, "and"))
+	return ""
 }

@@ -32,6 +32,12 @@ func (l location) span() source.Span {
 	return cmp.Or(l.part, l.Node.Span())
 }
 
+// atValue returns the location with its value underlined, and not its key.
+func (l location) atValue() location {
+	l.part = l.Node.Span()
+	return l
+}
+
 // locate finds the location that a report is about, and the name that the report gives it.
 func (q *query) locate(r report) (at location, name string, found bool) {
 	if q.Template.Kind() != tree.Map {
@@ -113,7 +119,7 @@ func (q *query) idIn(e event) string {
 		}
 	}
 	for _, word := range words {
-		if q.named(word)[0] != q.top { // the ids in a nested stack's name are those of its parents
+		if q.isNested(word) { // the ids in a nested stack's name are those of its parents
 			continue
 		}
 		for part := range strings.SplitSeq(strings.Trim(word, ":"), "-") {

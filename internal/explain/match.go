@@ -53,11 +53,13 @@ func (s squeezed) between(start, end int) string {
 		return ""
 	}
 	_, size := utf8.DecodeRuneInString(s.original[s.offsets[end-1]:])
-	var joined strings.Builder
-	for line := range strings.Lines(s.original[s.offsets[start] : int(s.offsets[end-1])+size]) {
-		joined.WriteString(strings.TrimFunc(line, isFiller))
-	}
-	return joined.String()
+	return unwrapped(s.original[s.offsets[start] : int(s.offsets[end-1])+size])
+}
+
+// unwrapped joins the lines of a text, without the filler at their ends.
+func unwrapped(text string) string {
+	trim := func(line string) string { return strings.TrimFunc(line, isFiller) }
+	return strings.Join(lists.Map(strings.Split(text, "\n"), trim), "")
 }
 
 // A gap is a variable part of a message, such as <name>, with the text that fills it.
@@ -120,6 +122,11 @@ func (m match) gap(names ...string) string {
 		}
 	}
 	return ""
+}
+
+// after returns the start of the text that follows the message.
+func (m match) after(maxLength int) string {
+	return m.pasted[m.end+1 : min(len(m.pasted), m.end+maxLength)]
 }
 
 // fill puts the gaps' texts, passed through format, into one of the message's strings.

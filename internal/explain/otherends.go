@@ -17,10 +17,12 @@ import (
 // otherEnds finds, among all the templates of the project, the other end of an export or an import in a message.
 // It reads them only when it is asked.
 type otherEnds struct {
-	importers, exporters func() map[string][]link.Link
+	importers func() map[string][]link.Link
+	exporters func() map[string]link.Link
 }
 
 func (s *search) otherEndsOf(reports []report) otherEnds {
+	snapshot := s.top.Deployment.Snapshot()
 	// The template may no longer have the name, or may compute it. So a stack that has just the names stands for it.
 	stackWith := func(path string, output func(name *tree.Node) *tree.Node) *link.Stack {
 		var outputs tree.Builder
@@ -31,7 +33,7 @@ func (s *search) otherEndsOf(reports []report) otherEnds {
 		}
 		template := mapOf("Outputs", outputs.Map(tree.Origin{}))
 		d := *s.top.Deployment
-		d.Source = s.snapshot.TemplateOf(path, source.NewFile(path, syntax.CompactJSON(template)))
+		d.Source = snapshot.TemplateOf(path, source.NewFile(path, syntax.CompactJSON(template)))
 		return link.Read(s.ctx, &deploy.Expansion{Deployment: &d, Result: &engine.Result{Template: template}})
 	}
 	importers := func() map[string][]link.Link {
@@ -39,21 +41,21 @@ func (s *search) otherEndsOf(reports []report) otherEnds {
 			return mapOf("Export", mapOf("Name", name))
 		})
 		byName := map[string][]link.Link{}
-		for offer, links := range link.FindImporters(s.ctx, s.snapshot, exporter).Of {
+		for offer, links := range link.FindImporters(s.ctx, snapshot, exporter).Of {
 			if offer.Stack == exporter && offer.Kind == link.Export {
 				byName[offer.Name.Text] = links
 			}
 		}
 		return byName
 	}
-	exporters := func() map[string][]link.Link {
+	exporters := func() map[string]link.Link {
 		importer := stackWith(pasteName, func(name *tree.Node) *tree.Node {
 			return mapOf("Value", mapOf("Fn::ImportValue", name))
 		})
-		byName := map[string][]link.Link{}
-		for _, l := range link.FindExporters(s.ctx, s.snapshot, link.Read(s.ctx, s.top.Expansion), importer) {
+		byName := map[string]link.Link{}
+		for _, l := range link.FindExporters(s.ctx, snapshot, link.Read(s.ctx, s.top.Expansion), importer) {
 			if l.Stack == importer {
-				byName[l.Name.Text] = []link.Link{l}
+				byName[l.Name.Text] = l
 			}
 		}
 		return byName
@@ -84,15 +86,14 @@ func (ends otherEnds) addTo(d *diag.Diagnostic, m match) *diag.Diagnostic {
 			see(l.Site, !l.Name.IsKnown(), "imports it")
 		}
 	case diag.AWSNoExport, diag.AWSExportExists:
-		for _, l := range ends.exporters()[name] {
-			for _, offer := range l.Offers {
-				if offer.Span.FileName() != d.Span().FileName() {
-					see(offer.Site, !offer.Name.IsKnown(), "exports it")
-				}
+		l := ends.exporters()[name]
+		for _, offer := range l.Offers {
+			if offer.Span.FileName() != d.Span().FileName() {
+				see(offer.Site, !offer.Name.IsKnown(), "exports it")
 			}
-			if l.Meant != nil && m.text == diag.AWSNoExport {
-				d = d.DidYouMean(l.Meant.Name.Text, l.Meant.Span)
-			}
+		}
+		if l.Meant != nil && m.text == diag.AWSNoExport {
+			d = d.DidYouMean(l.Meant.Name.Text, l.Meant.Span)
 		}
 	}
 	return d

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/project/paramfile"
@@ -294,12 +295,10 @@ func joinRow(lines []string) string {
 			cells[column] = append(cells[column], line[at[0]:at[1]])
 		}
 	}
-	joined := make([]string, len(cells))
-	for i, pieces := range cells {
-		joined[i] = strings.Join(pieces, "\n")
-		if !strings.Contains(joined[i], " ") {
-			joined[i] = strings.Join(pieces, "")
+	return strings.Join(lists.Map(cells, func(pieces []string) string {
+		if word := strings.Join(pieces, ""); !strings.Contains(word, " ") {
+			return word
 		}
-	}
-	return strings.Join(joined, " ")
+		return strings.Join(pieces, "\n")
+	}), " ")
 }

@@ -90,14 +90,9 @@ func isLogicalID(template *tree.Node, key string) bool {
 
 // macrosThatRan names those other than the transform itself, as in "A or B". It returns "" if there are none.
 func (e *explanation) macrosThatRan() string {
-	var names []string
-	for _, call := range macroCalls(e.Document.Root) {
-		name := call.Node.Text()
-		if name != lang.LanguageExtensions && !slices.Contains(e.Pending, name) && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return diag.List(names, "or")
+	called := lists.Map(macroCalls(e.Document.Root), func(call location) string { return call.Node.Text() })
+	hasRun := func(name string) bool { return name != lang.LanguageExtensions && !slices.Contains(e.Pending, name) }
+	return diag.List(lists.Filter(lists.Distinct(called), hasRun), "or")
 }
 
 // value prints the headline. A value that is too long for the headline goes under it.

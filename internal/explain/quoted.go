@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -84,9 +83,8 @@ func valueAmong(names []string, value *tree.Node) string {
 		return value.Text()
 	}
 	pattern := cmp.Or(value.Text(), patternOf(value))
-	pieces, _ := lang.SplitKey(pattern)
 	for _, name := range names {
-		if _, fits := fit(pattern, name); fits && 3*len(strings.Join(pieces, "")) >= len(name) ||
+		if _, fits := fit(pattern, name); fits && 3*literalLength(pattern) >= len(name) ||
 			strings.Contains(pattern, name+"}}") || strings.Contains(pattern, name+":") {
 			return name
 		}
@@ -103,15 +101,15 @@ func (q *query) faultsIn(at location) []*diag.Diagnostic {
 
 // quoted finds what a message and the words after it name. A terminal may have broken those in the middle.
 func quoted(q *query, m match) []location {
-	after := squeeze(m.pasted[m.end+1 : min(len(m.pasted), m.end+maxHead/4)])
-	text := m.gap("key", "name", "id") + " " + after.original + " " + after.between(0, len(after.text))
+	after := m.after(maxHead / 4)
+	text := m.gap("key", "name", "id") + " " + after + " " + unwrapped(after)
 	return q.quotedIn(text, func(tree.Cursor) bool { return true })
 }
 
 // ssmParameters finds the values that have a key which the message lists, or else the parameters that take a key.
 func ssmParameters(q *query, m match) []location {
-	listed, _, _ := strings.Cut(m.pasted[m.end+1:min(len(m.pasted), m.end+maxHead)], "]")
-	keys := splitList(strings.TrimLeft(squeeze(listed).between(0, len(squeeze(listed).text)), " :["))
+	listed, _, _ := strings.Cut(m.after(maxHead), "]")
+	keys := splitList(strings.TrimLeft(unwrapped(listed), " :["))
 	hasKey := func(c tree.Cursor) bool { return slices.Contains(keys, valueAmong(keys, c.Node)) }
 	return firstNonEmpty(q.inResult(hasKey), lists.Filter(q.atShape("Parameters", "*"), func(at location) bool {
 		return strings.HasPrefix(at.Node.Get("Type").Text(), "AWS::SSM::")

@@ -18,7 +18,6 @@ import (
 // A search is the work on one pasted text, in a stack and all its nested stacks.
 type search struct {
 	ctx      context.Context
-	snapshot *deploy.Snapshot
 	paste    *Paste
 	secrets  *secret.Redactor
 	patterns []*pattern
@@ -50,8 +49,8 @@ type query struct {
 	*reply
 }
 
-func newSearch(ctx context.Context, g *deploy.Graph, d *deploy.Deployment, paste *Paste, schemas *schema.Set) *search {
-	s := &search{ctx: ctx, snapshot: g.Snapshot, paste: paste, secrets: g.Secrets, patterns: newPatterns()}
+func newSearch(ctx context.Context, d *deploy.Deployment, paste *Paste, schemas *schema.Set) *search {
+	s := &search{ctx: ctx, paste: paste, secrets: d.Snapshot().Secrets, patterns: newPatterns()}
 	s.isID = map[string]bool{}
 	s.queries, s.byName, s.ownRows = map[*deploy.Level]*query{}, map[string][]*query{}, sync.OnceValue(s.findOwnRows)
 	top := d.ExpandNested(ctx, nil).Levels()
@@ -132,15 +131,16 @@ func (s *search) answerAll(reports []report) []*reply {
 	var replies []*reply
 	ends := s.otherEndsOf(reports)
 	for _, r := range reports {
-		if s.ctx.Err() == nil {
-			found := s.repliesTo(r, reports)
-			replies = append(replies, found...)
-			if r.message != nil && found[0].answer != nil {
-				found[0].answer[0] = ends.addTo(found[0].answer[0], r.match)
-				if r.event.isQuoted && len(s.queries) > 1 && s.named(r.event.stack)[0] == s.top && s.scope == s.top {
-					found[0].answer[0] = found[0].answer[0].Detail("note",
-						"the stack in the message is none of the nested stacks that these inputs make")
-				}
+		if s.ctx.Err() != nil {
+			break
+		}
+		found := s.repliesTo(r, reports)
+		replies = append(replies, found...)
+		if answer := found[0].answer; r.message != nil && answer != nil {
+			answer[0] = ends.addTo(answer[0], r.match)
+			if r.event.isQuoted && len(s.queries) > 1 && !s.isNested(r.event.stack) && s.scope == s.top {
+				const remark = "the stack in the message is none of the nested stacks that these inputs make"
+				answer[0] = answer[0].Detail("note", remark)
 			}
 		}
 	}
@@ -190,8 +190,7 @@ func (s *search) repliesTo(r report, all []report) []*reply {
 			}
 		}
 		if replies = best(replies); replies != nil {
-			ofScope := lists.Filter(replies, func(found *reply) bool { return found.about == s.scope })
-			return limited(firstNonEmpty(ofScope, replies))
+			return limited(preferring(replies, func(found *reply) bool { return found.about == s.scope }))
 		}
 	}
 	if named[0] != s.scope && named[0].Unreached == nil && r.event.resource != "" {
@@ -228,11 +227,8 @@ func (q *query) answerAsWhole(r report) []*reply {
 	return replies
 }
 
-func tryEach(stacks []*query, r report) (replies []*reply) {
-	for _, q := range stacks {
-		replies = append(replies, q.try(r))
-	}
-	return replies
+func tryEach(stacks []*query, r report) []*reply {
+	return lists.Map(stacks, func(q *query) *reply { return q.try(r) })
 }
 
 // try answers a report as if it were about this stack.

@@ -69,6 +69,9 @@ func (s *search) named(name string) []*query {
 	return s.byName[name]
 }
 
+// isNested reports whether a name stands for one of the nested stacks.
+func (s *search) isNested(name string) bool { return s.named(name)[0] != s.top }
+
 // madeByOtherItems returns the parent and the logical id of a stack that a loop makes, but not with these inputs.
 func (s *search) madeByOtherItems(name string) (outer *query, id string) {
 	from := s.paste.parentOf(name)
@@ -85,7 +88,7 @@ func (s *search) madeByOtherItems(name string) (outer *query, id string) {
 // learnParent notes which resource deploys a quoted stack whose name has another form than usual.
 // The event that quotes it may tell, or else a part of its name.
 func (s *search) learnParent(name string, e event) {
-	if s.named(name)[0] != s.top {
+	if s.isNested(name) {
 		return
 	}
 	parts := strings.Split(name, "-")
@@ -116,7 +119,7 @@ func (s *search) findOwnRows() (rows []ownRow) {
 	isTop := map[string]bool{s.top.Deployment.Settings.StackName: true}
 	for _, e := range s.paste.events {
 		for _, word := range wordsOf(e.text) {
-			for name := stackName(word); s.named(name)[0] != s.top; {
+			for name := stackName(word); s.isNested(name); {
 				name = splitGenerated(name).stack
 				isTop[name] = true
 			}
@@ -125,7 +128,7 @@ func (s *search) findOwnRows() (rows []ownRow) {
 	for i, e := range s.paste.events {
 		head, _, _ := strings.Cut(e.text, " by ") // which starts the name of another stack, as in "in use by"
 		words := wordsOf(head)
-		at := slices.IndexFunc(words, func(word string) bool { return isTop[word] || s.named(word)[0] != s.top })
+		at := slices.IndexFunc(words, func(word string) bool { return isTop[word] || s.isNested(word) })
 		if at >= 0 && e.stack == "" {
 			rows = append(rows, ownRow{i, s.named(words[at])})
 		}

@@ -83,7 +83,7 @@ func patternOf(n *tree.Node) (pattern string) {
 // calls finds the calls of a function that have computed arguments, or else all of them.
 func (q *query) calls(function string) []location {
 	all := q.inSource(func(c tree.Cursor) bool { return c.Node.IsFunction() && c.Node.Get(function) != nil })
-	return firstNonEmpty(lists.Filter(all, func(at location) bool { return at.Node.Get(function).HasFunction() }), all)
+	return preferring(all, func(at location) bool { return at.Node.Get(function).HasFunction() })
 }
 
 func namedCalls(q *query, m match) []location  { return q.calls(m.gap("function")) }
@@ -116,7 +116,7 @@ func computedLoops(q *query, _ match) []location {
 // loopsIn finds the loops of a section that have computed collections, or else all of them.
 func (q *query) loopsIn(section string) []location {
 	all := q.inSource(func(c tree.Cursor) bool { return c.Path[0].Key == section && tree.IsLoop(c.Key.Text()) })
-	return firstNonEmpty(lists.Filter(all, func(at location) bool { return isComputedLoop(at.Cursor) }), all)
+	return preferring(all, func(at location) bool { return isComputedLoop(at.Cursor) })
 }
 
 func resourceLoops(q *query, _ match) []location { return q.loopsIn("Resources") }
@@ -367,12 +367,10 @@ func parametersSection(q *query, m match) []location {
 	passed := q.inResult(func(c tree.Cursor) bool {
 		return hasShape(c.Path, "Resources", "*", "Properties", "Parameters", m.gap("names"))
 	})
-	if q.Outer != nil {
-		return passed // the parent's line is the better place
+	if q.Outer != nil || q.Parameters.Lookup(m.gap("names")) != nil {
+		return passed // for a nested stack, the parent's line is the better place
 	}
-	return append(lists.Filter(q.atShape("Parameters"), func(location) bool {
-		return q.Parameters.Lookup(m.gap("names")) == nil
-	}), passed...)
+	return append(q.atShape("Parameters"), passed...)
 }
 
 // namedSection also finds the section to whose name a client has added the file's byte order mark.
