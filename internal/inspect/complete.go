@@ -44,7 +44,7 @@ func (f *File) Complete(ctx context.Context, text string, offset int, environmen
 			continue
 		}
 		for _, v := range views {
-			c := &completion{mentioner: mentioner{view: v}, way: wayToMark(root, offset)}
+			c := &completion{view: v, way: wayToMark(root, offset)}
 			c.offer()
 			labels, typed = append(labels, c.labels...), len(c.typed)
 		}
@@ -97,7 +97,7 @@ func wayToMark(root *tree.Node, offset int) []tree.Cursor {
 
 // A completion is the work for one stack.
 type completion struct {
-	mentioner
+	*view
 	// way leads to the mark, and typed is the part of a name that is before it.
 	way    []tree.Cursor
 	typed  string

@@ -78,7 +78,6 @@ func (s *server) chooseEnvironment(r *request, name string) error {
 // showExpansion returns the URI of the preview, so that an editor which cannot be asked to show it can open it.
 func (s *server) showExpansion(r *request, loop string) (any, error) {
 	s.mutex.Lock()
-	p := &preview{source: r.name, loop: loop}
 	name := strings.TrimSuffix(filepath.Base(r.name), filepath.Ext(r.name)) + strings.TrimPrefix(loop, "Fn::ForEach:")
 	name = strings.Map(func(r rune) rune {
 		if strings.ContainsRune(`<>:"/\|?*%`, r) {
@@ -86,13 +85,11 @@ func (s *server) showExpansion(r *request, loop string) (any, error) {
 		}
 		return r
 	}, name) + ".expanded.yaml"
-	for s.previews[name] != nil && (s.previews[name].source != p.source || s.previews[name].loop != loop) {
+	for s.previews[name] != nil && (s.previews[name].source != r.name || s.previews[name].loop != loop) {
 		name = "_" + name
 	}
-	if s.previews[name] == nil {
-		s.previews[name] = p
-	}
-	p = s.previews[name]
+	p := cmp.Or(s.previews[name], &preview{source: r.name, loop: loop})
+	s.previews[name] = p
 	s.mutex.Unlock()
 
 	uri, err := s.update(name, p)

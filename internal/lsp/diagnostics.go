@@ -11,14 +11,12 @@ import (
 
 // checkForever checks the documents that are out of date, the latest first.
 func (s *server) checkForever() {
-	for {
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-s.wake:
-		}
-		for s.ctx.Err() == nil && s.checkNext() {
-			continue
+	for s.ctx.Err() == nil {
+		if !s.checkNext() {
+			select {
+			case <-s.ctx.Done():
+			case <-s.wake:
+			}
 		}
 	}
 }

@@ -39,22 +39,8 @@ func (s *stream) WriteObject(message any) error {
 // ReadObject answers each malformed message with an error, and goes on to the next.
 func (s *stream) ReadObject(message any) error {
 	for {
-		length, err := s.readHeader()
-		if err != nil {
-			return err
-		}
-		failure := jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the message is too large"}
-		if length > maxMessage {
-			_, err = io.CopyN(io.Discard, s.in, length)
-		} else {
-			body := make([]byte, length)
-			if _, err = io.ReadFull(s.in, body); err == nil {
-				if failure = decode(body, message); failure.Code == 0 {
-					return nil
-				}
-			}
-		}
-		if err != nil {
+		failure, err := s.read(message)
+		if failure == nil || err != nil {
 			return err
 		}
 		if err := s.WriteObject(object{"jsonrpc": "2.0", "id": nil, "error": failure}); err != nil {
@@ -63,16 +49,29 @@ func (s *stream) ReadObject(message any) error {
 	}
 }
 
-func decode(body []byte, message any) (failure jsonrpc2.Error) {
+// read decodes the next message. The failure says that it is malformed, and the error that the input has ended.
+func (s *stream) read(message any) (failure *jsonrpc2.Error, err error) {
+	length, err := s.readHeader()
+	if err != nil {
+		return nil, err
+	}
+	if length > maxMessage {
+		_, err = io.CopyN(io.Discard, s.in, length)
+		return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the message is too large"}, err
+	}
+	body := make([]byte, length)
+	if _, err = io.ReadFull(s.in, body); err != nil {
+		return nil, err
+	}
 	// The library leaves a part of a message behind if it fails, and would take that for a part of the next one.
 	reflect.ValueOf(message).Elem().SetZero()
 	if err := json.Unmarshal(body, message); err != nil {
-		failure.Code, failure.Message = jsonrpc2.CodeInvalidRequest, err.Error()
+		failure = &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: err.Error()}
 		if !json.Valid(body) {
 			failure.Code = jsonrpc2.CodeParseError
 		}
 	}
-	return failure
+	return failure, nil
 }
 
 // readHeader returns the length of the next message. It passes over anything before that.
