@@ -76,7 +76,9 @@ func (s *server) checkNext() (hasChecked bool) {
 
 // findings returns the diagnostics of each file, and what was read. The first is nil for a file that is left alone.
 // A file with a syntax error keeps the diagnostics of its last good version too.
-func (s *server) findings(ctx context.Context, a, good *analysis) (found map[string][]diagnostic, reads map[string]stamp) {
+func (s *server) findings(
+	ctx context.Context, a, good *analysis,
+) (found map[string][]diagnostic, reads map[string]stamp) {
 	reads = map[string]stamp{}
 	defer s.survive(nil)
 	if inspection, err := a.inspect(); inspection == nil && err == nil {

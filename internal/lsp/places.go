@@ -5,7 +5,8 @@ import "github.com/cfnx/cfnx/transform"
 // A locator turns the ranges of an analysis into those of the editor, whose text may be a later one.
 type locator struct {
 	*server
-	*analysis
+	analysis *analysis
+	name     string
 	// now is the editor's text, and move leads there from that of the analysis.
 	now  *text
 	move func(offset int, isEnd bool) int
@@ -15,7 +16,8 @@ type locator struct {
 }
 
 func (s *server) locatorOf(a *analysis, now *text) *locator {
-	return &locator{s, a, now, a.text.movesTo(now), map[string]*text{}, map[string]string{"": a.name, a.name: a.name}}
+	names := map[string]string{"": a.name, a.name: a.name}
+	return &locator{s, a, a.name, now, a.text.movesTo(now), map[string]*text{}, names}
 }
 
 // fileOf returns the name of a range's file. A range with none is at the start of the document.
@@ -30,7 +32,7 @@ func (l *locator) rangeOf(r transform.Range) textRange {
 	from, to, move := l.analysis.text, l.now, l.move
 	if l.fileOf(r) != l.name {
 		if l.others[r.File] == nil {
-			l.others[r.File] = newText(l.snapshot.Text(r.File))
+			l.others[r.File] = newText(l.analysis.snapshot.Text(r.File))
 		}
 		from, to = l.others[r.File], l.others[r.File]
 		move = from.movesTo(to)
@@ -42,8 +44,8 @@ func (l *locator) rangeOf(r transform.Range) textRange {
 
 func (l *locator) locationOf(r transform.Range) location {
 	at := l.rangeOf(r)
-	l.server.mutex.Lock()
-	defer l.server.mutex.Unlock()
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
 	return location{l.uriOf(l.fileOf(r)), at}
 }
 

@@ -199,7 +199,7 @@ func (r *request) codeActions() any {
 			(r.Range == nil || r.Range.touches(at))
 	}
 	if r.analysis.text == r.now { // an edit for another version could damage the text
-		for _, d := range r.check(r.ctx) {
+		for _, d := range r.analysis.check(r.ctx) {
 			if r.fileOf(placeOf(d)) != r.name || !isAsked(quickFix, wholeLines(r.rangeOf(placeOf(d)))) {
 				continue
 			}
