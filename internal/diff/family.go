@@ -76,6 +76,8 @@ type nesting struct {
 	losesInstances bool
 }
 
+func (n nesting) isUnseen() bool { return n.trial == nil }
+
 // addChild adds the nested stack of a resource. Its edge is nil on a side that does not deploy it.
 // Instances, if set, are those of a stack set that this is about.
 func (t *trial) addChild(edges [2]*deploy.Edge, instances []string) {

@@ -16,7 +16,7 @@ import (
 
 // finishNested adds the risks to the resource of a nested stack.
 func (t *trial) finishNested(e *entry, children []nesting) {
-	isSeen := !slices.ContainsFunc(children, func(child nesting) bool { return child.trial == nil })
+	isSeen := !slices.ContainsFunc(children, nesting.isUnseen)
 	// A stack that takes a revision, such as a task definition, is there to be given the next one.
 	isPassedOn := func(d Detail) bool { return len(d.Path) > 1 && deploy.IsPassedOn(d.Path[1].Key) && !d.isRevision }
 	isHalfRead := func(child nesting) bool {
@@ -100,7 +100,10 @@ func (t *trial) examineNested(id string, was, now side) {
 			t.ways = map[string]*explore.Unit{}
 		}
 		t.ways[id] = cmp.Or(t.ways[id], &explore.Unit{})
-		t.Branch(t.ways[id], t.PathOf(t.values, reads), explore.NamedValues)
+		path := t.PathOf(t.values, reads)
+		if t.Branch(t.ways[id], path, explore.NamedValues); path.CanBeTaken() {
+			t.noteAbsentChildren(id, was.isOn || now.isOn)
+		}
 	}
 	for _, child := range t.children[id] {
 		if edge := cmp.Or(child.edges[1], child.edges[0]); edge.IsDoubtful && edge.Child != nil {
@@ -111,6 +114,38 @@ func (t *trial) examineNested(id string, was, now side) {
 			child.mayBeSwitched = t.mayBeSwitched || t.isSwitched(was, now)
 		} else if t.PathOf(t.values, reads).CanBeTaken() {
 			t.noteUnread(child.edges)
+		}
+	}
+}
+
+// noteAbsentChildren finds the stacks that the first trial has for a resource, and that this one does not deploy.
+// The first trial has every stack whose condition it cannot decide, even one that no inputs lead to.
+func (t *trial) noteAbsentChildren(id string, isOn bool) {
+	children := t.children[id]
+	if t.base == nil || isOn && children == nil || slices.ContainsFunc(children, nesting.isUnseen) {
+		return
+	}
+	for _, first := range t.base.children[id] {
+		isSame := func(child nesting) bool { return child.survey == first.survey }
+		if !first.isUnseen() && !slices.ContainsFunc(children, isSame) {
+			first.noteSwitchedOff()
+		}
+	}
+}
+
+// noteSwitchedOff records, for each entry of a stack and of those within it, a case in which neither side has it.
+func (n nesting) noteSwitchedOff() {
+	if n.isUnseen() {
+		return
+	}
+	for _, r := range n.order {
+		if a := r.parts[gate]; a != nil {
+			a.isCompared = true
+		}
+	}
+	for _, children := range n.children {
+		for _, child := range children {
+			child.noteSwitchedOff()
 		}
 	}
 }
