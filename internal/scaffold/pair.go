@@ -26,14 +26,22 @@ type fit struct {
 
 // rank orders the fits of one file. A name is better evidence than keys, since many templates share those.
 func (f fit) rank() []int {
-	nearness := 2 * f.folders
-	if f.isBeside {
-		nearness++
-	}
 	if f.naming > 0 {
-		return []int{f.naming, nearness, f.keys, -f.lacking, f.likeness}
+		return []int{f.naming, nearness(f.folders, f.isBeside), f.keys, -f.lacking, f.likeness}
 	}
-	return []int{0, f.keys, nearness, -f.lacking, f.likeness}
+	return []int{0, f.keys, nearness(f.folders, f.isBeside), -f.lacking, f.likeness}
+}
+
+func nearness(folders int, isBeside bool) int {
+	if isBeside {
+		return 2*folders + 1
+	}
+	return 2 * folders
+}
+
+// compareFits puts the better one first.
+func compareFits(a, b fit) int {
+	return cmp.Or(slices.Compare(b.rank(), a.rank()), strings.Compare(a.path, b.path))
 }
 
 // place gives each of the values to the templates that it is for, or says why it has none.
@@ -79,12 +87,9 @@ func (s *survey) templatesFor(v *values) (templates []*template, reason string) 
 }
 
 func (s *survey) choose(v *values) (templates []*template, reason string) {
-	fits := s.fits(v)
-	isGeneral := isForAnyStack(v)
-	good := lists.Filter(fits, func(f fit) bool { return f.isGood(v, isGeneral) })
-	tied := lists.Filter(good, func(f fit) bool { return slices.Equal(f.rank(), good[0].rank()) })
-	if len(good) == 0 || good[0].naming == 0 {
-		if served := s.served(v, fits); len(served) > 1 {
+	tied := s.bestFits(v)
+	if len(tied) == 0 || tied[0].naming == 0 {
+		if served := s.served(v); len(served) > 1 {
 			return served, ""
 		}
 	}
@@ -99,50 +104,72 @@ func (s *survey) choose(v *values) (templates []*template, reason string) {
 	return nil, "no template here fits it"
 }
 
-// fits returns the templates that share a key or a name with some values, the best first.
-func (s *survey) fits(v *values) (fits []fit) {
-	keys := map[*template]int{}
-	for _, key := range v.keys {
-		for _, t := range s.declaring[key] {
-			keys[t]++
+// bestFits returns the good fits of some values that have the highest rank, sorted by path.
+func (x *index) bestFits(v *values) (best []fit) {
+	fitOf, isGeneral, isTried := v.fitter(), isForAnyStack(v), map[*template]bool{}
+	var rank []int
+	for _, shelf := range x.shelves(v) {
+		if best != nil && slices.Compare(shelf.rank, rank[:len(shelf.rank)]) < 0 {
+			break
 		}
-	}
-	if len(v.keys) == 0 { // it can fit only by name, and only by the whole of one
-		for _, t := range s.called[strings.Join(slices.DeleteFunc(v.lastWords(), isStage), "-")] {
-			keys[t] = 0
-		}
-	}
-	wordsBelow := map[int][]string{}
-	for t := range keys {
-		f := fit{template: t, keys: keys[t], folders: sharedFolders(t.path, v.path)}
-		f.isBeside = strings.HasPrefix(v.path, strings.TrimSuffix(t.path, path.Base(t.path)))
-		for _, name := range t.required {
-			if _, isGiven := slices.BinarySearch(v.keys, name); !isGiven {
-				f.lacking++
+		for _, t := range shelf.templates {
+			if isTried[t] {
+				continue
 			}
+			isTried[t] = true
+			f := fitOf(t)
+			switch order := slices.Compare(f.rank(), rank); {
+			case order < 0 || !f.isGood(v, isGeneral):
+			case order > 0:
+				best, rank = []fit{f}, f.rank()
+			default:
+				best = append(best, f)
+			}
+		}
+	}
+	slices.SortFunc(best, compareFits)
+	return best
+}
+
+// fitter returns a function that tells how well the values suit a template.
+func (v *values) fitter() func(*template) fit {
+	wordsBelow := map[int][]string{}
+	return func(t *template) fit {
+		folder, _ := path.Split(t.path)
+		f := fit{
+			template: t, keys: v.countGiven(t.parameters), lacking: len(t.required) - v.countGiven(t.required),
+			folders: sharedFolders(t.path, v.path), isBeside: strings.HasPrefix(v.path, folder),
 		}
 		if wordsBelow[f.folders] == nil {
 			wordsBelow[f.folders] = v.wordsBelow(f.folders)
 		}
 		below := wordsBelow[f.folders]
 		f.likeness = len(t.name) - len(without(t.name, below))
-		if hasInRow(withoutFillers(slices.Clone(below)), t.name) {
+		if hasInRow(withoutFillers(below), t.name) {
 			f.naming = 2 * len(t.name)
 		}
 		if hasInRow(below, t.folderName) || f.isBeside && (f.naming > 0 || len(t.name) == 0 && t.folderName != nil) {
 			f.naming++
 		}
-		fits = append(fits, f)
+		return f
 	}
-	slices.SortFunc(fits, func(a, b fit) int {
-		return cmp.Or(slices.Compare(b.rank(), a.rank()), strings.Compare(a.path, b.path))
-	})
-	return fits
 }
+
+func (v *values) countGiven(names []string) (count int) {
+	for _, name := range names {
+		if _, isGiven := slices.BinarySearch(v.keys, name); isGiven {
+			count++
+		}
+	}
+	return count
+}
+
+// isMostly reports whether a number of keys is most of those that the values have.
+func (v *values) isMostly(keys int) bool { return 5*keys >= 4*len(v.keys) }
 
 // isGood reports whether a fit is too close to be chance. IsGeneral is what isForAnyStack says of the values.
 func (f fit) isGood(v *values, isGeneral bool) bool {
-	isMost := 5*f.keys >= 4*len(v.keys)
+	isMost := v.isMostly(f.keys)
 	givesEnough := 2*f.lacking <= len(f.required)
 	switch {
 	case f.naming > 0 && v.isCertain:
@@ -167,25 +194,20 @@ func isForAnyStack(v *values) bool {
 }
 
 // served returns the nearest templates that share one file: it has all that each needs, and little that none takes.
-func (s *survey) served(v *values, fits []fit) (served []*template) {
+func (x *index) served(v *values) []*template {
 	if !isForAnyStack(v) {
 		return nil
 	}
-	nearest := 0
-	for _, f := range fits {
-		nearest = max(nearest, f.folders)
-	}
-	isServed := map[*template]bool{}
-	for _, f := range fits {
-		if f.parent == nil && f.folders == nearest && f.lacking == 0 && 2*f.keys >= f.parameters {
-			served, isServed[f.template] = append(served, f.template), true
-		}
-	}
-	unused := slices.DeleteFunc(slices.Clone(v.keys), func(key string) bool {
-		return slices.ContainsFunc(s.declaring[key], func(t *template) bool { return isServed[t] })
+	fits := lists.Filter(lists.Map(x.nearest(v), v.fitter()), func(f fit) bool {
+		return f.parent == nil && f.lacking == 0 && 2*f.keys >= len(f.parameters)
 	})
-	if 5*len(unused) > len(v.keys) {
+	var declared []string
+	for _, f := range fits {
+		declared = append(declared, f.parameters...)
+	}
+	if !v.isMostly(v.countGiven(lists.Distinct(declared))) {
 		return nil
 	}
-	return served
+	slices.SortFunc(fits, compareFits)
+	return lists.Map(fits, func(f fit) *template { return f.template })
 }

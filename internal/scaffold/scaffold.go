@@ -36,9 +36,8 @@ type survey struct {
 	// templates are sorted by path, and include those that are left out, since a glob must not match them.
 	templates []*template
 	byPath    map[string]*template
-	// declaring has the usable templates by the name of each of their parameters, and called by their names.
-	declaring, called map[string][]*template
-	unplaced          []Unplaced
+	*index
+	unplaced []Unplaced
 }
 
 // Write drafts the project file of the working folder. It reads no project file, and runs no macro.
@@ -54,6 +53,7 @@ func Write(ctx context.Context, from *deploy.Snapshot, usesGit bool) (*Draft, er
 	options.Root = cmp.Or(options.Root, source.FindRoot(from.Files, "."))
 	s := &survey{Snapshot: deploy.Open(from.Files, options, from.Progress)}
 	others := s.findTemplates(ctx, lists.Map(names, filepath.ToSlash), versioned(usesGit))
+	s.index = newIndex(s.templates)
 	s.findNested(ctx)
 	s.place(s.findValues(ctx, others))
 	if ctx.Err() != nil {
@@ -100,12 +100,12 @@ func versioned(usesGit bool) func(name string) bool {
 		return all
 	}
 	defer repository.Close()
-	index, err := repository.At("")
+	staged, err := repository.At("")
 	if err != nil {
 		return all
 	}
 	known := map[string]bool{}
-	for _, path := range index.Paths() {
+	for _, path := range staged.Paths() {
 		known[filepath.ToSlash(repository.Name(path))] = true
 	}
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(known)), filepath.IsLocal) {

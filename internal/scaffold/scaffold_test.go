@@ -16,6 +16,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/source"
 )
@@ -104,6 +105,68 @@ func TestShorteningKeepsEachDeployment(t *testing.T) {
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatalf("seed %d, -want +got:\n%s\n%s", seed, diff, draft.Text)
+		}
+	}
+}
+
+// The index only saves time: it gives the fits that comparing the values with every template gives.
+func TestTheIndexFindsTheBestFits(t *testing.T) {
+	for seed := range uint64(2000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+		somePath := func(extension string) string {
+			folder := func() string { return pick("", "", "app", "db", "app-db", "templates", "prod") }
+			return path.Join(folder(), folder(), pick("app", "db", "app-db", "main", "db-dev", "dev", "x")+extension)
+		}
+		someKeys := func() []string {
+			return lists.Filter(strings.Fields("A B C D E F"), func(string) bool { return random.IntN(4) > 0 })
+		}
+		files := map[string][]byte{}
+		for range 1 + random.IntN(10) {
+			declare := func(key string) string { return key + ": {Type: String" + pick("", ", Default: x") + "}" }
+			files[somePath(".yaml")] = fmt.Appendf(nil, "Parameters: {%s}\nResources: {Queue: {Type: AWS::SQS::Queue}}",
+				strings.Join(lists.Map(someKeys(), declare), ", "))
+		}
+		s := &survey{Snapshot: deploy.Open(source.Memory(files), project.Options{Root: "."}, nil)}
+		s.findTemplates(t.Context(), slices.Sorted(maps.Keys(files)), func(string) bool { return true })
+		v := &values{path: somePath(".json"), keys: someKeys(), isCertain: random.IntN(3) > 0}
+		if v.keys == nil {
+			continue
+		}
+
+		isGood := func(f fit) bool { return f.isGood(v, isForAnyStack(v)) }
+		good := lists.Filter(lists.Map(s.templates, v.fitter()), isGood)
+		slices.SortFunc(good, compareFits)
+		want := lists.Filter(good, func(f fit) bool { return slices.Equal(f.rank(), good[0].rank()) })
+		if got := newIndex(s.templates).bestFits(v); !slices.Equal(got, want) {
+			t.Fatalf("seed %d: got %v, want %v", seed, got, want)
+		}
+	}
+}
+
+func BenchmarkWrite(b *testing.B) {
+	const body = "Parameters: {Stage: {Type: String}}\nResources: {Queue: {Type: AWS::SQS::Queue}}\n"
+	layouts := [][3]string{
+		{"by folder", "team%d/template.yaml", "team%d/dev.json"},
+		{"by keys", "team%d/app.yaml", "team%d/dev.json"},
+		{"by one name", "team%d/infra/app.yaml", "team%d/params/app-dev.json"},
+		{"by many names", "templates/app%d.yaml", "params/app%d-dev.json"},
+	}
+	for _, layout := range layouts {
+		for _, count := range []int{100, 1000} {
+			files := map[string][]byte{}
+			for i := range count {
+				files[fmt.Sprintf(layout[1], i)] = []byte(body)
+				files[fmt.Sprintf(layout[2], i)] = []byte(`{"Parameters": {"Stage": "dev"}}`)
+			}
+			b.Run(fmt.Sprint(layout[0], "/", count), func(b *testing.B) {
+				for b.Loop() {
+					snapshot := deploy.Open(source.Memory(files), project.Options{Root: "."}, nil)
+					if _, err := Write(b.Context(), snapshot, false); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
 		}
 	}
 }

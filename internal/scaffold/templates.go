@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -20,9 +19,8 @@ type template struct {
 	source *deploy.Template
 	// isUsable is false for one that is left out, whatever else is found.
 	isUsable bool
-	// parameters is how many it declares, and required are those that have no default.
-	parameters int
-	required   []string
+	// parameters are those that it declares, and required those of them that have no default.
+	parameters, required []string
 	// name and folderName are the words that tell it from other templates. Either may be empty.
 	name, folderName []string
 	// parent is a template that has this one as a nested stack, or nil.
@@ -46,7 +44,7 @@ func isFixture(name string) bool {
 
 // findTemplates reads the templates among some files, and returns the other files that may hold values.
 func (s *survey) findTemplates(ctx context.Context, names []string, isVersioned func(string) bool) (others []string) {
-	s.byPath, s.declaring, s.called = map[string]*template{}, map[string][]*template{}, map[string][]*template{}
+	s.byPath = map[string]*template{}
 	progress := deploy.Progress{To: s.Progress, Label: "reading"}
 	isTemplate := deploy.Map(ctx, names, progress, func(name string) bool {
 		return deploy.IsTemplateFile(s.Files, name)
@@ -80,7 +78,7 @@ func (s *survey) declare(t *template) {
 	}
 	t.isUsable = true
 	for _, p := range t.source.Parameters().Declared {
-		t.parameters, s.declaring[p.Name] = t.parameters+1, append(s.declaring[p.Name], t)
+		t.parameters = append(t.parameters, p.Name)
 		if p.Attribute("Default") == nil {
 			t.required = append(t.required, p.Name)
 		}
@@ -88,10 +86,6 @@ func (s *survey) declare(t *template) {
 	t.name, t.folderName = withoutFillers(words(stem(t.path))), words(path.Base(path.Dir(t.path)))
 	if len(t.folderName) == 1 && (isIn(fillers, t.folderName[0]) || isStage(t.folderName[0])) {
 		t.folderName = nil
-	}
-	key := cmp.Or(strings.Join(t.name, "-"), strings.Join(t.folderName, "-"))
-	if key != "" {
-		s.called[key] = append(s.called[key], t)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -64,13 +65,13 @@ func isRegion(word string) bool {
 
 // withoutFillers returns the words that are not fillers.
 func withoutFillers(words []string) []string {
-	return slices.DeleteFunc(words, func(word string) bool { return isIn(fillers, word) })
+	return lists.Filter(words, func(word string) bool { return !isIn(fillers, word) })
 }
 
 // without returns the words that none of the other lists has.
 func without(words []string, others ...[]string) []string {
 	unwanted := slices.Concat(others...)
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(unwanted, word) })
+	return lists.Filter(words, func(word string) bool { return !slices.Contains(unwanted, word) })
 }
 
 // hasInRow reports whether some words, of which there is at least one, appear in a row.
