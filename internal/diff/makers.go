@@ -1,11 +1,8 @@
 package diff
 
 import (
-	"path"
-	"slices"
 	"strings"
 
-	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -19,8 +16,8 @@ func (s *Stack) PointAtMakers() {
 		c := &s.Changes[i]
 		if isMade(c.Span) && c.Section == "Resources" {
 			template, _ := c.Span.File.Tree.(*tree.Node)
-			if maker, _ := makerOf(c.ID, template.Get("Resources")); maker != nil {
-				c.Span = maker.Span()
+			if maker := sam.MakerOf(c.ID, template.Get("Resources"), mayMake); maker.Key != nil {
+				c.Span = maker.Key.Span()
 			}
 		}
 		for j, d := range c.Details {
@@ -31,28 +28,8 @@ func (s *Stack) PointAtMakers() {
 	}
 }
 
-// makerOf returns the key of the written resource that SAM has made an id from, and how well it fits.
-// That is the one whose own id is the longest prefix of the id, or the first with an event for an implicit API.
-func makerOf(id string, resources *tree.Node) (key *tree.Node, best int) {
-	isEventOfID := func(event tree.Member) bool { return sam.IsFromEvent(id, event.Value) }
-	for _, m := range resources.Members() {
-		candidate, fit := m.Key, 0
-		switch {
-		case tree.IsLoop(m.Name()):
-			candidate, fit = makerOf(id, m.Value.Item(2))
-		case !strings.HasPrefix(m.Value.Get("Type").Text(), sam.TypePrefix) && m.Value.Get("Connectors") == nil:
-		case slices.ContainsFunc(m.Value.Get("Properties").Get("Events").Members(), isEventOfID):
-			fit = 1
-		default:
-			pieces, _ := lang.SplitKey(m.Name())
-			glob := strings.Join(pieces, "*") + "*"
-			if matches, _ := path.Match(glob, id); matches { // a malformed id matches nothing
-				fit = len(glob)
-			}
-		}
-		if fit > best {
-			key, best = candidate, fit
-		}
-	}
-	return key, best
+// mayMake reports whether SAM may make resources from a written resource or loop.
+func mayMake(m tree.Member) bool {
+	return tree.IsLoop(m.Name()) || strings.HasPrefix(m.Value.Get("Type").Text(), sam.TypePrefix) ||
+		m.Value.Get("Connectors") != nil
 }

@@ -56,7 +56,7 @@ func (s *safetyCheck) openRoutes(d deployed) map[string]state {
 		return nil
 	}
 	routes := map[string]state{}
-	for _, event := range d.body.Get("Properties").Get("Events").Members() {
+	for _, event := range sam.Events(d.body) {
 		for _, implicit := range sam.ImplicitAPIs() {
 			if event.Value.Get("Type").Text() != implicit.Event {
 				continue

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/source"
@@ -175,33 +174,27 @@ func (q *query) resource(id string, within tree.Path) (location, bool) {
 // serverlessOwner finds the resource, or the event of one, from which SAM makes a logical id.
 // If SAM has run, its resources no longer have serverless types.
 func (q *query) serverlessOwner(id string, hasRun bool) (tree.Cursor, bool) {
-	for end := min(len(id), lang.MaxNameLength) - 1; end > 0; end-- {
-		member := q.resources.Member(id[:end])
-		isOwner := strings.HasPrefix(member.Value.Get("Type").Text(), sam.TypePrefix)
+	maker := sam.MakerOf(id, q.Template.Get("Resources"), func(m tree.Member) bool {
 		if hasRun {
-			isOwner = member.Key != nil && member.Key.Span().Call() == nil
+			return m.Key.Span().Call() == nil
 		}
-		if isOwner {
-			return eventOf(tree.Cursor{Path: tree.PathOf("Resources")}.Into(member), id[end:]), true
-		}
+		return strings.HasPrefix(m.Value.Get("Type").Text(), sam.TypePrefix)
+	})
+	if maker.Key == nil {
+		return tree.Cursor{}, false
 	}
-	// An implicit API belongs to the events that do not name an API.
-	if sam.IsSharedID(id) {
-		events := q.inResult(func(c tree.Cursor) bool {
-			return hasShape(c.Path, "*", "*", "*", "Events", "*") && sam.IsFromEvent(id, c.Node)
-		})
-		if len(events) > 0 {
-			return events[0].Cursor, true
-		}
-	}
-	return tree.Cursor{}, false
+	return eventOf(tree.Cursor{Path: tree.PathOf("Resources")}.Into(maker), id), true
 }
 
-// eventOf returns the event of a SAM resource with the longest name that starts suffix, or else the resource.
-func eventOf(owner tree.Cursor, suffix string) tree.Cursor {
+// eventOf returns the event of a SAM resource that an id is made for, or else the resource. That is the one with the
+// longest name that follows the resource's own in the id, or the first that needs the implicit API of that id.
+func eventOf(owner tree.Cursor, id string) tree.Cursor {
+	suffix, isOwn := strings.CutPrefix(id, owner.Key.Text())
 	best, longest := owner, -1
-	for name := range owner.Node.Get("Properties").Get("Events").Keys() {
-		if strings.HasPrefix(suffix, name) && len(name) > longest {
+	for _, event := range sam.Events(owner.Node) {
+		name := event.Name()
+		if isOwn && strings.HasPrefix(suffix, name) && len(name) > longest ||
+			!isOwn && longest < 0 && sam.IsFromEvent(id, event.Value) {
 			best, _ = owner.Find(tree.PathOf("Properties", "Events", name))
 			longest = len(name)
 		}
