@@ -7,13 +7,14 @@ import (
 	"unicode"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lists"
 )
 
 // A picture has one box for each template in each environment, however often it is nested there.
 type picture struct {
 	ids    map[box]int
-	boxes  groups[string, string] // by environment
-	arrows groups[arrow, string]
+	boxes  []box
+	arrows []arrow
 }
 
 type box struct {
@@ -23,6 +24,12 @@ type box struct {
 }
 
 type arrow struct {
+	route
+	label string
+}
+
+// A route is what arrows must share to be drawn as one.
+type route struct {
 	from, to    int
 	line, marks string
 }
@@ -35,16 +42,17 @@ func Mermaid(stacks []*Stack) string {
 	}
 	var text strings.Builder
 	text.WriteString("flowchart LR\n")
-	for i, environment := range p.boxes.keys {
-		if boxes := p.boxes.values[environment]; environment == "" {
+	for i, together := range lists.GroupBy(p.boxes, func(b box) string { return b.environment }) {
+		if boxes, environment := lists.Map(together, p.draw), together[0].environment; environment == "" {
 			fmt.Fprintf(&text, "  %s\n", strings.Join(boxes, "\n  "))
 		} else {
 			fmt.Fprintf(&text, "  subgraph e%d[%s]\n", i, quote(environment))
 			fmt.Fprintf(&text, "    %s\n  end\n", strings.Join(boxes, "\n    "))
 		}
 	}
-	for _, a := range p.arrows.keys {
-		label := quote(shortList(p.arrows.values[a], "and") + a.marks)
+	for _, same := range lists.GroupBy(p.arrows, func(a arrow) route { return a.route }) {
+		a, labels := same[0], lists.Map(same, func(a arrow) string { return a.label })
+		label := quote(shortList(labels, "and") + a.marks)
 		fmt.Fprintf(&text, "  s%d %s|%s| s%d\n", a.from, a.line, label, a.to)
 	}
 	return text.String()
@@ -52,19 +60,23 @@ func Mermaid(stacks []*Stack) string {
 
 func (p *picture) id(b box) int {
 	if p.ids[b] == 0 {
-		p.ids[b] = len(p.ids) + 1
-		format := "s%d([%s])"
-		if b.isTemplate {
-			format = "s%d[%s]"
-		}
-		p.boxes.add(b.environment, fmt.Sprintf(format, p.ids[b], quote(b.label)))
+		p.ids[b], p.boxes = len(p.boxes)+1, append(p.boxes, b)
 	}
 	return p.ids[b]
 }
 
+func (p *picture) draw(b box) string {
+	if b.isTemplate {
+		return fmt.Sprintf("s%d[%s]", p.ids[b], quote(b.label))
+	}
+	return fmt.Sprintf("s%d([%s])", p.ids[b], quote(b.label))
+}
+
 func (p *picture) add(s *Stack, environment string) {
 	own := p.id(box{environment, s.Template, true})
-	connect := func(to box, line, label, marks string) { p.arrows.add(arrow{own, p.id(to), line, marks}, label) }
+	connect := func(to box, line, label, marks string) {
+		p.arrows = append(p.arrows, arrow{route{own, p.id(to), line, marks}, label})
+	}
 	for _, child := range s.Children {
 		connect(box{environment, child.Template, true}, "-->", child.Resource, child.marks())
 		p.add(child, environment)

@@ -8,22 +8,6 @@ import (
 	"github.com/cfnx/cfnx/internal/lists"
 )
 
-// groups collects values under keys, and keeps the order in which the keys first come.
-type groups[K comparable, V any] struct {
-	keys   []K
-	values map[K][]V
-}
-
-func (g *groups[K, V]) add(key K, value V) {
-	if g.values == nil {
-		g.values = map[K][]V{}
-	}
-	if g.values[key] == nil {
-		g.keys = append(g.keys, key)
-	}
-	g.values[key] = append(g.values[key], value)
-}
-
 // shortList lists as many different words as fit on a line, and counts the rest.
 func shortList(words []string, conjunction string) string {
 	const width = 70
@@ -94,12 +78,13 @@ func branchesOf(s *Stack, environment string) (branches []string) {
 		names := shortList(lists.Map(same, Import.label), "and")
 		branches = append(branches, draw("imports "+originOf(same[0])+": "+names))
 	}
-	var children groups[string, string]
-	for _, child := range s.Children {
-		children.add(draw(child.Template+child.marks(), branchesOf(child, environment)...), child.Resource)
-	}
-	for _, drawn := range children.keys {
-		branches = append(branches, draw(shortList(children.values[drawn], "and"))+": "+drawn)
+	type child struct{ resource, drawn string }
+	children := lists.Map(s.Children, func(c *Stack) child {
+		return child{c.Resource, draw(c.Template+c.marks(), branchesOf(c, environment)...)}
+	})
+	for _, same := range lists.GroupBy(children, func(c child) string { return c.drawn }) {
+		resources := lists.Map(same, func(c child) string { return c.resource })
+		branches = append(branches, draw(shortList(resources, "and"))+": "+same[0].drawn)
 	}
 	for _, gap := range s.NotFollowed {
 		line := "not followed: " + gap.Reason
