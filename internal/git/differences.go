@@ -51,7 +51,7 @@ func (t Tree) list(start, top string, files map[string]listed, followed map[stri
 		return
 	}
 	t.Revision = s
-	for _, file := range s.pathsUnder(start) {
+	for _, file := range s.PathsUnder(start) {
 		rest, _ := source.Under(start, file)
 		f, as := listed{s.entries[file], filepath.Join(s.repository.Top, file), t}, path.Join(top, rest)
 		if _, isChanged := slices.BinarySearch(s.changes, file); isChanged && t.IsWorkTree {
@@ -68,9 +68,9 @@ func (t Tree) list(start, top string, files map[string]listed, followed map[stri
 	}
 }
 
-// pathsUnder returns those of Paths that are a path, or are under it.
-func (s *Revision) pathsUnder(start string) []string {
-	paths := s.sortedPaths()
+// PathsUnder returns those of Paths that are a path, or are under it.
+func (s *Revision) PathsUnder(start string) []string {
+	paths := s.Paths()
 	if start == "." {
 		return paths
 	}

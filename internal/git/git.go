@@ -7,8 +7,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -155,6 +157,15 @@ func (r *Repository) Path(name string) (string, bool) {
 		}
 	}
 	return filepath.ToSlash(path), inside
+}
+
+// Upwards yields a path and each folder above it, ending with ".".
+func Upwards(start string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := start; yield(at) && at != "."; {
+			at = path.Dir(at)
+		}
+	}
 }
 
 // Name returns the name of a path, relative to the working folder.

@@ -16,11 +16,13 @@ func (s *Revision) Ignores(name string) bool {
 	if !inside || s.entries[file].id != "" {
 		return false
 	}
-	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+	var rules []string
+	for dir := range Upwards(path.Dir(file)) {
 		if open := s.submodules[dir]; open != nil {
 			submodule, err := open()
 			return err == nil && submodule.Ignores(name)
 		}
+		rules = append(rules, path.Join(dir, ".gitignore"))
 	}
 	checkIgnore := func(options ...string) bool {
 		_, err := s.repository.run(append(options, "check-ignore", "-q", "./"+file)...)
@@ -28,11 +30,6 @@ func (s *Revision) Ignores(name string) bool {
 	}
 	if _, isChanged := slices.BinarySearch(s.changes, file); !isChanged && checkIgnore() {
 		return true
-	}
-	var rules []string
-	for dir := file; dir != "."; {
-		dir = path.Dir(dir)
-		rules = append(rules, path.Join(dir, ".gitignore"))
 	}
 	if !slices.ContainsFunc(rules, func(rule string) bool { return s.changedLower[strings.ToLower(rule)] }) {
 		return false

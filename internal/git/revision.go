@@ -38,7 +38,7 @@ type Revision struct {
 	// changedLower holds the changes in lower case, since some disks find a file by any case.
 	changedLower map[string]bool
 	folders      func() map[string]bool
-	sortedPaths  func() []string
+	paths        func() []string
 	// filterKeys are git's settings for filters, and filtered has the changes that pass through one.
 	filterKeys []string
 	filtered   func() map[string]bool
@@ -55,7 +55,7 @@ func (r *Repository) load(commit, label string) (*Revision, error) {
 		}
 		return folders
 	})
-	s.sortedPaths, s.filtered = sync.OnceValue(s.Paths), sync.OnceValue(s.listFiltered)
+	s.paths, s.filtered = sync.OnceValue(s.listPaths), sync.OnceValue(s.listFiltered)
 	var group sync.WaitGroup
 	var untracked []string
 	var errs [3]error
@@ -141,8 +141,10 @@ func (s *Revision) listChanges() error {
 // deleted or saved again, whether committed or not. Files that git ignores are not among them.
 func (s *Revision) Changes() []string { return s.changes }
 
-// Paths returns, sorted, the files of the revision and of the work tree.
-func (s *Revision) Paths() []string {
+// Paths returns, sorted, the files of the revision and of the work tree. The caller must not change them.
+func (s *Revision) Paths() []string { return s.paths() }
+
+func (s *Revision) listPaths() []string {
 	return lists.SortedSet(slices.AppendSeq(slices.Clone(s.changes), maps.Keys(s.entries)))
 }
 

@@ -8,18 +8,16 @@ import (
 	"io/fs"
 	"iter"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
 	"github.com/cfnx/cfnx/internal/git"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/memo"
 	"github.com/cfnx/cfnx/internal/params"
-	"github.com/cfnx/cfnx/internal/project"
 	"github.com/cfnx/cfnx/internal/project/config"
 	"github.com/cfnx/cfnx/internal/source"
 )
@@ -31,7 +29,7 @@ type branch struct {
 	root string
 	// scope holds the paths that the user named, and is empty for the whole repository.
 	scope         map[string]bool
-	before, after projects
+	before, after *version
 	// changedCode holds, for each withheld macro, a changed file of its code, or "".
 	changedCode    memo.Map[config.Named, string]
 	changedFolders func() map[string]bool
@@ -85,24 +83,24 @@ func (r *Review) readBranch(
 	}
 	r.guardIgnored(ctx, commit)
 	b := &branch{Review: r, base: r.newRevision(commit), root: cmp.Or(r.Options.Root, r.repository.Name("."))}
+	b.before, b.after = &version{Snapshot: b.base.snapshot, revision: b.base}, &version{Snapshot: r.Snapshot}
 	b.changedFolders = sync.OnceValue(b.foldersWithChanges)
 	r.compareFilesOf(b.base, nil)
-	paths := commit.Paths()
-	if err := b.setScope(names, paths); err != nil {
+	if err := b.setScope(names); err != nil {
 		return nil, nil, nil, err
 	}
-	stacks, err := b.openProjects(paths)
+	stacks, err := b.openProjects()
 	if err != nil {
 		return nil, nil, nil, err
 	}
 	// A listed template counts even if git ignores it, and a named one even if it is behind a link.
+	paths := slices.Clone(commit.Paths())
 	for _, more := range []iter.Seq[string]{maps.Keys(b.scope), maps.Keys(b.before.listed), maps.Keys(b.after.listed)} {
 		paths = slices.AppendSeq(paths, more)
 	}
-	slices.Sort(paths)
 	// A template may have moved into or out of the scope.
 	isIrrelevant := func(path string) bool { return commit.Untouched(path) && !b.inScope(path) }
-	paths = slices.DeleteFunc(slices.Compact(paths), isIrrelevant)
+	paths = lists.SortedSet(slices.DeleteFunc(paths, isIrrelevant))
 	progress := deploy.Progress{To: r.Progress, Label: "reading"}
 	candidates := deploy.Map(ctx, paths, progress, func(path string) (c candidate) {
 		if c.before, c.after = b.read(path); c.before != nil && c.after != nil {
@@ -113,18 +111,15 @@ func (r *Review) readBranch(
 	return b, b.withParents(ctx, candidates), stacks, nil
 }
 
-func (b *branch) setScope(names, paths []string) error {
+func (b *branch) setScope(names []string) error {
 	b.scope = map[string]bool{}
 	for _, name := range names {
 		path, inside := b.repository.Path(name)
 		if !inside {
 			return &source.ReadError{Name: name, Err: errors.New("it is outside the repository")}
 		}
-		_, isFile := slices.BinarySearch(paths, path)
-		next, _ := slices.BinarySearch(paths, path+"/")
-		isFolder := next < len(paths) && strings.HasPrefix(paths[next], path+"/")
 		switch _, err := b.Files.Stat(name); {
-		case isFile || isFolder || path == "." || b.base.Has(path):
+		case len(b.base.PathsUnder(path)) > 0 || path == "." || b.base.Has(path):
 			b.scope[path] = true
 		case err != nil:
 			return source.Unreadable(name, fmt.Errorf("neither the work tree nor %s has it", b.base.Label))
@@ -139,7 +134,7 @@ func (b *branch) inScope(path string) bool {
 	if b.Options.Root != "" && !source.IsUnder(b.Options.Root, b.repository.Name(path)) {
 		return false
 	}
-	for within := range upwards(path) {
+	for within := range git.Upwards(path) {
 		if b.scope[within] {
 			return true
 		}
@@ -162,10 +157,9 @@ func (b *branch) read(path string) (before, after *deploy.Template) {
 		}
 		old := *after.File
 		old.Name = b.base.Label + ":" + path
-		return b.base.snapshot.TemplateOf(name, &old), after
+		return b.before.TemplateOf(name, &old), after
 	}
-	before = b.base.snapshot.Template(b.base.snapshot.Files.Within(b.root), name)
-	after = b.Template(b.Files.Within(b.root), name)
+	before, after = b.templateOn(b.before, name), b.templateOn(b.after, name)
 	existed, isMissing := !errors.Is(before.Err, fs.ErrNotExist), errors.Is(after.Err, fs.ErrNotExist)
 	// A missing file is an error if git does not know that it was deleted, or if the change starts to list it.
 	isGone := b.base.Deleted(path) || isMissing && !existed && (listedBefore || !listedAfter)
@@ -184,6 +178,17 @@ func (b *branch) read(path string) (before, after *deploy.Template) {
 		after = nil
 	}
 	return before, after
+}
+
+func (b *branch) templateOn(side *version, name string) *deploy.Template {
+	return side.Template(side.Files.Within(b.root), name)
+}
+
+// isOnlySavedAgain reports whether a file that git lists as changed has the same text on both sides.
+func (b *branch) isOnlySavedAgain(name string) bool {
+	was, oldErr := source.Load(b.before.Files.Within(b.root), name)
+	now, newErr := source.Load(b.after.Files.Within(b.root), name)
+	return oldErr == nil && newErr == nil && source.SameText(was.Text, now.Text)
 }
 
 // hasTemplateName reports whether a file's name says YAML or JSON, so that it counts as a template if its text is one.
@@ -227,13 +232,13 @@ func (b *branch) movesByAddress(deleted, added []*deploy.Template) (moves []move
 	}
 	owners := map[string]*deploy.Template{}
 	for _, t := range deleted {
-		for _, d := range b.graphOf(t, &b.before, b.base).Deployments {
+		for _, d := range b.graphOf(t, b.before).Deployments {
 			owners[addressOf(d)] = t
 		}
 	}
 	for _, t := range added {
-		for _, d := range b.graphOf(t, &b.after, nil).Deployments {
-			if old := owners[addressOf(d)]; old != nil && d.Environment != "" && !slices.Contains(d.Address(), "") {
+		for _, d := range b.graphOf(t, b.after).Deployments {
+			if old := owners[addressOf(d)]; old != nil && d.Environment != "" && hasWholeAddress(d) {
 				moves = append(moves, move{old, t})
 			}
 		}
@@ -247,7 +252,7 @@ func (b *branch) match(ctx context.Context, before, after *deploy.Template, nest
 	if !b.hasInScope(after) && !b.hasInScope(before) && !nestsChange {
 		return nil
 	}
-	for _, c := range matchGraphs(b.graphOf(before, &b.before, b.base), b.graphOf(after, &b.after, nil)) {
+	for _, c := range matchGraphs(b.graphOf(before, b.before), b.graphOf(after, b.after)) {
 		c.template, c.before, c.after = cmp.Or(after, before).Name, before, after
 		if c.hasBothSides() && before.Name != after.Name {
 			c.movedFrom = before.Name
@@ -273,99 +278,14 @@ func (b *branch) match(ctx context.Context, before, after *deploy.Template, nest
 func (b *branch) hasInScope(t *deploy.Template) bool { return t != nil && b.inScope(b.pathOf(t.Name)) }
 
 // graphOf returns a template in each of its environments on one side.
-func (b *branch) graphOf(t *deploy.Template, side *projects, at *revision) *deploy.Graph {
+func (b *branch) graphOf(t *deploy.Template, side *version) *deploy.Graph {
 	if t == nil {
 		return &deploy.Graph{}
 	}
 	path := b.pathOf(t.Name)
-	p := side.of(path)
-	if diag.HasErrors(p.Problems) && !sameErrors(b.before.of(path).Problems, b.after.of(path).Problems) {
-		return b.plan(at, t, p, "") // a broken project file has no environments, but they were not deleted
+	p := side.projectOf(path)
+	if diag.HasErrors(p.Problems) && !sameErrors(b.before.projectOf(path).Problems, b.after.projectOf(path).Problems) {
+		return b.plan(side.revision, t, p, "") // a broken project file has no environments, but they were not deleted
 	}
-	return b.plan(at, t, p, p.Environments(t.Name)...)
-}
-
-// projects holds the projects of one side. A repository may have a project file in any number of folders.
-type projects struct {
-	byFolder map[string]*project.Project
-	// listed has the project that lists each template or gives it environments. It need not be the nearest one.
-	listed map[string]*project.Project
-}
-
-// upwards yields a path and each folder above it, ending with ".".
-func upwards(start string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for at := start; yield(at) && at != "."; {
-			at = path.Dir(at)
-		}
-	}
-}
-
-func (p *projects) nearest(template string) *project.Project {
-	for folder := range upwards(template) {
-		if v := p.byFolder[folder]; v != nil {
-			return v
-		}
-	}
-	return nil
-}
-
-func (p *projects) of(template string) *project.Project {
-	return cmp.Or(p.listed[template], p.nearest(template))
-}
-
-// projectFolders returns the top folder, and each folder that has a project file on either side.
-func (b *branch) projectFolders(paths []string) []string {
-	folders := []string{"."}
-	for _, file := range paths {
-		isProjectFile := b.Options.Config == "" && slices.Contains(config.Names(), path.Base(file))
-		if isProjectFile && path.Dir(file) != "." && source.IsUnder(b.root, b.repository.Name(file)) {
-			folders = append(folders, path.Dir(file))
-		}
-	}
-	return folders
-}
-
-// openProjects opens every project on both sides. It returns a failed stack for each newly broken project file.
-func (b *branch) openProjects(paths []string) (broken []diff.Stack, err error) {
-	folders := b.projectFolders(paths)
-	b.before.byFolder, b.after.byFolder = map[string]*project.Project{}, map[string]*project.Project{}
-	for _, folder := range folders {
-		after, err := b.Project(b.repository.Name(folder))
-		if err != nil {
-			return nil, err
-		}
-		before, err := b.base.snapshot.Project(b.repository.Name(folder))
-		if err != nil {
-			return nil, err
-		}
-		b.before.byFolder[folder], b.after.byFolder[folder] = before, after
-		b.noteNewAccepts(before, after)
-		if diag.HasErrors(after.Problems) && !sameErrors(before.Problems, after.Problems) {
-			stack := diff.Stack{Errors: diff.Errors(after.Problems, b.Strict)}
-			stack.Template = stack.Errors[0].Span().FileName()
-			if !slices.ContainsFunc(broken, func(s diff.Stack) bool { return s.Template == stack.Template }) {
-				broken = append(broken, stack)
-			}
-		}
-	}
-	hasEnv := false
-	for _, side := range []*projects{&b.before, &b.after} {
-		side.listed = map[string]*project.Project{}
-		for _, folder := range folders {
-			v := side.byFolder[folder]
-			hasEnv = hasEnv || v.LacksEnvironment() == nil
-			for _, name := range v.Templates() {
-				file, inside := b.repository.Path(name)
-				if inside && (side.listed[file] == nil || side.nearest(file) == v) {
-					side.listed[file] = v
-				}
-			}
-		}
-	}
-	if !hasEnv {
-		// The top folder often has no project file, so the last folder gives a more useful error.
-		return nil, b.after.byFolder[folders[len(folders)-1]].LacksEnvironment()
-	}
-	return broken, nil
+	return b.plan(side.revision, t, p, p.Environments(t.Name)...)
 }

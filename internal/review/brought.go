@@ -20,19 +20,19 @@ func (r *Review) Brought(
 	if err != nil {
 		return nil, nil, err
 	}
-	hasTies := func(t *deploy.Template, side *projects, at *revision) bool {
-		return isTied != nil && slices.ContainsFunc(b.graphOf(t, side, at).Deployments, isTied)
+	hasTies := func(t *deploy.Template, side *version) bool {
+		return isTied != nil && slices.ContainsFunc(b.graphOf(t, side).Deployments, isTied)
 	}
 	reachesOthers := slices.ContainsFunc(candidates, func(c candidate) bool {
 		isChanged := c.comparisons != nil || c.before == nil || c.after == nil
-		return isChanged && (hasTies(c.before, &b.before, b.base) || hasTies(c.after, &b.after, nil))
+		return isChanged && (hasTies(c.before, b.before) || hasTies(c.after, b.after))
 	})
 	for i, c := range candidates {
-		if reachesOthers && c.before != nil && b.hasInScope(c.after) && hasTies(c.after, &b.after, nil) {
+		if reachesOthers && c.before != nil && b.hasInScope(c.after) && hasTies(c.after, b.after) {
 			candidates[i].comparisons = b.match(ctx, c.before, c.after, true)
 		}
 	}
-	before, after := &deploy.Graph{Snapshot: b.base.snapshot}, &deploy.Graph{Snapshot: r.Snapshot}
+	before, after := &deploy.Graph{Snapshot: b.before.Snapshot}, &deploy.Graph{Snapshot: r.Snapshot}
 	var pairs []*pair
 	isAdded := map[*deploy.Deployment]bool{nil: true}
 	add := func(g *deploy.Graph, d *deploy.Deployment) {

@@ -8,6 +8,7 @@ import (
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/validate"
 )
 
@@ -32,13 +33,12 @@ func (b *branch) addConflicts(ctx context.Context, stacks []diff.Stack) {
 	if takers == nil {
 		return
 	}
-	slices.Sort(kinds)
-	kinds = slices.Compact(kinds)
-	found := b.conflictsOn(ctx, &b.after, nil, kinds)
+	kinds = lists.SortedSet(kinds)
+	found := b.conflictsOn(ctx, b.after, kinds)
 	if found == nil {
 		return
 	}
-	for _, d := range diag.Without(found, b.conflictsOn(ctx, &b.before, b.base, kinds)) {
+	for _, d := range diag.Without(found, b.conflictsOn(ctx, b.before, kinds)) {
 		isInvolved := func(s *diff.Stack) bool {
 			isIn := func(place diag.Detail) bool { return place.Span.FileName() == s.Template }
 			return d.Span().FileName() == s.Template || slices.ContainsFunc(d.Related(), isIn)
@@ -49,15 +49,12 @@ func (b *branch) addConflicts(ctx context.Context, stacks []diff.Stack) {
 }
 
 // conflictsOn returns the conflicts between the listed stacks of one side that may take some kinds of name.
-func (b *branch) conflictsOn(ctx context.Context, side *projects, at *revision, kinds []string) []*diag.Diagnostic {
-	g := &deploy.Graph{Snapshot: b.Snapshot}
-	if at != nil {
-		g.Snapshot = at.snapshot
-	}
+func (b *branch) conflictsOn(ctx context.Context, side *version, kinds []string) []*diag.Diagnostic {
+	g := &deploy.Graph{Snapshot: side.Snapshot}
 	for _, path := range slices.Sorted(maps.Keys(side.listed)) {
-		t := g.Template(g.Files.Within(b.root), b.repository.Name(path))
+		t := b.templateOn(side, b.repository.Name(path))
 		if t.Err == nil && (t.MayNest() || slices.ContainsFunc(kinds, t.MayName)) {
-			g.Deployments = append(g.Deployments, b.graphOf(t, side, at).Deployments...)
+			g.Deployments = append(g.Deployments, b.graphOf(t, side).Deployments...)
 		}
 	}
 	isWithin := func(f deploy.Finding) bool { return !f.IsBetween || f.Severity() != diag.Error }

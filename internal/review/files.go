@@ -11,6 +11,7 @@ import (
 	"github.com/cfnx/cfnx/internal/git"
 	"github.com/cfnx/cfnx/internal/memo"
 	"github.com/cfnx/cfnx/internal/project/config"
+	"github.com/cfnx/cfnx/internal/project/paramfile"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -57,9 +58,7 @@ func holdsSettings(in git.Tree, name string) bool {
 		return false
 	}
 	file, err := in.Load(name)
-	has := func(word string) bool { return strings.Contains(file.Text, word) }
-	return err == nil && (deploy.LooksLikeTemplate(name, file.Text) ||
-		has("ParameterKey") || has(`"Parameters"`) || has("template-file-path"))
+	return err == nil && (deploy.LooksLikeTemplate(name, file.Text) || paramfile.LooksLikeOne(file.Text))
 }
 
 // foldersWithChanges returns each folder that has a changed file other than a template in it, at any depth.
@@ -71,7 +70,7 @@ func (b *branch) foldersWithChanges() map[string]bool {
 	}
 	for _, file := range b.base.Paths() {
 		if b.base.IsLink(file) || !b.base.Untouched(file) && b.base.mayBeCode(file) {
-			for folder := range upwards(path.Dir(file)) {
+			for folder := range git.Upwards(path.Dir(file)) {
 				folders[folder] = true
 			}
 		}

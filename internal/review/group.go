@@ -18,7 +18,8 @@ type outcome struct {
 	account, region string
 }
 
-func newOutcome(p *pair, stack diff.Stack) outcome {
+func newOutcome(p *pair) outcome {
+	stack := p.result
 	if p.name == "" {
 		return outcome{Stack: stack}
 	}

@@ -2,13 +2,13 @@ package review
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/diff"
 	"github.com/cfnx/cfnx/internal/link"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/source"
 )
 
@@ -33,7 +33,7 @@ func changesOf(root diff.Stack, isWanted func(*diff.Change) bool) (found map[ent
 }
 
 func pairsWith(pairs []*pair, isWanted func(*diff.Change) bool) []*pair {
-	return slices.DeleteFunc(slices.Clone(pairs), func(p *pair) bool { return changesOf(p.result, isWanted) == nil })
+	return lists.Filter(pairs, func(p *pair) bool { return changesOf(p.result, isWanted) != nil })
 }
 
 // addMisspeltImports adds the risk of each new import that misses the name of an export by a slip of the hand.

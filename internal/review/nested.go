@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diff"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/project"
 )
 
@@ -26,7 +27,7 @@ func (b *branch) withParents(ctx context.Context, candidates []candidate) []cand
 		if len(b.scope) > 0 && t.MayNest() { // nothing is known of its children outside the scope
 			parents = append(parents, t)
 		}
-		if p := b.after.of(b.pathOf(t.Name)); c.before == nil || c.after == nil || c.comparisons != nil {
+		if p := b.after.projectOf(b.pathOf(t.Name)); c.before == nil || c.after == nil || c.comparisons != nil {
 			changed[p] = append(changed[p], t.Name)
 		}
 	}
@@ -34,16 +35,11 @@ func (b *branch) withParents(ctx context.Context, candidates []candidate) []cand
 		parents = append(parents, b.Parents(ctx, p, names)...)
 		gone := slices.DeleteFunc(names, func(name string) bool { return !b.base.Deleted(b.pathOf(name)) })
 		if len(gone) > 0 {
-			parents = append(parents, b.base.snapshot.Parents(ctx, b.before.of(b.pathOf(gone[0])), gone)...)
+			parents = append(parents, b.before.Parents(ctx, b.before.projectOf(b.pathOf(gone[0])), gone)...)
 		}
 	}
-	isPlanned := map[string]bool{}
-	for _, t := range parents {
-		path := b.pathOf(t.Name)
-		if isPlanned[path] {
-			continue
-		}
-		isPlanned[path] = true
+	pathOf := func(t *deploy.Template) string { return b.pathOf(t.Name) }
+	for _, path := range lists.Distinct(lists.Map(parents, pathOf)) {
 		at, isListed := positions[path]
 		if !isListed && b.base.Untouched(path) {
 			before, after := b.read(path)
@@ -60,20 +56,15 @@ func (b *branch) withParents(ctx context.Context, candidates []candidate) []cand
 // withoutNested drops each stack that has no environment, if another stack nests its template on each side that
 // has it. Its parent deploys it, and passes values that may differ from its defaults.
 func (b *branch) withoutNested(stacks []diff.Stack) []diff.Stack {
-	var isNested [2]func(diff.Stack) bool
-	for side := range isNested {
-		pathOf := func(s diff.Stack) string {
-			if side == 0 {
-				return b.Absolute(cmp.Or(s.MovedFrom, s.Template))
-			}
-			return b.Absolute(s.Template)
-		}
-		isNested[side] = deploy.LeftToParents(stacks, func(s diff.Stack) deploy.Nester {
-			return deploy.Nester{Path: pathOf(s), Environment: s.Environment, Nested: s.NestedFiles[side]}
-		})
-	}
+	isNestedBefore := deploy.LeftToParents(stacks, func(s diff.Stack) deploy.Nester {
+		path := b.Absolute(cmp.Or(s.MovedFrom, s.Template))
+		return deploy.Nester{Path: path, Environment: s.Environment, Nested: s.NestedFiles[0]}
+	})
+	isNestedAfter := deploy.LeftToParents(stacks, func(s diff.Stack) deploy.Nester {
+		return deploy.Nester{Path: b.Absolute(s.Template), Environment: s.Environment, Nested: s.NestedFiles[1]}
+	})
 	return slices.DeleteFunc(stacks, func(s diff.Stack) bool {
-		return (s.Added || isNested[0](s)) && (s.Deleted || isNested[1](s))
+		return (s.Added || isNestedBefore(s)) && (s.Deleted || isNestedAfter(s))
 	})
 }
 

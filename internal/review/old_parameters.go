@@ -26,8 +26,7 @@ func (r *Review) giveOldParameters(pairs []*pair) {
 		if workTree, err := r.Project(p.before.Project.Dir); err == nil { // planning has reported the error
 			old = workTree.OldInputs(p.comparison.environment, p.before.Settings.StackName, &diags)
 		}
-		fits := func(named, own string) bool { return named == own || named == "" || own == "" }
-		if slices.EqualFunc([]string{old.AccountID, old.Region, old.StackName}, p.before.Address(), fits) {
+		if mayBeSameAddress([]string{old.AccountID, old.Region, old.StackName}, p.before.Address()) {
 			p.startFrom(old)
 			p.before.Problems, isUsed = slices.Concat(p.before.Problems, diags.Diagnostics()), true
 		}

@@ -116,7 +116,7 @@ func (r *Review) compare(ctx context.Context, comparisons []*comparison) (stacks
 	compareAll(slices.DeleteFunc(children, r.isComparedWithin(roots)))
 	r.addImporters(ctx, pairs)
 	r.addMisspeltImports(ctx, pairs)
-	outcomes := deploy.Map(ctx, pairs, deploy.Progress{}, func(p *pair) outcome { return newOutcome(p, p.result) })
+	outcomes := deploy.Map(ctx, pairs, deploy.Progress{}, newOutcome)
 	if ctx.Err() != nil {
 		return nil
 	}

@@ -95,13 +95,8 @@ func (b *branch) firstChangeIn(code []string) string {
 	for _, path := range b.base.Changes() {
 		name := b.repository.Name(path)
 		holdsIt := func(dir string) bool { return source.IsUnder(dir, name) }
-		if slices.ContainsFunc(code, holdsIt) && b.base.mayBeCode(path) {
-			// A file that was only saved again has not changed.
-			was, oldErr := source.Load(b.base.snapshot.Files.Within(b.root), name)
-			is, newErr := source.Load(b.Files.Within(b.root), name)
-			if oldErr != nil || newErr != nil || !source.SameText(was.Text, is.Text) {
-				return name
-			}
+		if slices.ContainsFunc(code, holdsIt) && b.base.mayBeCode(path) && !b.isOnlySavedAgain(name) {
+			return name
 		}
 	}
 	return ""

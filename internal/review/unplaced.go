@@ -1,8 +1,8 @@
 package review
 
 import (
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
@@ -14,18 +14,14 @@ import (
 // unusedParameterFiles returns a gap for each changed parameter file that no stack is known to use.
 func (b *branch) unusedParameterFiles() (stacks []diff.Stack) {
 	for _, path := range b.base.Changes() {
-		name, p := b.repository.Name(path), b.after.of(path)
-		hasExtension := func(extension string) bool { return strings.HasSuffix(path, extension) }
-		if !slices.ContainsFunc([]string{".json", ".yaml", ".yml", ".toml"}, hasExtension) || !b.inScope(path) ||
+		name, p := b.repository.Name(path), b.after.projectOf(path)
+		if !slices.Contains([]string{".json", ".yaml", ".yml", ".toml"}, filepath.Ext(name)) || !b.inScope(path) ||
 			!b.base.Has(path) || b.Options.ParameterFiles != nil {
 			continue
 		}
 		now, err := source.Load(b.Files.Within(b.root), name)
-		if err != nil || deploy.LooksLikeTemplate(name, now.Text) || !paramfile.LooksLikeOne(now.Text) || p.Uses(name) {
-			continue
-		}
-		was, err := source.Load(b.base.snapshot.Files.Within(b.root), name)
-		if err == nil && source.SameText(was.Text, now.Text) {
+		if err != nil || deploy.LooksLikeTemplate(name, now.Text) || !paramfile.LooksLikeOne(now.Text) ||
+			p.Uses(name) || b.isOnlySavedAgain(name) {
 			continue
 		}
 		const message = "this parameter file has changed, and no stack is known to use it"
