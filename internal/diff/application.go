@@ -2,13 +2,13 @@ package diff
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/explore"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/memo"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -39,7 +39,7 @@ type application struct {
 	byKey   map[stackKey]*survey
 	// byNesting has the survey of each nested stack that the defaults deploy.
 	byNesting   map[string]*survey
-	nestedFiles [2]map[string]bool
+	nestedFiles [2][]string
 	// refusals are the errors for nested stacks that have no end.
 	refusals []*diag.Diagnostic
 	// needsAll says that a change reaches other resources, so that the trials must evaluate all of them.
@@ -167,19 +167,10 @@ func (a *application) examine(values *explore.Trial, sides []*deploy.Expansion) 
 	}
 	for i, x := range sides {
 		if x != nil && x.Nested != nil {
-			a.noteNestedFiles(i, x)
+			a.nestedFiles[i] = lists.SortedSet(append(a.nestedFiles[i], x.NestedFiles()...))
 		}
 	}
 	return false
-}
-
-func (a *application) noteNestedFiles(side int, x *deploy.Expansion) {
-	if a.nestedFiles[side] == nil {
-		a.nestedFiles[side] = map[string]bool{}
-	}
-	for _, path := range x.NestedFiles() {
-		a.nestedFiles[side][path] = true
-	}
 }
 
 // result returns the root, with the nested stacks that have something to show.
@@ -207,8 +198,6 @@ func (a *application) result() Stack {
 			"the old side has no nested templates of its own, so an edit of one of them does not show").
 			Helpf("compare with a revision, as in cfnx diff REV:PATH PATH"))
 	}
-	for i, paths := range a.nestedFiles {
-		root.NestedFiles[i] = slices.Collect(maps.Keys(paths))
-	}
+	root.NestedFiles = a.nestedFiles
 	return root
 }

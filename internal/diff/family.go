@@ -118,7 +118,7 @@ func (t *trial) addChild(edges [2]*deploy.Edge, instances []string) {
 
 // settle finds what differs between the sides of each stack, which may depend on any of the others.
 func (f *family) settle() {
-	inputsChanged := slices.ContainsFunc(f.trials, func(t *trial) bool { return t.inputsDiffer() })
+	inputsChanged := slices.ContainsFunc(f.trials, (*trial).inputsDiffer)
 	for _, t := range f.trials {
 		if t.inputsChanged = inputsChanged; inputsChanged {
 			t.new.existingMappings = withoutAddedKeys(t.new.existingMappings, t.old.existingMappings)

@@ -16,16 +16,19 @@ import (
 
 // gravity orders the changes that one id can have. For its new id, a rename is like an addition.
 func (c *Change) gravity() int {
-	if c.Action == Rename {
-		return (&Change{Action: Add}).gravity()
-	}
-	for gravity, holds := range slices.Backward([]bool{
-		true, !c.Possible, c.Replacement == schema.ReplaceMaybe, c.MayBeRemoved, c.Replacement == schema.ReplaceYes,
-		c.Action == Remove,
-	}) {
-		if holds {
-			return gravity
-		}
+	switch {
+	case c.Action == Rename:
+		return 1
+	case c.Action == Remove:
+		return 5
+	case c.Replacement == schema.ReplaceYes:
+		return 4
+	case c.MayBeRemoved:
+		return 3
+	case c.Replacement == schema.ReplaceMaybe:
+		return 2
+	case !c.Possible:
+		return 1
 	}
 	return 0
 }
@@ -99,11 +102,8 @@ func hasGuess(c *Change) bool {
 func (c *Change) absorb(other *Change) {
 	c.MayBeRemoved = c.MayBeRemoved || other.MayBeRemoved && c.Action == Modify
 	for _, risk := range other.Risks {
-		if !slices.ContainsFunc(c.Risks, func(own Risk) bool { return own.Kind == risk.Kind }) {
-			c.Risks = append(slices.Clip(c.Risks), risk)
-			slices.SortFunc(c.Risks, func(a, b Risk) int {
-				return slices.Index(riskKinds, a.Kind) - slices.Index(riskKinds, b.Kind)
-			})
+		if !c.hasRisk(risk.Kind) {
+			c.addRisk(risk.Kind, risk.Message)
 		}
 	}
 	if c.Action != other.Action || c.From != other.From || c.Section == "Conditions" || c == other {

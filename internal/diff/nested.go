@@ -107,7 +107,7 @@ func (t *trial) examineNested(id string, was, now side) {
 	}
 	for _, child := range t.children[id] {
 		if edge := cmp.Or(child.edges[1], child.edges[0]); edge.IsDoubtful && edge.Child != nil {
-			t.stack.Gaps = diag.Distinct(append(t.stack.Gaps, describeGuess(edge)))
+			t.addGap(describeGuess(edge))
 		}
 		if child.trial != nil {
 			child.context = eval.DistinctReads(reads)
@@ -186,12 +186,13 @@ func (t *trial) noteUnread(edges [2]*deploy.Edge) {
 		s.stack.Nested = append(t.new.Deployment.Path(), edge.Resource)
 		s.isEdited, s.hasSide = true, [2]bool{true, true}
 	case problem.Severity() == diag.Note:
-		t.stack.Gaps = diag.Distinct(append(t.stack.Gaps, problem))
+		t.addGap(problem)
 	default:
-		problem = problem.AsWarning().Rewordf("the template of %s is not read: %s", edge.Resource, problem.Message())
-		t.stack.Gaps = diag.Distinct(append(t.stack.Gaps, problem))
+		t.addGap(problem.AsWarning().Rewordf("the template of %s is not read: %s", edge.Resource, problem.Message()))
 	}
 }
+
+func (s *survey) addGap(d *diag.Diagnostic) { s.stack.Gaps = diag.Distinct(append(s.stack.Gaps, d)) }
 
 // editOfArgument returns why the resource of a nested stack may pass another value for a parameter than before.
 func (t *trial) editOfArgument(resource, name string) edit {

@@ -10,7 +10,7 @@ import (
 
 // permissionRisk says how an entry changes permissions, or returns "". The entry describes resources of a type.
 func (e *entry) permissionRisk(resourceType string) string {
-	if e.Action == "" || strings.HasPrefix(resourceType, "AWS::WAF") { // WAF statements are not about permissions
+	if strings.HasPrefix(resourceType, "AWS::WAF") { // WAF statements are not about permissions
 		return ""
 	}
 	g := grantFinder{resourceType: resourceType, isIAM: strings.HasPrefix(resourceType, "AWS::IAM::")}

@@ -64,16 +64,15 @@ func (c *Change) addRisk(kind RiskKind, message string) {
 	}
 }
 
-// addRisks adds the risks of an entry whose details are complete.
+// addRisks adds the risks of an entry that changes, once its details are complete.
 func (c *comparison) addRisks(e *entry) {
-	switch {
-	case e.Action == "":
-	case e.Section == "Resources":
+	switch e.Section {
+	case "Resources":
 		e.addRisk(DataLoss, cmp.Or(e.dataLoss(), e.lostReplica(), c.unseenDataLoss(e)))
 		c.addRefusals(e)
 		c.addSafetyRisks(e)
 		e.addRisk(IAM, e.permissionRisk(e.Type))
-	case e.Section == "Globals":
+	case "Globals":
 		c.addSafetyRisks(e)
 		e.addRisk(IAM, e.permissionRisk(sam.TypePrefix+e.ID))
 	}

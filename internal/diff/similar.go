@@ -39,8 +39,7 @@ func withoutOtherIterations(candidates, others []candidate) []candidate {
 	for _, other := range others {
 		loops[other.loop] = true
 	}
-	hasNoPartner := func(c candidate) bool { return c.loop != "" && !loops[""] && !loops[c.loop] }
-	return slices.DeleteFunc(slices.Clone(candidates), hasNoPartner)
+	return lists.Filter(candidates, func(c candidate) bool { return c.loop == "" || loops[""] || loops[c.loop] })
 }
 
 // namesakes gives, for an added resource, the position of the only removed one that has its telling words. Those are
@@ -51,8 +50,7 @@ func (g *group) namesakes() map[*entry]int {
 		for i, c := range candidates {
 			numbers, texts := strings.FieldsFunc(c.ID, unicode.IsLetter), strings.FieldsFunc(c.ID, unicode.IsDigit)
 			all := tree.Words(strings.Join(slices.Concat(numbers, texts, []string{c.loop}), " "))
-			slices.Sort(all)
-			words[c.entry], positions[c.entry] = slices.Compact(all), i
+			words[c.entry], positions[c.entry] = lists.SortedSet(all), i
 			for _, word := range words[c.entry] {
 				surplus[word] += 1 - 2*side
 			}
@@ -134,7 +132,6 @@ func similarity(removed, added candidate, shared, all int) float64 {
 // features returns each distinct value in Properties with the keys that lead to it. They are in the order of the
 // body and not sorted, because their text differs from run to run.
 func (r *renaming) features(body *tree.Node) (features []string) {
-	seen := map[string]bool{}
 	tree.Root(body.Get("Properties")).Walk(func(c tree.Cursor) bool {
 		if c.Node.Len() > 0 && !c.Node.IsFunction() {
 			return true
@@ -143,11 +140,8 @@ func (r *renaming) features(body *tree.Node) (features []string) {
 		for _, step := range c.Path { // an item may move within its list
 			keys.WriteString(step.Key + "/")
 		}
-		if t := keys.String() + "=" + r.values.Key(c.Node); !seen[t] {
-			seen[t] = true
-			features = append(features, t)
-		}
+		features = append(features, keys.String()+"="+r.values.Key(c.Node))
 		return false
 	})
-	return features
+	return lists.Distinct(features)
 }

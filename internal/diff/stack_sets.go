@@ -3,13 +3,14 @@ package diff
 import (
 	"slices"
 
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
 // lostInstances returns the instances, as TARGET/REGION, that an update of a stack set's resource deletes, or nil.
 // Those are all of them if the stack set gets another name.
-func (c *comparison) lostInstances(id string) (lost []string) {
+func (c *comparison) lostInstances(id string) []string {
 	was, now := c.old.entry("Resources", id).Get("Properties"), c.new.entry("Resources", id).Get("Properties")
 	kept := map[string]bool{}
 	if c.values.Same(was.Get("StackSetName"), now.Get("StackSetName")) {
@@ -17,12 +18,7 @@ func (c *comparison) lostInstances(id string) (lost []string) {
 			kept[instance] = true
 		}
 	}
-	for _, instance := range instancesOf(was) {
-		if !kept[instance] {
-			kept[instance], lost = true, append(lost, instance)
-		}
-	}
-	return lost
+	return lists.Distinct(lists.Filter(instancesOf(was), func(instance string) bool { return !kept[instance] }))
 }
 
 // instancesOf lists the instances of a stack set, up to a bound. A part that is not known is given as it is written.

@@ -109,10 +109,12 @@ func pairItems(before, after []*tree.Node, key func(*tree.Node) string) []pair {
 	})
 }
 
-// nameKeys are the keys that usually identify an item of a list.
-var nameKeys = []string{"Key", "Name", "Sid", "Id", "PolicyName", "IndexName", "AttributeName", "name", "id"}
+// NameKeys are the keys that usually identify an item of a list, the likeliest first.
+var NameKeys = []string{
+	"Name", "Key", "Sid", "Id", "name", "id", "PolicyName", "IndexName", "AttributeName", "ParameterKey",
+}
 
-func namesItem(m tree.Member) bool { return slices.Contains(nameKeys, m.Name()) }
+func namesItem(m tree.Member) bool { return slices.Contains(NameKeys, m.Name()) }
 
 func pairInOrder(before, after []*tree.Node) []pair {
 	pairs := make([]pair, min(len(before), len(after)))

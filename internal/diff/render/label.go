@@ -38,9 +38,7 @@ func labelOf(d diff.Detail, indexes *tree.Indexes) (label string) {
 // nameOf returns the step to an item by its name, as in [Key=Team], or "".
 func nameOf(item *tree.Node) string {
 	const maxLength = 60
-	for _, key := range []string{
-		"Name", "Key", "Sid", "Id", "name", "id", "PolicyName", "IndexName", "AttributeName", "ParameterKey",
-	} {
+	for _, key := range meaning.NameKeys {
 		if name := item.Get(key); name.IsScalar() && name.Text() != "" && len(name.Text()) <= maxLength {
 			return "[" + key + "=" + name.Text() + "]"
 		}

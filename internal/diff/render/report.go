@@ -166,8 +166,7 @@ func findingsOf(stacks []diff.Stack) (findings []finding) {
 		}
 		for i := range s.Changes {
 			it := newItem(&s.Changes[i], sources)
-			text := func() string { return it.identity() + it.content() }
-			add(at, finding{item: it}, text)
+			add(at, finding{item: it}, func() string { return it.identity() + it.content() })
 		}
 	}
 	return findings
