@@ -1,7 +1,7 @@
 // Package link finds what ties stacks together: it links Fn::ImportValue to exports, and Fn::GetStackOutput to outputs.
 //
 // Read turns an expansion into a small record of what a stack offers and uses. Resolve links the uses of some stacks
-// to their offers, and Importers looks for uses in a whole project.
+// to their offers, and FindImporters looks for uses in a whole project.
 package link
 
 import (

@@ -55,5 +55,5 @@ func (p *Project) Ignoring(d *diag.Diagnostic, template, environment string) []c
 	}
 	subject := p.Subject(environment, []string{template, cmp.Or(d.Span().FileName(), template)}, d.Nesting(), ids...)
 	subject["code"] = []string{string(d.Code())}
-	return slices.DeleteFunc(slices.Clone(p.Ignore), func(e config.Exception) bool { return !e.Covers(subject) })
+	return lists.Filter(p.Ignore, func(e config.Exception) bool { return e.Covers(subject) })
 }

@@ -2,9 +2,9 @@ package project
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/project/paramfile"
 	"github.com/cfnx/cfnx/internal/source"
@@ -21,7 +21,7 @@ func (p *Project) WithoutParameterFiles(environment string, in params.Inputs) []
 	for _, given := range p.readFiles(p.parameterFiles, environment, in.StackName, &diag.Collector{}).Parameters {
 		isFromFile[given.NameSpan] = true
 	}
-	return slices.DeleteFunc(slices.Clone(in.Parameters), func(g params.Given) bool { return isFromFile[g.NameSpan] })
+	return lists.Filter(in.Parameters, func(g params.Given) bool { return !isFromFile[g.NameSpan] })
 }
 
 func (p *Project) readFiles(files []*paramfile.Document, env, stack string, diags *diag.Collector) (in params.Inputs) {

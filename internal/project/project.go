@@ -98,10 +98,9 @@ func (w *Workspace) Locate(files source.FS, dir string) Location {
 	if at.Root == "" && !w.Options.Standalone {
 		at.Root = source.FindRoot(w.WorkTree, dir)
 	}
-	if w.Options.Config != "" || w.Options.Standalone {
-		return at
+	if w.Options.Config == "" && !w.Options.Standalone {
+		at.Config = w.nearestFile(files, at.Root, dir)
 	}
-	at.Config = w.nearestFile(files, at.Root, dir)
 	return at
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/include"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/project/config"
 	"github.com/cfnx/cfnx/internal/project/paramfile"
@@ -41,10 +42,7 @@ func (p *Project) layers(path, name string) (layers []config.Environment) {
 	}
 	for _, written := range t.byName[name] {
 		layer := *written
-		layer.TargetsFile, layer.ParameterFiles = fill(written.TargetsFile), nil
-		for _, file := range written.ParameterFiles {
-			layer.ParameterFiles = append(layer.ParameterFiles, fill(file))
-		}
+		layer.TargetsFile, layer.ParameterFiles = fill(written.TargetsFile), lists.Map(written.ParameterFiles, fill)
 		// A stack's name cannot hold a slash, so there {dir} is the folder's own name.
 		folder := filepath.Base(p.Absolute(source.Beside(p.config.File.Path, t.dir)))
 		layer.Inputs.StackName = config.Fill(written.Inputs.StackName, folder, t.name)
@@ -97,9 +95,7 @@ func (p *Project) checkEnvironment(templates ...*environments) error {
 			names = append(names, t.names...)
 		}
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	switch {
+	switch names = lists.SortedSet(names); {
 	case slices.Contains(names, p.Options.Env):
 		return nil
 	case len(names) == 0:

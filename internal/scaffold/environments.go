@@ -33,7 +33,7 @@ func (t *template) nameEnvironments() {
 	}
 	// Beside the files of several environments, one with no name that gives other keys is common to them.
 	if plain := byName[defaultName]; len(byName) > 1 && len(plain) == 1 && plain[0].templates == nil {
-		others := slices.DeleteFunc(slices.Clone(t.values), func(v *values) bool { return v == plain[0] })
+		others := lists.Filter(t.values, func(v *values) bool { return v != plain[0] })
 		if len(without(t.required, keysOf(others))) > len(without(t.required, keysOf(t.values))) {
 			common = append(plain, common...)
 			delete(byName, defaultName)

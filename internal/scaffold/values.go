@@ -9,6 +9,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/git"
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/project/config"
 	"github.com/cfnx/cfnx/internal/project/paramfile"
@@ -131,8 +132,7 @@ func (s *survey) parts(name, pointer string, part *paramfile.Document, depth int
 		if named := root.Get("template-file-path").Text(); named != "" {
 			// Git sync starts from the top of the repository, but a project is often copied into a folder of another.
 			v.isCertain, v.templates = true, []string{s.fromRoot(named)}
-			for dir := name; dir != "."; {
-				dir = path.Dir(dir)
+			for dir := range git.Upwards(path.Dir(name)) {
 				v.templates = append(v.templates, path.Join(dir, named))
 			}
 		}

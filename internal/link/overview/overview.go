@@ -96,8 +96,8 @@ func Of(ctx context.Context, g *deploy.Graph) (stacks []*Stack) {
 	setOf := func(r *link.Stack) [2]any { return [2]any{r.Source, r.Environment} }
 	for _, instances := range lists.GroupBy(records, setOf) {
 		s := b.stackOf(instances)
+		s.Environment = instances[0].Environment
 		for _, r := range instances {
-			s.Environment = r.Environment
 			if r.Instance != "" {
 				s.Instances = append(s.Instances, r.Instance)
 			} else {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/project/field"
 	"github.com/cfnx/cfnx/internal/project/paramfile"
@@ -134,11 +135,7 @@ func Read(document *paramfile.Document, diags *diag.Collector) (config Config) {
 		config.Buckets = append(config.Buckets, bucket)
 	}
 	config.Macros = r.named(root.Get("macros"), "macros", "a macro's SPEC")
-	for _, name := range root.Get("macros-from").OneOrMany() {
-		if file := r.file(name, "the name of a macro's stack"); file.Path != "" {
-			config.MacrosFrom = append(config.MacrosFrom, file)
-		}
-	}
+	config.MacrosFrom = r.files(root.Get("macros-from").OneOrMany(), "the name of a macro's stack")
 	config.Accept = r.exceptions(root.Get("accept"), "accept", acceptSection)
 	config.Ignore = r.exceptions(root.Get("ignore"), "ignore", ignoreSection)
 	r.warnOfUnusedEnvironments(config)
@@ -241,15 +238,11 @@ func (r *reader) environment(member tree.Member) *Environment {
 	if values := n.Get("parameters"); r.Is(values, tree.Map, "parameters") {
 		e.Inputs.Parameters = paramfile.Values(values, r.Checker)
 	}
-	for i, name := range n.Get("parameter-files").OneOrMany() {
-		if i == maxParameterFiles {
-			r.Diags.Add(diag.Errorf(diag.LimitExceeded, name.Span(),
-				"an environment may have at most %d parameter files", maxParameterFiles))
-			break
-		}
-		if file := r.file(name, "the name of a parameter file"); file.Path != "" {
-			e.ParameterFiles = append(e.ParameterFiles, file)
-		}
+	names := n.Get("parameter-files").OneOrMany()
+	e.ParameterFiles = r.files(names[:min(len(names), maxParameterFiles)], "the name of a parameter file")
+	if len(names) > maxParameterFiles {
+		r.Diags.Add(diag.Errorf(diag.LimitExceeded, names[maxParameterFiles].Span(),
+			"an environment may have at most %d parameter files", maxParameterFiles))
 	}
 	for _, item := range n.Get("open-parameters").OneOrMany() {
 		if glob := r.Text(item, "an entry of open-parameters"); params.IsPattern(glob) {
@@ -282,6 +275,11 @@ func (r *reader) file(n *tree.Node, what string) File {
 		return File{source.Beside(r.path, name), name, n.Span()}
 	}
 	return File{}
+}
+
+func (r *reader) files(names []*tree.Node, what string) []File {
+	all := lists.Map(names, func(name *tree.Node) File { return r.file(name, what) })
+	return lists.Filter(all, func(file File) bool { return file.Path != "" })
 }
 
 func (r *reader) named(n *tree.Node, key, value string) (all []Named) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -35,7 +36,7 @@ func (e Exception) Covers(subject Subject) bool {
 
 // Only returns the exception without the filters of other keys.
 func (e Exception) Only(key string) Exception {
-	e.Filters = slices.DeleteFunc(slices.Clone(e.Filters), func(f Filter) bool { return f.Key != key })
+	e.Filters = lists.Filter(e.Filters, func(f Filter) bool { return f.Key == key })
 	return e
 }
 

@@ -29,10 +29,8 @@ func (r *reader) overrides(n *tree.Node) {
 		for _, member := range n.Members() {
 			if member.Name() == includeKey {
 				r.overrides(member.Value)
-			} else if value, ok := r.text(member.Name(), member.Value); ok {
-				r.override(params.Given{
-					Name: member.Name(), Value: value, NameSpan: member.Key.Span(), ValueSpan: member.Value.Span(),
-				})
+			} else {
+				r.member(member, r.override)
 			}
 		}
 	case strings.HasPrefix(n.Text(), "file://"):

@@ -251,13 +251,16 @@ func (r *reader) pairs(n *tree.Node) {
 		r.include(name)
 	}
 	for _, member := range n.Members() {
-		name, at := member.Name(), member.Key.Span()
-		if name == includeKey {
-			continue
+		if member.Name() != includeKey {
+			r.member(member, r.add)
 		}
-		if value, ok := r.text(name, member.Value); ok {
-			r.add(params.Given{Name: name, Value: value, NameSpan: at, ValueSpan: member.Value.Span()})
-		}
+	}
+}
+
+// member passes on the value that a member of a map gives, if it has one.
+func (r *reader) member(m tree.Member, add func(params.Given)) {
+	if value, ok := r.text(m.Name(), m.Value); ok {
+		add(params.Given{Name: m.Name(), Value: value, NameSpan: m.Key.Span(), ValueSpan: m.Value.Span()})
 	}
 }
 
