@@ -8,6 +8,7 @@ import (
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -247,11 +248,10 @@ func (f *editFinder) parts(section string, was, now side) (parts []part) {
 
 // readsIn returns the reads of some parts of an entry.
 func (s side) readsIn(parts ...string) []eval.Read {
-	isElsewhere := func(read eval.Read) bool { return !slices.Contains(parts, read.Part) }
 	if slices.Contains(parts, "") {
 		return s.Body
 	}
-	return slices.DeleteFunc(slices.Clone(s.Body), isElsewhere)
+	return lists.Filter(s.Body, func(read eval.Read) bool { return slices.Contains(parts, read.Part) })
 }
 
 // valueOf returns what a part of an entry has become.

@@ -139,14 +139,11 @@ func TestNamingAndState(t *testing.T) {
 func TestTableRoundTrip(t *testing.T) {
 	widget := mustParse(t, widgetSchema)
 	other := mustParse(t, `{"typeName": "Acme::A::First"}`)
-	encoded, err := EncodeTable([]*Type{widget, other})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if again, _ := EncodeTable([]*Type{other, mustParse(t, widgetSchema)}); !slices.Equal(encoded, again) {
+	encoded := EncodeTable([]*Type{widget, other})
+	if again := EncodeTable([]*Type{other, mustParse(t, widgetSchema)}); !slices.Equal(encoded, again) {
 		t.Error("equal types gave different tables")
 	}
-	if d := cmp.Diff(widget, table(encoded).open(widget.Name, &inflater{}), cmpopts.EquateEmpty()); d != "" {
+	if d := cmp.Diff(widget, table(encoded).open(widget.Name), cmpopts.EquateEmpty()); d != "" {
 		t.Error(d)
 	}
 }
@@ -154,12 +151,11 @@ func TestTableRoundTrip(t *testing.T) {
 func BenchmarkOpenEightTypes(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
-		var z inflater
 		for _, name := range []string{
 			"AWS::S3::Bucket", "AWS::IAM::Role", "AWS::Lambda::Function", "AWS::DynamoDB::Table",
 			"AWS::SQS::Queue", "AWS::SNS::Topic", "AWS::Logs::LogGroup", "AWS::CloudWatch::Alarm",
 		} {
-			table(embedded).open(name, &z)
+			table(embedded).open(name)
 		}
 	}
 }

@@ -1,13 +1,8 @@
 package schema
 
 import (
-	"bytes"
-	"compress/flate"
 	_ "embed" // for the table
 	"encoding/binary"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"sort"
 	"strings"
@@ -27,7 +22,7 @@ func Lookup(name string) *Type {
 		t = freeFormType(name) // It is not cached, because users can make up any number of such names.
 	}
 	if t == nil {
-		if t = table(embedded).open(name, &opened.inflater); t != nil {
+		if t = table(embedded).open(name); t != nil {
 			addFacts(t)
 			opened.types[t.Name] = t
 		}
@@ -47,16 +42,15 @@ func Preload(text string) {
 // opened caches the types of the embedded table.
 var opened = struct {
 	sync.Mutex
-	types    map[string]*Type
-	inflater inflater
+	types map[string]*Type
 }{types: map[string]*Type{}}
 
 // Names returns the names of the embedded types, sorted. It opens none of them.
 func Names() []string { return table(embedded).names() }
 
 // A table is read in place. It starts with the number of types and an index entry
-// for each, sorted by name; the names and the deflated records follow. All numbers
-// are 32 bits, little-endian.
+// for each, sorted by name; the names and the records follow. All numbers are 32 bits, little-endian.
+// It is not compressed, because inflating a few records would take a twentieth of a typical run.
 type table string
 
 // The fields of an index entry.
@@ -64,7 +58,6 @@ const (
 	nameStart = iota
 	nameEnd
 	recordStart
-	recordSize // when inflated
 	entryFields
 )
 
@@ -86,64 +79,31 @@ func (t table) names() []string {
 	return names
 }
 
-func (t table) open(name string, z *inflater) *Type {
+func (t table) open(name string) *Type {
 	i, found := sort.Find(t.count(), func(i int) int { return strings.Compare(name, t.name(i)) })
 	if !found {
 		return nil
 	}
-	record, err := z.inflate(string(t[t.field(i, recordStart):]), t.field(i, recordSize))
-	if err != nil {
-		panic(fmt.Sprintf("the embedded schema of %s is corrupt: %v", name, err))
-	}
-	return decodeRecord(t.name(i), record)
-}
-
-// inflater reuses flate's buffers, because allocating them takes longer than inflating most records.
-type inflater struct {
-	source strings.Reader
-	flate  io.Reader
-	buffer []byte
-}
-
-func (z *inflater) inflate(deflated string, size int) (string, error) {
-	z.source.Reset(deflated)
-	if z.flate == nil {
-		z.flate = flate.NewReader(&z.source)
-	} else if err := z.flate.(flate.Resetter).Reset(&z.source, nil); err != nil {
-		return "", err
-	}
-	z.buffer = slices.Grow(z.buffer[:0], size)[:size]
-	_, err := io.ReadFull(z.flate, z.buffer)
-	return string(z.buffer), err
+	return decodeRecord(t.name(i), string(t[t.field(i, recordStart):]))
 }
 
 // EncodeTable returns the contents of table.bin for the given types. The same types give the same bytes,
 // in any order.
-func EncodeTable(types []*Type) ([]byte, error) {
+func EncodeTable(types []*Type) []byte {
 	types = slices.SortedFunc(slices.Values(types), func(a, b *Type) int { return strings.Compare(a.Name, b.Name) })
 	namesAt := 4 * (1 + len(types)*entryFields)
 	recordsAt := namesAt
 	for _, t := range types {
 		recordsAt += len(t.Name)
 	}
-	var names, records bytes.Buffer
-	deflater, err := flate.NewWriter(&records, flate.BestCompression)
-	if err != nil {
-		return nil, err
-	}
+	var names, records []byte
 	index := binary.LittleEndian.AppendUint32(nil, uint32(len(types)))
 	for _, t := range types {
-		record := encodeRecord(t)
-		start := namesAt + names.Len()
-		for _, field := range [entryFields]int{start, start + len(t.Name), recordsAt + records.Len(), len(record)} {
+		start := namesAt + len(names)
+		for _, field := range [entryFields]int{start, start + len(t.Name), recordsAt + len(records)} {
 			index = binary.LittleEndian.AppendUint32(index, uint32(field))
 		}
-		names.WriteString(t.Name)
-		deflater.Reset(&records)
-		_, err := deflater.Write(record)
-		if err = errors.Join(err, deflater.Close()); err != nil {
-			return nil, err
-		}
+		names, records = append(names, t.Name...), append(records, encodeRecord(t)...)
 	}
-	return slices.Concat(index, names.Bytes(), records.Bytes()), nil
+	return slices.Concat(index, names, records)
 }

@@ -54,7 +54,7 @@ func run(specDir, lintDir, botoDir, out string) {
 	}
 	types, botoVersion := mergeAll(spec.types, lint.types), pythonVersion(botoDir, "__init__.py")
 	for name, data := range map[string][]byte{
-		"table.bin":                must(schema.EncodeTable(types)),
+		"table.bin":                schema.EncodeTable(types),
 		"NOTICE":                   fmt.Appendf(nil, notice, len(types), spec.version, lint.version, botoVersion),
 		"LICENSE.aws-service-spec": read(specDir, "LICENSE"),
 	} {

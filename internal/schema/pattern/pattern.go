@@ -21,6 +21,8 @@ import (
 
 const (
 	timeLimit, sharedTime = 100 * time.Millisecond, 400 * time.Millisecond // for one match, and for a Budget
+	// A pattern of cheapSize may match any text. Compiling one costs about as much as matching a shortText.
+	cheapSize, shortText = 100, 200
 	// maxLength bounds the work of reading a pattern.
 	maxLength = 50_000
 	// Users write patterns too, so the cache is emptied when it grows past maxCacheSize.
@@ -47,7 +49,6 @@ func (b *Budget) Judge(pattern, text string) (rejected, isPastLimit bool) {
 	}
 	e, start, cost := cached(pattern), time.Now(), int64(0)
 	defer func() { b.spent.Add(max(cost, int64(time.Since(start)))) }()
-	const cheapSize, shortText = 100, 200 // compiling costs about as much as matching a short text
 	isCheap := func() bool {
 		return e.size() <= max(cheapSize, limit.PatternSteps/max(len(text), shortText))
 	}
@@ -75,6 +76,8 @@ func (b *Budget) Judge(pattern, text string) (rejected, isPastLimit bool) {
 func sizeOf(pattern string) int {
 	if len(pattern) > maxLength {
 		return limit.PatternSteps
+	} else if len(pattern) <= cheapSize && !strings.Contains(pattern, "{") { // only a counted repeat multiplies it
+		return len(pattern)
 	}
 	var count func(*syntax.Regexp) int
 	count = func(re *syntax.Regexp) int {
