@@ -1,12 +1,12 @@
 package deploy
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -26,6 +26,7 @@ type passing struct {
 func (x *Expansion) passingOf(resource tree.Member, edge *Edge) passing {
 	reads := x.ownReads("Resources", resource.Key)
 	p := passing{parent: x, edge: edge, context: slices.Concat(reads.Loop, reads.Gate)}
+	passed := tree.NewIndex(edge.Arguments.Node)
 	for _, read := range slices.Concat(reads.Body, x.readsOfOutputsIn(resource.Value)) {
 		switch {
 		case read.Part == "Parameters" && read.Subpart != "" && !edge.IsStackSet:
@@ -33,7 +34,7 @@ func (x *Expansion) passingOf(resource tree.Member, edge *Edge) passing {
 				p.arguments, p.plain = map[string][]eval.Read{}, map[string]*params.Parameter{}
 			}
 			p.arguments[read.Subpart] = append(p.arguments[read.Subpart], read)
-			if read.At.Get("Ref") != nil && read.At.Span() == edge.Arguments.Node.Get(read.Subpart).Span() {
+			if read.At.Get("Ref") != nil && read.At.Span() == passed.Get(read.Subpart).Span() {
 				p.plain[read.Subpart] = read.Parameter
 			}
 		case IsPassedOn(read.Part):
@@ -64,27 +65,31 @@ func (p passing) given(child *engine.Document) (given []params.Given) {
 		}
 		return given
 	}
+	given = make([]params.Given, 0, arguments.Len())
 	for _, member := range arguments.Members() {
-		value := member.Value
-		given = append(given, params.Given{
-			Name: member.Name(), Value: value.AsText(), NameSpan: member.Key.Span(), ValueSpan: value.Span(),
-			Missing: !isPassable(value),
-		})
-	}
-	// A value that is made from open inputs is marked, and gets a sample if it has one.
-	for _, name := range slices.Sorted(maps.Keys(p.arguments)) {
-		at := slices.IndexFunc(given, func(g params.Given) bool { return g.Name == name })
-		if at < 0 { // a condition has made it AWS::NoValue
-			at, given = len(given), append(given, params.Given{Name: name, IsLeftOut: true})
+		name, value := member.Name(), member.Value
+		g := params.Given{Name: name, Value: value.AsText(), NameSpan: member.Key.Span(), ValueSpan: value.Span()}
+		reads := p.arguments[name]
+		g.Missing, g.Varies = !isPassable(value), reads != nil
+		if len(reads) == 1 && p.plain[name] != nil {
+			g.From = p.parent.Parameters.Lookup(reads[0].At.RefName())
 		}
-		if reads := p.arguments[name]; len(reads) == 1 && p.plain[name] != nil {
-			given[at].From = p.parent.Parameters.Lookup(reads[0].At.RefName())
-		}
-		if given[at].Varies = true; given[at].Missing && arguments.Get(name) != nil {
-			if sample := p.parent.folder().WithSamples(arguments.Get(name)); isPassable(sample) {
-				given[at].Sample = new(sample.AsText())
+		if g.Varies && g.Missing {
+			if sample := p.parent.folder().WithSamples(value); isPassable(sample) {
+				g.Sample = new(sample.AsText())
 			}
 		}
+		given = append(given, g)
+	}
+	var leftOut []string // which a condition has made AWS::NoValue
+	passed := tree.NewIndex(arguments)
+	for name := range p.arguments {
+		if passed.Get(name) == nil {
+			leftOut = append(leftOut, name)
+		}
+	}
+	for _, name := range lists.SortedSet(leftOut) {
+		given = append(given, params.Given{Name: name, Varies: true, IsLeftOut: true})
 	}
 	return given
 }

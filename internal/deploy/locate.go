@@ -57,7 +57,8 @@ func (d *Deployment) templateAt(edge *Edge, from *source.File, address *tree.Nod
 		edge.IsDoubtful = edge.IsGuess && len(ending) > 1 && !strings.Contains(ending[len(ending)-2], ".") &&
 			d.snapshot.Absolute(filepath.Dir(names[0])) != d.snapshot.Absolute(d.Project.Root) &&
 			filepath.Dir(names[0]) != filepath.Dir(from.Path)
-		bucket, home := filepath.Join(names[0], strings.Repeat("../", shared)), filepath.Dir(from.Path)
+		bucket := d.snapshot.Absolute(filepath.Join(names[0], strings.Repeat("../", shared)))
+		home := d.snapshot.Absolute(filepath.Dir(from.Path))
 		edge.IsGuess = edge.IsGuess || !source.IsUnder(bucket, home) && !source.IsUnder(home, bucket)
 		t := d.snapshot.Template(d.Settings.Files, names[0])
 		if t.Err != nil {

@@ -14,6 +14,7 @@ func (x *Expansion) Resolve(reads []eval.Read) (resolved []eval.Read) {
 	if x.Deployment.Parent == nil {
 		return reads
 	}
+	resolved = slices.Grow(resolved, len(reads))
 	for _, read := range reads {
 		if read.Parameter == nil || !read.Parameter.IsPassed {
 			resolved = append(resolved, read)
@@ -100,7 +101,17 @@ func (x *Expansion) readsOfOutputsIn(entry *tree.Node) (reads []eval.Read) {
 }
 
 // ownReads is ReadsOf without the reads that come through the outputs of nested stacks.
-func (x *Expansion) ownReads(section string, key *tree.Node) (reads eval.EntryReads) {
+func (x *Expansion) ownReads(section string, key *tree.Node) eval.EntryReads {
+	reads := x.localReads(section, key)
+	if x.Deployment.Parent != nil {
+		reads.Loop = append(slices.Clip(x.passed.context), x.Resolve(reads.Loop)...)
+		reads.Gate, reads.Body = x.Resolve(reads.Gate), x.Resolve(reads.Body)
+	}
+	return reads
+}
+
+// localReads returns what an entry, and the macros that made it, read of the stack's own parameters.
+func (x *Expansion) localReads(section string, key *tree.Node) (reads eval.EntryReads) {
 	if x.Observed.Observations != nil && x.Observed.Entries[key] != nil {
 		reads = *x.Observed.Entries[key]
 	}
@@ -108,11 +119,14 @@ func (x *Expansion) ownReads(section string, key *tree.Node) (reads eval.EntryRe
 		inEntry := x.Observed.InEntry[[2]string{section, key.Text()}]
 		reads.Loop = slices.Concat(x.Observed.Everywhere, reads.Loop, inEntry)
 	}
-	if x.Deployment.Parent != nil {
-		reads.Loop = slices.Concat(x.passed.context, x.Resolve(reads.Loop))
-		reads.Gate, reads.Body = x.Resolve(reads.Gate), x.Resolve(reads.Body)
-	}
 	return reads
+}
+
+// PresenceReads returns the reads that decide whether the stack makes an entry, and whether it switches that on.
+// Unlike those of ReadsOf, they take it as given that the stack is deployed.
+func (x *Expansion) PresenceReads(section string, key *tree.Node) (loop, gate []eval.Read) {
+	reads := x.localReads(section, key)
+	return x.Resolve(reads.Loop), x.Resolve(reads.Gate)
 }
 
 // StructureReads returns the reads that decide whether the stack is deployed, and which entries it has.

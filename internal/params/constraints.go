@@ -38,12 +38,20 @@ func (p *Parameter) check(text string, span source.Span) *diag.Diagnostic {
 	return nil
 }
 
+// constraints are the attributes that may refuse a value.
+var constraints = []string{"AllowedValues", "AllowedPattern", "MinValue", "MaxValue", "MinLength", "MaxLength"}
+
+// MayRefuse reports whether a parameter may refuse what its parent stack passes for other inputs. A nil one does.
+func (p *Parameter) MayRefuse() bool {
+	isSet := func(name string) bool { return p.Attribute(name) != nil }
+	return p == nil || p.Origin == nil && (p.isNumeric() || slices.ContainsFunc(constraints, isSet))
+}
+
 // takesAllOf reports whether the parameter is sure to accept each value of another one, and to keep its text.
 func (p *Parameter) takesAllOf(other *Parameter) bool {
 	isOwn := func(name string) bool {
 		return p.Attribute(name) != nil && !tree.Equal(p.Attribute(name), other.Attribute(name))
 	}
-	constraints := []string{"AllowedValues", "AllowedPattern", "MinValue", "MaxValue", "MinLength", "MaxLength"}
 	return !p.IsList && !p.IsSSM && !p.Secret && !other.Secret && p.isNumeric() == other.isNumeric() &&
 		!slices.ContainsFunc(constraints, isOwn)
 }

@@ -113,7 +113,7 @@ func (s *stack) checkChildOutput(u use, target *resource) (done bool) {
 	outputs, file := child.Template.Get("Outputs"), child.Document.File.Name
 	name, hasPrefix := strings.CutPrefix(u.Attribute, deploy.OutputPrefix)
 	member := s.indexes.Member(outputs, name)
-	s.borrowPresence(u.at, child, "Outputs", member.Key, true)
+	s.borrowOutput(u.at, child, member.Key)
 	switch output := member.Value; {
 	case hasPrefix && output == nil && !child.Observed.MayMake(outputs, name):
 		d := s.useError(u, diag.NestedOutput, "%s has no output %s", file, diag.Quote(name))

@@ -134,17 +134,22 @@ func (s *stack) borrow(at tree.Cursor, reads []eval.Read) {
 	}
 }
 
-// borrowPresence borrows the reads that decide whether another entry is made, and perhaps whether it is switched on.
-// The key is nil for an entry that is not there.
-func (s *stack) borrowPresence(user tree.Cursor, in *deploy.Expansion, section string, key *tree.Node, withGate bool) {
+// borrowPresence borrows the reads that decide whether a resource is made, and perhaps whether it is switched on.
+func (s *stack) borrowPresence(user tree.Cursor, target *resource, withGate bool) {
+	loop, gate := s.PresenceReads("Resources", target.Key)
+	if s.borrow(user, loop); withGate {
+		s.borrow(user, gate)
+	}
+}
+
+// borrowOutput is borrowPresence for an output of a nested stack. The key is nil for one that is not there.
+func (s *stack) borrowOutput(user tree.Cursor, child *deploy.Expansion, key *tree.Node) {
 	if key == nil {
-		s.borrow(user, in.StructureReads())
+		s.borrow(user, child.StructureReads())
 		return
 	}
-	reads := in.ReadsOf(section, key)
-	if s.borrow(user, reads.Loop); withGate {
-		s.borrow(user, reads.Gate)
-	}
+	reads := child.ReadsOf("Outputs", key)
+	s.borrow(user, slices.Concat(reads.Loop, reads.Gate))
 }
 
 // A sharedFinding is a cycle or, if it has the key of a claim, a conflict of names. It is reported at its owner.

@@ -11,6 +11,7 @@ import (
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/explore"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/schema"
@@ -276,6 +277,13 @@ func (s *stack) readsOf(at place, entry tree.Member, hasFindings bool) eval.Entr
 	reads := s.ReadsOf(at.section, entry.Key)
 	if !reads.BodyMatters && !hasFindings {
 		reads.Body = nil
+	}
+	if child := s.Child(at.id); child != nil && at.section == "Resources" {
+		// The entries of the nested stack are tried with these values, and they cannot fail on the way there.
+		reads.Body = lists.Filter(reads.Body, func(read eval.Read) bool {
+			isPassedOn := read.Part == "Parameters" && read.Parameter != nil && !read.Decides
+			return !isPassedOn || child.Parameters.Lookup(read.Subpart).MayRefuse()
+		})
 	}
 	if borrowed := s.borrowed[[2]string{at.section, at.id}]; borrowed != nil {
 		reads.Body = slices.Concat(reads.Body, borrowed)

@@ -75,7 +75,7 @@ func (s *stack) checkUse(u use, user *resource) {
 	if target == nil || p != nil { // a name that is both a resource and a parameter is ambiguous
 		return
 	}
-	s.borrowPresence(u.at, s.Expansion, "Resources", target.Key, true)
+	s.borrowPresence(u.at, target, true)
 	if u.Attribute != "" {
 		s.checkAttribute(u, target)
 	}

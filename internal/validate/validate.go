@@ -14,6 +14,7 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/sam"
@@ -284,15 +285,17 @@ func (s *stack) wanted(template *tree.Node, section string) iter.Seq[tree.Cursor
 // wantedMembers returns the members of a section that are to be checked. Loops and macro calls are not.
 func (s *stack) wantedMembers(template *tree.Node, section string) []tree.Member {
 	body := template.Get(section)
-	isLeftOut := func(member tree.Member) bool {
-		return strings.HasPrefix(member.Name(), "Fn::") || s.only != nil && !s.only(section, member.Name())
-	}
-	if !slices.ContainsFunc(body.Members(), isLeftOut) {
+	isCall := func(member tree.Member) bool { return strings.HasPrefix(member.Name(), "Fn::") }
+	if s.only == nil && !slices.ContainsFunc(body.Members(), isCall) {
 		return body.Members()
+	} else if s.only != nil && !isJudgedAlone(section) {
+		return nil
 	}
 	members, isKnown := s.selected[sectionID{section, body}]
 	if !isKnown {
-		members = slices.DeleteFunc(slices.Clone(body.Members()), isLeftOut)
+		members = lists.Filter(body.Members(), func(member tree.Member) bool {
+			return (s.only == nil || s.only(section, member.Name())) && !isCall(member)
+		})
 		s.selected[sectionID{section, body}] = members
 	}
 	return members

@@ -170,10 +170,10 @@ func (s *stack) checkDefined(u use) {
 		return
 	}
 	if target := s.resource(name); target != nil && section != "Rules" {
-		s.borrowPresence(u.at, s.Expansion, "Resources", target.Key, false)
+		s.borrowPresence(u.at, target, false)
 		return
 	}
-	s.borrowPresence(u.at, s.Expansion, "Resources", nil, false)
+	s.borrow(u.at, s.StructureReads())
 	d := s.useError(u, diag.ReferenceUndefined, "there is no resource or parameter %s", diag.Quote(name))
 	switch {
 	case u.Function == "Fn::Sub" && !tree.IsName(name+u.Attribute, "_.:"):
