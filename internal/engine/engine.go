@@ -128,6 +128,8 @@ type run struct {
 	// evaluator is the latest one, and evaluated is its template. folded is the result of the latest fold.
 	evaluator         *eval.Evaluator
 	evaluated, folded *tree.Node
+	// recorded counts the parameters of that evaluator which are among the Reads.
+	recorded int
 
 	// macroFollows says that a macro has yet to get the whole template.
 	macroFollows       bool
@@ -226,13 +228,14 @@ func (r *run) resetEvaluator(options eval.Options) {
 	if r.Scenario != nil && r.Scenario.JSONAsMap && !r.macroFollows {
 		options.TakesMap = takesMap
 	}
-	r.evaluated, r.options = r.Template, options
+	r.evaluated, r.options, r.recorded = r.Template, options, 0
 	r.evaluator = eval.New(r.ctx, r.Template, r.Parameters, options, r.diags)
 }
 
 // record notes what the evaluator has read, and how Result.Trace can repeat its work.
 func (r *run) record(work func(*eval.Evaluator)) {
-	r.Reads.Inputs = append(r.Reads.Inputs, r.evaluator.UsedParameters()...)
+	used := r.evaluator.UsedParameters()
+	r.Reads.Inputs, r.recorded = append(r.Reads.Inputs, used[r.recorded:]...), len(used)
 	template, parameters, options := r.evaluated, r.Parameters, r.options
 	if r.Keeper != nil {
 		options.Rewriter, options.Policy = nil, eval.Everything
