@@ -169,10 +169,16 @@ type side struct {
 
 func (v *version) side(section, id string) side {
 	s := side{Member: v.section(section).Member(id)}
+	if known, isKnown := v.sides[s.Key]; isKnown {
+		return known
+	}
 	if s.EntryReads = v.ReadsOf(section, s.Key); s.IsSkipped {
 		s.Written = s.Value
 	}
 	s.isOn = v.ifOn(section, s.Member).Key != nil
+	if v.sides != nil && s.Key != nil {
+		v.sides[s.Key] = s
+	}
 	return s
 }
 

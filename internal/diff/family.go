@@ -123,6 +123,7 @@ func (f *family) settle() {
 		if t.inputsChanged = inputsChanged; inputsChanged {
 			t.new.existingMappings = withoutAddedKeys(t.new.existingMappings, t.old.existingMappings)
 			clear(t.new.lookupStates)
+			clear(t.new.parameterStates)
 		}
 	}
 	for _, t := range f.trials {

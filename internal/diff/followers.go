@@ -48,7 +48,7 @@ func (f *family) followReplacements(changes [][]Change) (lacksFollowers bool) {
 	}
 	for i := 0; i < len(queue); i++ {
 		changed := queue[i]
-		cause := slices.Concat(changed.context, changed.reads[changed.entryID])
+		cause := eval.DistinctReads(slices.Concat(changed.context, changed.reads[changed.entryID]))
 		name := changed.new.Deployment.Nesting + changed.id
 		var reached []user
 		for _, value := range newValues[changed] {
@@ -96,27 +96,23 @@ type user struct {
 func (u user) follow(cause []eval.Read, name string) {
 	t, id := u.trial, u.entryID
 	was, now := t.old.side(id.section, id.id), t.new.side(id.section, id.id)
-	reads := slices.Concat(cause, now.Loop, was.Gate, now.Gate)
+	own := slices.Concat(now.Loop, was.Gate, now.Gate)
 	if was.isOn && now.isOn {
-		reads = slices.Concat(reads, now.readsIn(u.part, "UpdateReplacePolicy"), t.readsBeside(id, u.part, was, now))
+		own = slices.Concat(own, now.readsIn(u.part, "UpdateReplacePolicy"), t.readsBeside(id, u.part, was, now))
 	}
+	reads := eval.DistinctReads(slices.Concat(cause, own))
 	r := t.record(id)
 	if r.sample.Span.File == nil {
 		r.sample = Change{Section: id.section, ID: id.id, Span: now.Key.Span(), Type: now.Value.Get("Type").Text()}
 	}
-	if len(reads) > len(cause) { // otherwise the cases of the change are its own too
+	if len(own) > 0 { // otherwise the cases of the change are its own too
 		if r.parts[u.part+" after "+name] == nil {
 			t.usersOf[name] = append(t.usersOf[name], partID{id, u.part})
 		}
 		t.Branch(&r.attempt(u.part+" after "+name).Unit, t.PathOf(t.values, reads), explore.UsualValues)
 	}
-	if t.reads[id] = append(slices.Clip(t.reads[id]), reads...); len(t.reads[id]) > maxReads {
-		t.reads[id] = eval.DistinctReads(t.reads[id])
-	}
+	t.reads[id] = eval.DistinctReads(slices.Concat(t.reads[id], reads))
 }
-
-// maxReads is how many reads an entry collects before the repeats among them are dropped.
-const maxReads = 16
 
 // readsInputs reports whether any entry of the stack depends on an open input.
 func (t *trial) readsInputs() bool {

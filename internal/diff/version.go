@@ -28,6 +28,9 @@ type version struct {
 	values       *meaning.Comparer
 	indexes      tree.Indexes
 	lookupStates map[lookup]string
+	// These are kept only for a stack with a parent, whose reads and values take long to translate.
+	sides map[*tree.Node]side
+	parameterStates map[*params.Parameter]string
 	attributes   map[string]bool
 	// parts has the files that isPartOfTemplate accepts, and types has those of the resources.
 	parts, types map[string]bool
@@ -42,7 +45,9 @@ func (all versions) add(x *deploy.Expansion, values *meaning.Comparer) *version 
 		x = &deploy.Expansion{Deployment: &deploy.Deployment{}, Document: &engine.Document{}, Result: empty}
 	}
 	v := &version{Expansion: x, Template: x.LinkedTemplate(), all: all, values: values}
-	v.lookupStates = map[lookup]string{}
+	if v.lookupStates = map[lookup]string{}; x.Deployment.Parent != nil {
+		v.sides, v.parameterStates = map[*tree.Node]side{}, map[*params.Parameter]string{}
+	}
 	v.solver, v.existingMappings = x.Conditions.Solver(v.identify), x.Template.Get("Mappings")
 	all[x.Deployment] = v
 	return v
@@ -142,9 +147,13 @@ func (v *version) parameterState(p *params.Parameter) string {
 	if p.Known() {
 		return p.Attribute("Type").Text() + "\x00" + p.Text
 	}
+	if state, isKnown := v.parameterStates[p]; isKnown {
+		return state
+	}
 	state := p.Attribute("Type").Text() + "\x00unknown\x00" + p.GivenText // GivenText is its key in Parameter Store
 	if argument := v.Argument(p.Name); argument != nil {
 		state += meaning.Digest(v.identify(argument))
+		v.parameterStates[p] = state
 	}
 	return state
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -67,17 +68,24 @@ func (e *Evaluator) observeDeciding(since int) {
 	}
 }
 
-// DistinctReads drops the repeats, which conditions that refer to each other would multiply.
+// DistinctReads keeps the first of the reads that ask the same thing, wherever they are. Conditions and stacks that
+// refer to each other would multiply the others.
 func DistinctReads(reads []Read) []Read {
 	if len(reads) < 2 {
 		return reads
 	}
-	seen := map[Read]bool{}
-	return slices.DeleteFunc(slices.Clone(reads), func(read Read) bool {
-		read.At, read.Site = nil, nil
-		isRepeat := seen[read]
-		seen[read] = true
-		return isRepeat
+	type question struct {
+		parameter *params.Parameter
+		formula   uint64
+		truth     logic.Truth
+		flags     [4]bool
+	}
+	return lists.DistinctBy(reads, func(r Read) question {
+		q := question{parameter: r.Parameter, truth: r.Truth, flags: [...]bool{r.Decides, r.IsKey, r.MustBeNamed, r.NeedsText}}
+		if r.Formula != nil {
+			q.formula = r.Formula.Hash()
+		}
+		return q
 	})
 }
 

@@ -44,12 +44,15 @@ func GroupBy[T any, K comparable](items []T, keyOf func(T) K) (groups [][]T) {
 }
 
 // Distinct returns the first of each set of equal items.
-func Distinct[T comparable](items []T) []T {
-	seen := map[T]bool{}
+func Distinct[T comparable](items []T) []T { return DistinctBy(items, func(item T) T { return item }) }
+
+// DistinctBy returns the first item with each key, in order.
+func DistinctBy[T any, K comparable](items []T, keyOf func(T) K) []T {
+	seen := map[K]bool{}
 	return Filter(items, func(item T) bool {
-		isFirst := !seen[item]
-		seen[item] = true
-		return isFirst
+		before := len(seen)
+		seen[keyOf(item)] = true
+		return len(seen) > before
 	})
 }
 
