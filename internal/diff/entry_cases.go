@@ -181,6 +181,9 @@ func (t *trial) examineGate(r *record, was, now side, why edit, parts []part) bo
 	for _, p := range t.withFailedParts(r.section, was, now, parts) {
 		reads := slices.Concat(was.readsIn(p.name), now.readsIn(p.name), t.readsBeside(r.entryID, p.name, was, now))
 		fails := was.valueOf(p.name).HasFailure() || now.valueOf(p.name).HasFailure()
+		if p.name == "Parameters" && deploy.HasTemplate(now.Member) && !fails {
+			reads = t.withoutUneditedArguments(r.id, reads)
+		}
 		values := explore.AllValues
 		if !fails && !t.comparison.values.Same(was.valueOf(p.name), now.valueOf(p.name)) &&
 			(&entry{Change: r.sample}).effectOfPart(p.name) != schema.ReplaceMaybe {

@@ -6,6 +6,7 @@ import (
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/explore"
 	"github.com/cfnx/cfnx/internal/lists"
+	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -20,7 +21,7 @@ type member struct {
 // It reports whether one of them has not been evaluated.
 func (f *family) followReplacements(changes [][]Change) (lacksFollowers bool) {
 	var queue []member
-	newValues := map[member][]target{}
+	newValues, isReplaced := map[member][]target{}, map[member]bool{}
 	for i, t := range f.trials {
 		for at := range changes[i] {
 			var pending worklist
@@ -30,6 +31,7 @@ func (f *family) followReplacements(changes [][]Change) (lacksFollowers bool) {
 			}
 			if m := (member{t, entryID{c.Section, c.ID}}); pending.hasAny() {
 				newValues[m] = append(slices.Compact(slices.Concat(pending[:]...)), target{stack: t.new})
+				isReplaced[m] = c.Replacement == schema.ReplaceYes
 				// The walk starts at those that change by their own edits.
 				isOwn := func(d Detail) bool { return d.Cause == "" || d.Before == nil }
 				if slices.ContainsFunc(c.Details, isOwn) || t.reads[m.entryID] != nil {
@@ -58,7 +60,7 @@ func (f *family) followReplacements(changes [][]Change) (lacksFollowers bool) {
 			if u.isSkipped(u.entryID) {
 				return true
 			}
-			u.follow(cause, name)
+			u.follow(cause, name, isReplaced[changed])
 			if newValues[u.member] != nil && !queued[u.member] && u.member != changed {
 				queue, queued[u.member] = append(queue, u.member), true
 			}
@@ -93,25 +95,45 @@ type user struct {
 }
 
 // follow plans the cases of the user, given the reads of a change to the resource with a name.
-func (u user) follow(cause []eval.Read, name string) {
+func (u user) follow(cause []eval.Read, name string, isReplaced bool) {
 	t, id := u.trial, u.entryID
 	was, now := t.old.side(id.section, id.id), t.new.side(id.section, id.id)
-	own := slices.Concat(now.Loop, was.Gate, now.Gate)
+	own, ofRisks := slices.Concat(now.Loop, was.Gate, now.Gate), []eval.Read(nil)
 	if was.isOn && now.isOn {
-		own = slices.Concat(own, now.readsIn(u.part, "UpdateReplacePolicy"), t.readsBeside(id, u.part, was, now))
+		own = append(own, now.readsIn(u.part)...)
+		ofRisks = append(t.readsBeside(id, u.part, was, now), now.readsIn("UpdateReplacePolicy")...)
 	}
-	reads := eval.DistinctReads(slices.Concat(cause, own))
+	reads := eval.DistinctReads(slices.Concat(cause, own, ofRisks))
 	r := t.record(id)
 	if r.sample.Span.File == nil {
 		r.sample = Change{Section: id.section, ID: id.id, Span: now.Key.Span(), Type: now.Value.Get("Type").Text()}
 	}
-	if len(own) > 0 { // otherwise the cases of the change are its own too
+	if len(own)+len(ofRisks) > 0 { // otherwise the cases of the change are its own too
 		if r.parts[u.part+" after "+name] == nil {
 			t.usersOf[name] = append(t.usersOf[name], partID{id, u.part})
 		}
-		t.Branch(&r.attempt(u.part+" after "+name).Unit, t.PathOf(t.values, reads), explore.UsualValues)
+		a, path := r.attempt(u.part+" after "+name), t.PathOf(t.values, reads)
+		if len(ofRisks) > 0 || !t.IsWide(path) || !r.showsGravestOf(u.part, isReplaced) {
+			t.Branch(&a.Unit, path, explore.UsualValues)
+		}
 	}
 	t.reads[id] = eval.DistinctReads(slices.Concat(t.reads[id], reads))
+}
+
+// showsGravestOf reports whether some case already shows the worst that a part can come to by what it refers to.
+func (r *record) showsGravestOf(part string, isReplaced bool) bool {
+	worst := (&entry{Change: r.sample}).effectOfPart(part)
+	if !isReplaced {
+		worst = min(worst, schema.ReplaceMaybe)
+	} else if worst == schema.ReplaceMaybe { // it may be sure for some path within the part
+		worst = schema.ReplaceYes
+	}
+	isWorst := func(d Detail) bool {
+		return d.Replacement >= worst && partAt(slices.Concat(tree.PathOf(r.section, r.id), d.Path)) == part
+	}
+	return slices.ContainsFunc(r.cases, func(o outcome) bool {
+		return (!o.Possible || !isReplaced) && slices.ContainsFunc(o.Details, isWorst)
+	})
 }
 
 // readsInputs reports whether any entry of the stack depends on an open input.

@@ -28,7 +28,7 @@ type version struct {
 	values       *meaning.Comparer
 	indexes      tree.Indexes
 	lookupStates map[lookup]string
-	// These are kept only for a stack with a parent, whose reads and values take long to translate.
+	// These are kept only for a parent or a child, whose reads and values take long to translate.
 	sides map[*tree.Node]side
 	parameterStates map[*params.Parameter]string
 	attributes   map[string]bool
@@ -45,7 +45,7 @@ func (all versions) add(x *deploy.Expansion, values *meaning.Comparer) *version 
 		x = &deploy.Expansion{Deployment: &deploy.Deployment{}, Document: &engine.Document{}, Result: empty}
 	}
 	v := &version{Expansion: x, Template: x.LinkedTemplate(), all: all, values: values}
-	if v.lookupStates = map[lookup]string{}; x.Deployment.Parent != nil {
+	if v.lookupStates = map[lookup]string{}; x.Deployment.Parent != nil || x.Nested != nil {
 		v.sides, v.parameterStates = map[*tree.Node]side{}, map[*params.Parameter]string{}
 	}
 	v.solver, v.existingMappings = x.Conditions.Solver(v.identify), x.Template.Get("Mappings")
