@@ -142,7 +142,7 @@ func (o *operation) expand(d *Deployment, passed passing) *Expansion {
 		isWanted = func(section string, entry tree.Member) bool {
 			return section == "Outputs" && d.Parent != nil || only(section, entry)
 		}
-		mayBeRead := d.Source.stacksReadBy(isWanted)
+		mayBeRead := d.Source.StacksReadBy(isWanted)
 		scenario = new(*scenario)
 		scenario.Only = func(section string, entry tree.Member) bool {
 			return isWanted(section, entry) || mayBeRead(entry)

@@ -19,8 +19,8 @@ type readers struct {
 	byResource map[string][]string
 }
 
-// stacksReadBy returns a test for the nested stacks that the wanted entries may read, also through other stacks.
-func (t *Template) stacksReadBy(isWanted func(string, tree.Member) bool) func(tree.Member) bool {
+// StacksReadBy returns a test for the nested stacks that the wanted entries may read, also through other stacks.
+func (t *Template) StacksReadBy(isWanted func(string, tree.Member) bool) func(tree.Member) bool {
 	document, _ := t.Parse()
 	if document == nil || mayMakeEntries(document) {
 		return HasTemplate

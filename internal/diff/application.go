@@ -79,7 +79,10 @@ func (a *application) compare() Stack {
 	if a.examine(nil, first); root.stack.Errors != nil || a.refusals != nil {
 		return a.result()
 	}
-	expand := func(t *explore.Trial) []*deploy.Expansion { return a.expand(t, (*survey).mayDiffer) }
+	expand := func(t *explore.Trial) []*deploy.Expansion {
+		needed := a.stacksNeededBy(t)
+		return a.expand(t, func(s *survey) entryTest { return s.mayDiffer(needed) })
+	}
 	expandIfNeeded := func(t *explore.Trial) []*deploy.Expansion {
 		if a.mustRestart || len(t.Choices()) == 0 { // with no choices, it would repeat the first trial
 			return nil

@@ -100,7 +100,7 @@ func (t *trial) examineNested(id string, was, now side) {
 		if t.ways == nil {
 			t.ways = map[string]*explore.Unit{}
 		}
-		t.ways[id] = cmp.Or(t.ways[id], &explore.Unit{})
+		t.ways[id] = cmp.Or(t.ways[id], &explore.Unit{Owner: append(slices.Clip(t.stack.Nested), id)})
 		path := t.PathOf(t.values, reads)
 		if t.Branch(t.ways[id], path, explore.NamedValues); path.CanBeTaken() {
 			t.noteAbsentChildren(id, was.isOn || now.isOn)

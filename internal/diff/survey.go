@@ -29,26 +29,56 @@ type survey struct {
 	// newFaults are those that only the new side has, for inputs other than the defaults.
 	newFaults []*diag.Diagnostic
 	// ways has, by resource, the inputs that have been tried to reach each of its nested stacks.
+	// The Owner of each is the path of that stack.
 	ways map[string]*explore.Unit
 	// usersOf has the parts that some trial has found to read a changed resource, by the path of that resource.
 	usersOf map[string][]partID
 }
 
+// stacksNeededBy returns the nestings that a trial must follow: those that its cases lead to, those in which
+// something has been found to differ, and those above them.
+func (a *application) stacksNeededBy(t *explore.Trial) map[string]bool {
+	needed := map[string]bool{}
+	add := func(path []string) {
+		for depth := range path {
+			needed[deploy.NestingOf(path[:depth+1])] = true
+		}
+	}
+	for _, s := range a.surveys {
+		if s.isEdited || s.order != nil {
+			add(s.stack.Nested)
+		}
+	}
+	for _, unit := range t.Units {
+		path, _ := unit.Owner.([]string)
+		add(path)
+	}
+	return needed
+}
+
 // mayDiffer returns a test for the entries that a trial must evaluate, or nil if that is all of them.
 // A resource that the first trial found unedited is the same for all inputs, unless it refers to one that changes.
-func (s *survey) mayDiffer() func(string, tree.Member) bool {
+func (s *survey) mayDiffer(needed map[string]bool) entryTest {
 	if s == nil || s.base == nil || s.needsAll || s.base.old.Observed.Everywhere != nil ||
 		s.base.new.Observed.Everywhere != nil {
 		return nil
 	}
-	return func(section string, entry tree.Member) bool {
+	d := s.base.new.Deployment
+	isWanted := func(section string, entry tree.Member) bool {
 		keys, isUnedited := s.base.unedited[entry.Name()]
 		isSame := func(key *tree.Node) bool { // for other inputs, another part of a loop may make the same id
 			return key.Span() == entry.Key.Span() || key.Origin().Loop == nil && entry.Key.Origin().Loop == nil
 		}
 		return section != "Resources" || !isUnedited || !slices.ContainsFunc(keys[:], isSame) ||
-			s.records[entryID{section, entry.Name()}] != nil || deploy.HasTemplate(entry)
+			s.records[entryID{section, entry.Name()}] != nil ||
+			deploy.HasTemplate(entry) && needed[d.Nesting+entry.Name()+"/"]
 	}
+	// Both sides must follow the same stacks, or one would seem to be added or removed.
+	mayBeRead := deploy.HasTemplate
+	if deploy.SameFiles(s.sides[0], s.sides[1]) {
+		mayBeRead = d.Source.StacksReadBy(isWanted)
+	}
+	return func(section string, entry tree.Member) bool { return isWanted(section, entry) || mayBeRead(entry) }
 }
 
 // hasSkippedTooMuch reports whether a resource was not evaluated, although the loops make it differently on the sides.
