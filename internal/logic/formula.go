@@ -1,6 +1,7 @@
 package logic
 
 import (
+	"hash/fnv"
 	"hash/maphash"
 	"slices"
 	"strconv"
@@ -14,6 +15,8 @@ type Formula struct {
 	*comparison
 	// hash is equal for formulas that differ only in the order of their operands, or in repeated ones.
 	hash uint64
+	// bits has the bitOf each of its subjects, so it is sure not to depend on one whose bit it lacks.
+	bits uint64
 	// negation is kept once it is made, because each entry that a false condition switches off needs it.
 	negation atomic.Pointer[Formula]
 }
@@ -44,7 +47,15 @@ var (
 
 func equals(subject, text string, choices []string) *Formula {
 	hash := maphash.Comparable(seed, [2]string{subject, text})
-	return &Formula{operator: opEquals, comparison: &comparison{subject, text, choices, false}, hash: hash}
+	c := &comparison{subject, text, choices, false}
+	return &Formula{operator: opEquals, comparison: c, hash: hash, bits: bitOf(subject)}
+}
+
+// bitOf has no random seed, so that a search takes the same number of steps in every run.
+func bitOf(subject string) uint64 {
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(subject)) // a hash cannot fail
+	return 1 << (hash.Sum32() % 64)
 }
 
 // Not returns the negation of a formula.
@@ -56,7 +67,7 @@ func Not(f *Formula) *Formula {
 		return never
 	}
 	if f.negation.Load() == nil {
-		f.negation.Store(&Formula{operator: opNot, operands: []*Formula{f}, hash: ^f.hash})
+		f.negation.Store(&Formula{operator: opNot, operands: []*Formula{f}, hash: ^f.hash, bits: f.bits})
 	}
 	return f.negation.Load()
 }
@@ -80,6 +91,9 @@ func and(operands ...*Formula) *Formula {
 	f := &Formula{operands: operands}
 	for _, hash := range hashes {
 		f.hash = maphash.Comparable(seed, [2]uint64{f.hash, hash})
+	}
+	for _, operand := range operands {
+		f.bits |= operand.bits
 	}
 	return f
 }

@@ -8,13 +8,20 @@ import (
 // maxSteps bounds one search. Past it, the formula counts as satisfiable, which is the careful answer.
 const maxSteps = 20_000
 
-// A search tries values for the subjects of a formula, one subject after another.
+// A search tries values for the subjects of some terms, one subject after another, until all the terms hold.
 type search struct {
-	formula *Formula
+	terms []term
 	// candidates gives the values to try for a subject, and values holds those that are being tried.
 	candidates func(subject string) []string
 	values     []Value
 	steps      int
+}
+
+// A term has its truth for the values so far. If that is Undecided, subject is one that matters.
+type term struct {
+	*Formula
+	truth   Truth
+	subject string
 }
 
 // A Value is what one subject is in a solution.
@@ -24,7 +31,7 @@ type Value struct{ Subject, Text string }
 // values only to the subjects that it had to look at. The truth is Undecided if it ran out of steps.
 // The values reuse the memory of the buffer, which may be nil.
 func Solve(terms []*Formula, candidates func(string) []string, buffer []Value) (_ []Value, truth Truth, steps int) {
-	s := search{formula: &Formula{operands: terms}, candidates: candidates, values: buffer[:0]}
+	s := search{candidates: candidates, values: buffer[:0]}
 	for _, term := range terms { // this spares a search through a long list of candidates
 		if term.operator == opEquals && !term.isDefault {
 			if _, isSet := s.valueOf(term.subject); !isSet && slices.Contains(candidates(term.subject), term.text) {
@@ -32,7 +39,7 @@ func Solve(terms []*Formula, candidates func(string) []string, buffer []Value) (
 			}
 		}
 	}
-	switch isSolved := s.solve(); {
+	switch isSolved := s.solveAll(terms); {
 	case s.steps > maxSteps:
 		return nil, Undecided, s.steps
 	case !isSolved:
@@ -52,10 +59,10 @@ func (s *search) valueOf(subject string) (string, bool) {
 
 // satisfiable reports whether some values of the inputs may make a formula hold.
 func satisfiable(f *Formula) bool {
-	s, comparisons := search{formula: f}, map[string][]*Formula{}
+	s, comparisons := search{}, map[string][]*Formula{}
 	s.candidates = func(subject string) []string { return s.waysToDecide(comparisons[subject]) }
 	s.collect(f, comparisons)
-	return s.steps > maxSteps || !contradictsItself(f) && s.solve()
+	return s.steps > maxSteps || !contradictsItself(f) && s.solveAll([]*Formula{f})
 }
 
 // contradictsItself reports whether a formula denies something that it also states, as "C and not C" does.
@@ -91,19 +98,48 @@ func (s *search) collect(f *Formula, comparisons map[string][]*Formula) {
 	}
 }
 
-func (s *search) solve() bool {
-	truth, subject := s.truth(s.formula)
-	if truth != Undecided || s.steps > maxSteps {
-		return truth != False
+func (s *search) solveAll(formulas []*Formula) bool {
+	s.terms = make([]term, len(formulas))
+	for i, f := range formulas {
+		s.terms[i].Formula = f
+		s.terms[i].truth, s.terms[i].subject = s.truth(f)
 	}
-	depth := len(s.values)
+	return s.solve()
+}
+
+func (s *search) solve() bool {
+	open := -1
+	s.steps += 1 + len(s.terms)/16
+	for i := range s.terms {
+		if truth := s.terms[i].truth; truth == False {
+			return false
+		} else if truth == Undecided && open < 0 {
+			open = i
+		}
+	}
+	if open < 0 || s.steps > maxSteps {
+		return true
+	}
+	subject := s.terms[open].subject
+	depth, bit := len(s.values), bitOf(subject)
 	for _, value := range s.candidates(subject) {
-		if s.values = append(s.values[:depth], Value{subject, value}); s.solve() {
+		s.values = append(s.values[:depth], Value{subject, value})
+		if s.update(bit); s.solve() {
 			return true
 		}
 	}
 	s.values = s.values[:depth]
+	s.update(bit)
 	return false
+}
+
+// update evaluates the terms that may depend on a subject again.
+func (s *search) update(bit uint64) {
+	for i := range s.terms {
+		if t := &s.terms[i]; t.bits&bit != 0 {
+			t.truth, t.subject = s.truth(t.Formula)
+		}
+	}
 }
 
 // truth evaluates a formula with the values so far. If that is not enough, it names a subject that matters.
