@@ -90,6 +90,9 @@ func (x *index) shelves(v *values) (shelves []shelf) {
 	if len(v.keys) == 0 {
 		return []shelf{{templates: sharing[0]}}
 	}
+	if len(sharing[len(sharing)/2]) == 0 { // no template has even half of the keys
+		return nil
+	}
 	for depth, folder := range foldersOf(v.path) {
 		add := func(templates []*template, rank ...int) {
 			if templates = under(folder, templates); len(templates) > 0 {
