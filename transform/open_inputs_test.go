@@ -158,14 +158,14 @@ func openWith(files map[string][]byte, options transform.Options) *transform.Sna
 
 // A problem is a kind of finding at one place in the source.
 type problem struct {
-	code         string
+	code, file   string
 	line, column int
 }
 
 func problemsOf(files map[string][]byte, name string, options transform.Options) map[problem][]transform.Diagnostic {
 	found := map[problem][]transform.Diagnostic{}
 	for _, d := range testkit.Must(openWith(files, options).Validate(context.Background(), name)).Diagnostics {
-		p := problem{d.Code, d.Line, d.Column}
+		p := problem{d.Code, d.File, d.Line, d.Column}
 		found[p] = append(found[p], d)
 	}
 	return found
@@ -192,34 +192,39 @@ func TestValidateAgreesWithTryingEveryInput(t *testing.T) {
 		s := randomSketch(t, true)
 		files := map[string][]byte{"t.yaml": s.text()}
 		t.Logf("%s", files["t.yaml"])
-		withInputs := func(in inputs) map[problem][]transform.Diagnostic {
-			return problemsOf(files, "t.yaml", s.givenOnly(in))
-		}
-		want := map[problem]inputs{}
-		for _, in := range combinations() {
-			if found := withInputs(in); !isRefused(found) {
-				for p := range found {
-					want[p] = in
-				}
-			}
-		}
-		got := problemsOf(files, "t.yaml", transform.Options{})
-		for p, in := range want {
-			if got[p] == nil {
-				t.Errorf("missed %v, which shows with %v", p, in)
-			}
-		}
-		for p, diagnostics := range got {
-			if want[p] == nil {
-				t.Errorf("invented %v: %v", p, diagnostics)
-			}
-			for _, d := range diagnostics {
-				if withInputs(d.When)[p] == nil {
-					t.Errorf("the witness %v does not show %v", d.When, p)
-				}
-			}
-		}
+		checkAgainstEveryInput(t, s, files, "t.yaml")
 	})
+}
+
+// checkAgainstEveryInput compares what validation finds for open inputs with what it finds for each combination.
+func checkAgainstEveryInput(t *rapid.T, s sketch, files map[string][]byte, name string) {
+	withInputs := func(in inputs) map[problem][]transform.Diagnostic {
+		return problemsOf(files, name, s.givenOnly(in))
+	}
+	want := map[problem]inputs{}
+	for _, in := range combinations() {
+		if found := withInputs(in); !isRefused(found) {
+			for p := range found {
+				want[p] = in
+			}
+		}
+	}
+	got := problemsOf(files, name, transform.Options{})
+	for p, in := range want {
+		if got[p] == nil {
+			t.Errorf("missed %v, which shows with %v", p, in)
+		}
+	}
+	for p, diagnostics := range got {
+		if want[p] == nil {
+			t.Errorf("invented %v: %v", p, diagnostics)
+		}
+		for _, d := range diagnostics {
+			if withInputs(d.When)[p] == nil {
+				t.Errorf("the witness %v does not show %v", d.When, p)
+			}
+		}
+	}
 }
 
 // gravities orders what can happen to an entry. A rename counts as a removal and an addition.

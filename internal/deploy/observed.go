@@ -129,6 +129,9 @@ func (x *Expansion) PresenceReads(section string, key *tree.Node) (loop, gate []
 	return x.Resolve(reads.Loop), x.Resolve(reads.Gate)
 }
 
+// DeployingReads returns the reads that decide whether a nested stack is deployed, and from which template.
+func (x *Expansion) DeployingReads() []eval.Read { return x.passed.context }
+
 // StructureReads returns the reads that decide whether the stack is deployed, and which entries it has.
 func (x *Expansion) StructureReads() []eval.Read {
 	reads := x.Observed.Everywhere

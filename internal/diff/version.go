@@ -29,9 +29,9 @@ type version struct {
 	indexes      tree.Indexes
 	lookupStates map[lookup]string
 	// These are kept only for a parent or a child, whose reads and values take long to translate.
-	sides map[*tree.Node]side
+	sides           map[*tree.Node]side
 	parameterStates map[*params.Parameter]string
-	attributes   map[string]bool
+	attributes      map[string]bool
 	// parts has the files that isPartOfTemplate accepts, and types has those of the resources.
 	parts, types map[string]bool
 }

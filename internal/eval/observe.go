@@ -81,7 +81,8 @@ func DistinctReads(reads []Read) []Read {
 		flags     [4]bool
 	}
 	return lists.DistinctBy(reads, func(r Read) question {
-		q := question{parameter: r.Parameter, truth: r.Truth, flags: [...]bool{r.Decides, r.IsKey, r.MustBeNamed, r.NeedsText}}
+		q := question{parameter: r.Parameter, truth: r.Truth}
+		q.flags = [...]bool{r.Decides, r.IsKey, r.MustBeNamed, r.NeedsText}
 		if r.Formula != nil {
 			q.formula = r.Formula.Hash()
 		}

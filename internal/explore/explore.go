@@ -158,8 +158,8 @@ func (x *Explorer) CountDiagnostics(count int) { x.work += count * diagnosticWor
 // IsExhausted reports whether there is no room even to weigh the results of the trials.
 func (x *Explorer) IsExhausted() bool { return x.work > 2*maxWork }
 
-// Start plans a first case for a unit that no trial has served.
-func (x *Explorer) Start(u *Unit) { x.plan(u, nil, true) }
+// Start plans a case of a unit along a path, which may be nil.
+func (x *Explorer) Start(u *Unit, p *Path) { x.plan(u, p.formulas(), p == nil) }
 
 // plan finds values for which the terms hold, and adds them to a trial.
 func (x *Explorer) plan(u *Unit, terms []*logic.Formula, isNovel bool) {

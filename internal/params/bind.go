@@ -143,7 +143,8 @@ func (s *Set) accept(p *Parameter, offered offer, store map[string]string) {
 	if s.patterns.Unanswered.Load() > unanswered {
 		const format = "parameter %s: AllowedPattern was not checked, " +
 			"since cfnx cannot read it or the patterns take too long"
-		p.problems = append(p.problems, diag.Notef(diag.NotAllTried, p.Attribute("AllowedPattern").Span(), format, p.Name))
+		note := diag.Notef(diag.NotAllTried, p.Attribute("AllowedPattern").Span(), format, p.Name)
+		p.problems = append(p.problems, note)
 	}
 }
 

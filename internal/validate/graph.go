@@ -100,7 +100,8 @@ func leftToParent(ctx context.Context, d *deploy.Deployment) *result {
 	r := &result{Deployment: d, partition: "aws"}
 	if len(d.Settings.Parameters) > 0 {
 		isAboutTemplate := func(d *diag.Diagnostic) bool { return d.Code() != diag.ParameterUnknown }
-		r.findings = slices.DeleteFunc(d.Evaluate(ctx, &engine.Scenario{Calls: &engine.CallLog{}}).Diagnostics(), isAboutTemplate)
+		x := d.Evaluate(ctx, &engine.Scenario{Calls: &engine.CallLog{}})
+		r.findings = slices.DeleteFunc(x.Diagnostics(), isAboutTemplate)
 	}
 	return r
 }

@@ -69,7 +69,7 @@ func (v *survey) startGroups() {
 			}
 		}
 		v.subjects = append(v.subjects, u)
-		v.Start(&u.Unit)
+		v.Start(&u.Unit, nil)
 	}
 }
 

@@ -62,7 +62,8 @@ func (v *survey) judge(first *stack) []*diag.Diagnostic {
 
 func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 	// Where the cases tell too little, what the defaults show stands.
-	if isStuck := v.StuckCondition(&u.Unit) != ""; isStuck || len(u.cases) == 0 {
+	isUntold := len(u.cases) == 0 && (u.IsCut() || !v.inDoubt[u.nesting])
+	if isStuck := v.StuckCondition(&u.Unit) != ""; isStuck || isUntold {
 		for _, f := range u.first {
 			isSame := func(other finding) bool { return other.Key().Fault() == f.Key().Fault() }
 			isJudged := func(o outcome) bool { return slices.ContainsFunc(o.findings, isSame) }

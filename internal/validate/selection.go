@@ -40,7 +40,7 @@ type selection struct {
 	// needed has each stack that has a selected place, and each stack above those.
 	whole, needed map[string]bool
 	// listed has the nested stacks whose entries an earlier trial has found.
-	listed map[nestedStack]bool
+	listed map[nestedStack][]uint64
 }
 
 // A nestedStack has its template too, since the inputs may choose that.
@@ -98,7 +98,7 @@ func (s *selection) isWhole(d *deploy.Deployment) bool {
 		return s.whole[d.Nesting]
 	}
 	// Once the entries of a nested stack are found, each one asks for the trials that it needs.
-	if s.listed[nestedStack{d.Nesting, d.Source}] {
+	if s.listed[nestedStack{d.Nesting, d.Source}] != nil {
 		return false
 	}
 	r := resourceOf(d.Nesting)

@@ -28,8 +28,10 @@ type survey struct {
 
 	subjects []*subject
 	byPlace  map[place]*subject
-	// listed has the stacks that a trial has checked as a whole.
-	listed map[nestedStack]bool
+	// listed has the stacks that are checked as a whole, each with the hashes of the paths that deploy it then.
+	listed map[nestedStack][]uint64
+	// inDoubt has the nested stacks that the defaults may not deploy, since some input has none.
+	inDoubt map[string]bool
 	// constant are the findings that depend on no input.
 	constant []*diag.Diagnostic
 	// ties are the names and references of each case, from which the groups of entries are found.
@@ -121,7 +123,7 @@ func runSurvey(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (
 // run is runSurvey for what is selected, starting from the expansion of the defaults.
 func (v *survey) run(x *deploy.Expansion, selected *selection) (*stack, *survey) {
 	ctx := v.ctx
-	v.byPlace, v.listed = map[place]*subject{}, map[nestedStack]bool{}
+	v.byPlace, v.listed, v.inDoubt = map[place]*subject{}, map[nestedStack][]uint64{}, map[string]bool{}
 	first := checkStack(ctx, x, v.schemas, selected)
 	if first.Parameters == nil || ctx.Err() != nil {
 		return first, nil
@@ -226,8 +228,8 @@ func (v *survey) record(t *explore.Trial, top *stack) {
 		}
 	})
 	top.each(func(s *stack) {
+		v.list(t, s)
 		if rest := s.placeOf(nil); s.only == nil {
-			v.listed[nestedStack{rest.nesting, s.Deployment.Source}] = true
 			v.addCase(t, rest, eval.EntryReads{Loop: s.StructureReads()}, nil, found[rest])
 		}
 		paths := map[place]*explore.Path{}
@@ -251,6 +253,25 @@ func (v *survey) record(t *explore.Trial, top *stack) {
 		}
 		v.ties = append(v.ties, own)
 	})
+}
+
+// list has a nested stack checked as a whole once for each path that deploys it. Its entries cannot reach such a path
+// by themselves, since a trial in which the stack is not deployed gives them no case to go on from.
+func (v *survey) list(t *explore.Trial, s *stack) {
+	key := nestedStack{s.Deployment.Nesting, s.Deployment.Source}
+	if s.parent == nil || s.only != nil && v.listed[key] == nil {
+		return
+	}
+	path := v.PathOf(t, s.DeployingReads())
+	if t == nil {
+		v.inDoubt[key.nesting] = !path.CanBeTaken() && !path.IsRefused()
+	}
+	if slices.Contains(v.listed[key], path.Hash()) || s.only != nil && !path.CanBeTaken() {
+		return
+	}
+	if v.listed[key] = append(v.listed[key], path.Hash()); s.only != nil {
+		v.Start(&v.subjectAt(s.placeOf(nil)).Unit, path)
+	}
 }
 
 // ownerOf returns the place that a diagnostic of a stack belongs to.

@@ -1,6 +1,7 @@
 package transform_test
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"flag"
@@ -40,6 +41,7 @@ func (s sketch) split(files map[string][]byte, folder string) {
 	if s["gate"] != "" { // nothing may read a stack that is switched off
 		inRoot = strings.NewReplacer("R0.QueueName", "First.Outputs.Name", "R1.QueueName", "First.Outputs.Stage")
 	}
+	_, head, _ = strings.Cut(head, "\n") // without the transform, a trial can tell which stacks it needs
 	files[folder+"/root.yaml"] = []byte(head + `Resources:
   R2: ` + inRoot.Replace(s["R2"]) + `
   Second:
@@ -153,5 +155,25 @@ func TestNestedDiffAgreesWithTryingEveryInput(t *testing.T) {
 				t.Errorf("the witness %v does not show the change to %s", c.When, id)
 			}
 		}
+	})
+}
+
+func TestNestedValidateAgreesWithTryingEveryInput(t *testing.T) {
+	checkFewer(t)
+	rapid.Check(t, func(t *rapid.T) {
+		s, files := randomSketch(t, false), map[string][]byte{}
+		for _, slot := range nestingSlots {
+			s.drawNesting(t, slot)
+		}
+		for _, slot := range []string{"dev", "qa", "prod", "body"} {
+			s.draw(t, slot, true)
+		}
+		s.split(files, "app")
+		// The first stack may refuse a value that the root allows, or take any text.
+		const both = ", AllowedValues: [a, b]"
+		tiers := oneOf(t, both, ", AllowedValues: [a]", "")
+		files["app/first.yaml"] = bytes.Replace(files["app/first.yaml"], []byte(both), []byte(tiers), 1)
+		t.Logf("%v\n%s", s, tiers)
+		checkAgainstEveryInput(t, s, files, "app/root.yaml")
 	})
 }
