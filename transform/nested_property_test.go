@@ -17,7 +17,7 @@ import (
 
 // These tests split a random template into a root and two nested stacks, which read each other through outputs.
 
-var nestingSlots = []string{"gate", "stage", "tier"}
+var nestingSlots = []string{"gate", "stage", "tier", "address"}
 
 func (s sketch) drawNesting(t *rapid.T, slot string) {
 	switch slot {
@@ -27,6 +27,8 @@ func (s sketch) drawNesting(t *rapid.T, slot string) {
 		s[slot] = randomValue(t, 1, "!Ref Stage", "!Ref Stage", "prod", "!GetAtt First.Outputs.Stage")
 	case "tier":
 		s[slot] = randomValue(t, 1, "!Ref Tier", "b")
+	case "address":
+		s[slot] = randomValue(t, 1, "first.yaml", "first.yaml", "other.yaml")
 	default:
 		s.draw(t, slot, false)
 	}
@@ -56,13 +58,21 @@ func (s sketch) split(files map[string][]byte, folder string) {
         Earlier: !GetAtt First.Outputs.Name
   First:
     Type: AWS::CloudFormation::Stack
-    Properties: {TemplateURL: first.yaml, Parameters: {Stage: !Ref Stage, Big: !Ref Big, Tier: !Ref Tier}}
+    Properties:
+      TemplateURL: ` + cmp.Or(s["address"], "first.yaml") + `
+      Parameters: {Stage: !Ref Stage, Big: !Ref Big, Tier: !Ref Tier}
 `)
 	files[folder+"/first.yaml"] = []byte(childHead + `Resources:
   R0: ` + s["R0"] + `
 Outputs:
   Name: {Value: !GetAtt R0.QueueName}
   Stage: {Value: !If [C1, qa, !Ref Stage]}
+`)
+	files[folder+"/other.yaml"] = []byte(childHead + `Resources:
+  R0: {Type: AWS::SQS::Queue, Properties: {QueueName: !If [C2, one, two], DelaySeconds: 1}}
+Outputs:
+  Name: {Value: !GetAtt R0.QueueName}
+  Stage: {Value: !If [C0, dev, !Ref Stage]}
 `)
 	childHead = strings.Replace(childHead, "Parameters:", "Parameters:\n  Earlier: {Type: String}", 1)
 	files[folder+"/second.yaml"] = []byte(childHead + `Resources:
@@ -106,15 +116,15 @@ func randomEdit(t *rapid.T, more []string) (old sketch, files map[string][]byte)
 }
 
 // checkFewer makes a slow property run with fewer examples, unless the command line asks for a number.
-func checkFewer(t *testing.T) {
+func checkFewer(t *testing.T, count string) {
 	if checks := flag.Lookup("rapid.checks").Value; checks.String() == usualChecks {
-		_ = checks.Set("150")
+		_ = checks.Set(count)
 		t.Cleanup(func() { _ = checks.Set(usualChecks) })
 	}
 }
 
 func TestNestedStacksChangeAsOneTemplateDoes(t *testing.T) {
-	checkFewer(t)
+	checkFewer(t, "150")
 	rapid.Check(t, func(t *rapid.T) {
 		_, files := randomEdit(t, nil)
 		options := transform.Options{Parameters: rapid.SampledFrom(combinations()).Draw(t, "inputs")}
@@ -132,7 +142,7 @@ func TestNestedStacksChangeAsOneTemplateDoes(t *testing.T) {
 }
 
 func TestNestedDiffAgreesWithTryingEveryInput(t *testing.T) {
-	checkFewer(t)
+	checkFewer(t, "150")
 	rapid.Check(t, func(t *rapid.T) {
 		old, files := randomEdit(t, nestingSlots)
 		want := map[string]int{}
@@ -159,7 +169,7 @@ func TestNestedDiffAgreesWithTryingEveryInput(t *testing.T) {
 }
 
 func TestNestedValidateAgreesWithTryingEveryInput(t *testing.T) {
-	checkFewer(t)
+	checkFewer(t, "150")
 	rapid.Check(t, func(t *rapid.T) {
 		s, files := randomSketch(t, false), map[string][]byte{}
 		for _, slot := range nestingSlots {

@@ -312,7 +312,7 @@ func TestPastTheBoundTheAnswerIsPossibly(t *testing.T) {
 }
 
 func TestDiffFindsTheErrorsThatValidateFindsOnlyOnTheNewSide(t *testing.T) {
-	checkFewer(t)
+	checkFewer(t, "150")
 	rapid.Check(t, func(t *rapid.T) {
 		old := randomSketch(t, false)
 		edited, slot := maps.Clone(old), oneOf(t, "R0", "R1", "R2")

@@ -33,6 +33,8 @@ type Expansion struct {
 	// the reads of the outputs that it uses.
 	children    map[string]*Expansion
 	outputReads map[*tree.Node][]eval.Read
+	// choiceReads has, for a resource with no such child, the reads that may give it one for other inputs.
+	choiceReads map[string][]eval.Read
 	// The rest is for linking its expressions. All the stacks of an operation share the lock.
 	linking   *sync.Mutex
 	ctx       context.Context

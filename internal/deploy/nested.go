@@ -235,6 +235,8 @@ func (p *parent) followResource(member tree.Member) {
 	}
 	if edges := p.edges[id]; len(edges) == 1 && edges[0].Child != nil {
 		p.x.children[id] = edges[0].Child
+	} else if edges != nil {
+		p.x.noteChoice(member)
 	}
 }
 

@@ -22,7 +22,7 @@ func (x *Expansion) Resolve(reads []eval.Read) (resolved []eval.Read) {
 		}
 		for _, outer := range x.passed.arguments[read.Parameter.Name] {
 			outer.At, outer.Site, outer.Part, outer.Subpart = read.At, read.Site, read.Part, read.Subpart
-			outer.Decides = outer.Decides || read.Decides
+			outer.Decides = outer.Decides || read.Decides && !outer.IsInAddress
 			isTheValue := outer.Parameter != nil && outer.Parameter == x.passed.plain[read.Parameter.Name]
 			outer.MustBeNamed = outer.MustBeNamed || read.MustBeNamed && isTheValue
 			resolved = append(resolved, outer)
@@ -47,13 +47,25 @@ func (x *Expansion) traceOutputs() {
 		return edge.Child != nil && slices.ContainsFunc(edge.Child.Template.Get("Outputs").Members(),
 			func(output tree.Member) bool { return edge.Child.readsOfOutput(output) != nil })
 	}
-	if !slices.ContainsFunc(x.Nested, hasReads) {
+	if x.choiceReads == nil && !slices.ContainsFunc(x.Nested, hasReads) {
 		return
 	}
 	x.outputReads = map[*tree.Node][]eval.Read{}
 	for _, entry := range slices.Concat(x.Template.Get("Resources").Members(), x.Template.Get("Outputs").Members()) {
 		if !x.isSkipped(entry.Key) {
 			x.outputReads[entry.Key] = x.readsOfOutputsIn(entry.Value)
+		}
+	}
+}
+
+// noteChoice records the reads that choose the template of a resource, and with it the outputs.
+func (x *Expansion) noteChoice(resource tree.Member) {
+	for _, read := range x.ownReads("Resources", resource.Key).Body {
+		if read.Part == TemplateProperty(resource.Value) && (read.Parameter == nil || read.Decides) {
+			if x.choiceReads == nil {
+				x.choiceReads = map[string][]eval.Read{}
+			}
+			x.choiceReads[resource.Name()] = append(x.choiceReads[resource.Name()], read)
 		}
 	}
 }
@@ -70,24 +82,23 @@ func (x *Expansion) readsOfOutput(output tree.Member) []eval.Read {
 
 // readsOfOutputsIn returns the reads of the outputs that an entry uses, each as a read of the place that uses it.
 func (x *Expansion) readsOfOutputsIn(entry *tree.Node) (reads []eval.Read) {
-	if len(x.children) == 0 {
+	if len(x.children)+len(x.choiceReads) == 0 {
 		return nil
 	}
 	tree.Root(entry).Walk(func(at tree.Cursor) bool {
 		for reference := range at.Node.References() {
-			child := x.children[reference.Name]
-			if child == nil || !strings.HasPrefix(reference.Attribute, OutputPrefix) {
-				continue
-			}
-			path := at.Path
-			if len(path) == 0 {
+			name, isOutput := strings.CutPrefix(reference.Attribute, OutputPrefix)
+			path, ofOutput := at.Path, x.choiceReads[reference.Name]
+			if !isOutput || len(path) == 0 {
 				continue
 			}
 			if len(path) > 1 && path[0].Key == "Properties" {
 				path = path[1:]
 			}
-			output := child.indexes.Member(child.Template.Get("Outputs"), reference.Attribute[len(OutputPrefix):])
-			for _, read := range child.readsOfOutput(output) {
+			if child := x.children[reference.Name]; child != nil {
+				ofOutput = child.readsOfOutput(child.indexes.Member(child.Template.Get("Outputs"), name))
+			}
+			for _, read := range ofOutput {
 				read.At, read.Site, read.Part, read.Subpart = at.Node, at.Node, path[0].Key, ""
 				if len(path) > 1 {
 					read.Subpart = path[1].Key

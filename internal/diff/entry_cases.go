@@ -184,12 +184,7 @@ func (t *trial) examineGate(r *record, was, now side, why edit, parts []part) bo
 		if p.name == "Parameters" && deploy.HasTemplate(now.Member) && !fails {
 			reads = t.withoutUneditedArguments(r.id, reads)
 		}
-		values := explore.AllValues
-		if !fails && !t.comparison.values.Same(was.valueOf(p.name), now.valueOf(p.name)) &&
-			(&entry{Change: r.sample}).effectOfPart(p.name) != schema.ReplaceMaybe {
-			values = explore.UsualValues // other values would show the same difference
-		}
-		if p.edit != unedited && r.attempt(p.name).note(t.tryPart(r, p, values, policies, reads), fails) {
+		if p.edit != unedited && r.attempt(p.name).note(t.tryPart(r, p, was, now, policies, reads), fails) {
 			t.reads[r.entryID] = append(slices.Clip(t.reads[r.entryID]), reads...)
 		} else {
 			t.leftOut[r.entryID] = append(t.leftOut[r.entryID], p.name)
@@ -200,10 +195,17 @@ func (t *trial) examineGate(r *record, was, now side, why edit, parts []part) bo
 
 // tryPart is try for an edited part. Once that is known to differ, its gravest change is known too. If its inputs then
 // have many combinations, each of its expressions is tried by itself, which still shows each difference.
-func (t *trial) tryPart(r *record, p part, values explore.Values, context, reads []eval.Read) bool {
-	a, path := r.attempt(p.name), t.PathOf(t.values, context, reads)
-	a.differs = a.differs || values == explore.UsualValues && path.CanBeTaken()
-	if !a.differs || !t.IsWide(path) {
+func (t *trial) tryPart(r *record, p part, was, now side, context, reads []eval.Read) bool {
+	a, path, values := r.attempt(p.name), t.PathOf(t.values, context, reads), explore.AllValues
+	old, current := was.valueOf(p.name), now.valueOf(p.name)
+	if !old.HasFailure() && !current.HasFailure() && !t.comparison.values.Same(old, current) {
+		if (&entry{Change: r.sample}).effectOfPart(p.name) != schema.ReplaceMaybe {
+			values = explore.UsualValues // other values would show the same difference
+		}
+		isText := p.now.IsFunction() && lang.FunctionOf(p.now).Result == lang.String // it has no graver path within
+		a.differs = a.differs || path.CanBeTaken() && (values == explore.UsualValues || isText)
+	}
+	if !a.differs || !t.NeedsEachSite(&a.Unit, path) {
 		return t.tryPath(a, p.edit, values, path)
 	}
 	t.BranchEachSite(&a.Unit, t.values, context, reads, explore.UsualValues)

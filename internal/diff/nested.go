@@ -93,6 +93,7 @@ func (e *entry) maskArguments(names []string) {
 // Those are needed whether or not the resource has been edited, since its template may have been.
 func (t *trial) examineNested(id string, was, now side) {
 	reads := slices.Concat(t.context, was.Loop, now.Loop, t.readsOfAbsence("Resources", was, now), was.Gate, now.Gate)
+	gates := len(reads)
 	for _, s := range []side{was, now} {
 		reads = append(reads, s.readsIn(deploy.TemplateProperty(s.Value))...)
 	}
@@ -105,6 +106,9 @@ func (t *trial) examineNested(id string, was, now side) {
 		if t.Branch(t.ways[id], path, explore.NamedValues); path.CanBeTaken() {
 			t.noteAbsentChildren(id, was.isOn || now.isOn)
 		}
+	}
+	for i := range reads[gates:] {
+		reads[gates+i].IsInAddress = true
 	}
 	for _, child := range t.children[id] {
 		if edge := cmp.Or(child.edges[1], child.edges[0]); edge.IsDoubtful && edge.Child != nil {
@@ -219,10 +223,9 @@ func (t *trial) withoutUneditedArguments(resource string, reads []eval.Read) []e
 	})
 }
 
-// isSwitched reports whether an edit may change for which inputs a nested stack is deployed, or from which template.
+// isSwitched reports whether an edit may change for which inputs a nested stack is deployed.
 func (t *trial) isSwitched(was, now side) bool {
-	address := func(s side) *tree.Node { return s.Written.Get("Properties").Get(deploy.TemplateProperty(s.Value)) }
-	return t.editOfGate("Resources", was, now) != unedited || t.between(address(was), address(now)) != unedited ||
+	return t.editOfGate("Resources", was, now) != unedited ||
 		was.Key.Origin().Loop != nil && len(t.editedLoops["Resources"]) > 0
 }
 
@@ -253,11 +256,11 @@ func (t *trial) editOfOutput(resource, attribute string) edit {
 		return unedited
 	case t.editedOutputs[output] || t.isSwitched(was, now):
 		return edited
-	case slices.ContainsFunc(children, differs):
+	case len(children) > 1 || slices.ContainsFunc(children, differs): // among several, no output is known
 		t.editedOutputs[output], t.mustRestart = true, t.mustRestart || t.assumedOutputs[output]
 		return edited
 	}
-	// The stack may be switched off in this trial. Another trial has it, and tells whether this was right.
+	// The stack may be switched off in this trial, or have another template in others. They tell whether this was right.
 	t.assumedOutputs[output] = true
 	return unedited
 }

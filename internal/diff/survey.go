@@ -81,8 +81,13 @@ func (s *survey) mayDiffer(needed map[string]bool) entryTest {
 	return func(section string, entry tree.Member) bool { return isWanted(section, entry) || mayBeRead(entry) }
 }
 
-// hasSkippedTooMuch reports whether a resource was not evaluated, although the loops make it differently on the sides.
+// hasSkippedTooMuch reports whether a resource was not evaluated, although the sides may make it differently:
+// by their loops, or because one of them has another template than in the first trial.
 func (t *trial) hasSkippedTooMuch() bool {
+	if was, now := t.old.Observed.Observations, t.new.Observed.Observations; was != nil && now != nil &&
+		(was.Only == nil) != (now.Only == nil) {
+		return true
+	}
 	if t.values == nil || t.base == nil || len(t.base.editedLoops["Resources"]) == 0 {
 		return false
 	}

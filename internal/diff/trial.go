@@ -26,7 +26,7 @@ type trial struct {
 	resource string
 	context  []eval.Read
 	children map[string][]nesting
-	// mayBeSwitched says that for other inputs a side may lack the stack, or have another template for it.
+	// mayBeSwitched says that for other inputs a side may lack the stack.
 	mayBeSwitched bool
 	// reads has, for each entry that may differ, the reads that its change depends on.
 	reads map[entryID][]eval.Read

@@ -78,11 +78,11 @@ func DistinctReads(reads []Read) []Read {
 		parameter *params.Parameter
 		formula   uint64
 		truth     logic.Truth
-		flags     [4]bool
+		flags     [5]bool
 	}
 	return lists.DistinctBy(reads, func(r Read) question {
 		q := question{parameter: r.Parameter, truth: r.Truth}
-		q.flags = [...]bool{r.Decides, r.IsKey, r.MustBeNamed, r.NeedsText}
+		q.flags = [...]bool{r.Decides, r.IsKey, r.MustBeNamed, r.NeedsText, r.IsInAddress}
 		if r.Formula != nil {
 			q.formula = r.Formula.Hash()
 		}

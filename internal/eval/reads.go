@@ -25,6 +25,8 @@ type Read struct {
 	At, Site *tree.Node
 	// Part is the property or other attribute of the entry that it is in, and Subpart is the key below that.
 	Part, Subpart string
+	// IsInAddress says that the value is in the address of a nested template. It is not in that stack's outputs.
+	IsInAddress bool
 }
 
 // EntryReads are those of one entry of a section.

@@ -24,6 +24,8 @@ const (
 	maxWork = 100 << 20
 	// These are the work of a step of the solver, of a read, and of a diagnostic, which is kept until the end.
 	stepWork, readWork, diagnosticWork = 2, 16, 1000
+	// trialsPerWork is how many planned trials can be looked at for the work of one byte.
+	trialsPerWork = 8
 	// batchSize is how many trials run between checks of the work.
 	batchSize = 16
 )
@@ -65,24 +67,15 @@ type Unit struct {
 	cases      int
 }
 
-// A Trial is one set of values for the open inputs. A nil *Trial is the first one, in which no input is given.
-type Trial struct {
-	// Units are those that need the trial.
-	Units []*Unit
-
-	chosen map[string]params.Choice
-	values map[string]string
-	// unusual counts the values that differ from the usual ones. If isClosed, there may be no more of those.
-	unusual  int
-	isClosed bool
-}
-
 // New returns an Explorer for expansions of the first trial. Expand makes them for another, and may skip all entries.
 func New(ctx context.Context, first []*deploy.Expansion, expand func(*Trial) []*deploy.Expansion) *Explorer {
 	x := &Explorer{ctx: ctx, inputs: map[string]*input{}, seen: map[uint64]struct{}{}}
 	x.truths = map[conditionID][]logic.Truth{}
 	x.declare(first)
 	x.Learn(first...)
+	for _, in := range x.inputs {
+		in.dropOtherIfNone()
+	}
 	x.findRules(first, expand)
 	return x
 }
@@ -123,33 +116,9 @@ func (x *Explorer) next() []*Trial {
 	trials := x.planned[:min(len(x.planned), batchSize, 2+largeWork*x.trials/max(x.work, 1))]
 	x.planned, x.trials = x.planned[len(trials):], x.trials+len(trials)
 	for _, t := range trials {
-		t.chosen = make(map[string]params.Choice, t.unusual)
-		for _, name := range x.names {
-			if value, _ := t.valueOf(x.inputs[name]); value != logic.NotGiven {
-				t.chosen[name] = x.inputs[name].choice(value)
-			}
-		}
+		x.close(t)
 	}
 	return trials
-}
-
-// Choices returns the values of the trial, for an engine.Scenario.
-func (t *Trial) Choices() map[string]params.Choice {
-	if t == nil {
-		return nil
-	}
-	return t.chosen
-}
-
-// valueOf returns the value of an input. In the first trial, one that has no default has no value.
-func (t *Trial) valueOf(in *input) (value string, hasValue bool) {
-	if t == nil {
-		return in.usual(), in.hasDefault
-	}
-	if value, isChosen := t.values[in.name]; isChosen {
-		return value, true
-	}
-	return in.usual(), true
 }
 
 // CountDiagnostics counts those that a trial has given as work done.
@@ -176,41 +145,7 @@ func (x *Explorer) plan(u *Unit, terms []*logic.Formula, isNovel bool) {
 		return
 	}
 	u.cases++
-	isExact := u.NeedsOwnTrial || len(x.planned) < x.Separate
-	x.work += len(x.planned)
-	at := slices.IndexFunc(x.planned, func(t *Trial) bool { return x.fits(t, values, isExact) })
-	if at < 0 {
-		at, x.planned = len(x.planned), append(x.planned, &Trial{values: map[string]string{}})
-	}
-	t := x.planned[at]
-	for _, v := range values {
-		if _, isSet := t.values[v.Subject]; !isSet && v.Text != x.inputs[v.Subject].usual() {
-			t.unusual++
-		}
-		t.values[v.Subject] = v.Text
-	}
-	t.Units, t.isClosed = append(t.Units, u), t.isClosed || isExact
-}
-
-// fits reports whether a trial can take some values. If isExact, it must have no other unusual ones.
-func (x *Explorer) fits(t *Trial, values []logic.Value, isExact bool) bool {
-	unusual, region := 0, logic.OtherValue
-	for _, v := range values {
-		held, isSet := t.values[v.Subject]
-		isUsual := v.Text == x.inputs[v.Subject].usual()
-		if isSet && held != v.Text || !isSet && !isUsual && (t.isClosed || isExact) {
-			return false
-		}
-		if !isUsual {
-			unusual++
-		}
-		if v.Subject == params.Region {
-			region = v.Text
-		}
-	}
-	// The region is put into many values without being a part of their paths, so it is never set by the way.
-	held, isSet := t.values[params.Region]
-	return (isSet && held == region || !isSet && region == logic.OtherValue) && (!isExact || unusual == t.unusual)
+	x.addToTrial(u, values)
 }
 
 // solve looks for values, as close to the defaults as it can, that meet the terms and the template's Rules.

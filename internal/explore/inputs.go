@@ -15,10 +15,12 @@ import (
 
 // An input is an open parameter or the region, with the values of it that matter.
 type input struct {
-	name string
+	name     string
+	position int
 	// declarations has one for each version of the template in which the input is open.
 	declarations []*params.Parameter
-	// values starts with logic.NotGiven if there is a default. Unless isListed, it ends with logic.OtherValue.
+	// values starts with logic.NotGiven if there is a default. It ends with logic.OtherValue if there may be
+	// other values.
 	values []string
 	// formulas has the formula that the input has a value, for each of the values.
 	formulas             map[string]*logic.Formula
@@ -80,7 +82,7 @@ func (in *input) add(value string) bool {
 
 func (in *input) insert(value string) {
 	at := len(in.values)
-	if in.formulas[logic.OtherValue] != nil {
+	if in.hasOther() {
 		at--
 	}
 	in.values, in.formulas[value] = slices.Insert(in.values, at, value), logic.InputIs(in.name, value, false)
@@ -89,10 +91,21 @@ func (in *input) insert(value string) {
 
 // usual returns the value that the input has in a trial that does not choose one.
 func (in *input) usual() string {
-	if in.hasDefault || in.isListed {
+	if in.hasDefault || !in.hasOther() {
 		return in.values[0]
 	}
 	return logic.OtherValue
+}
+
+func (in *input) hasOther() bool { return in.formulas[logic.OtherValue] != nil }
+
+// dropOtherIfNone drops logic.OtherValue if the template names every whole number between the bounds of the input.
+func (in *input) dropOtherIfNone() {
+	p := in.declarations[0]
+	if p.Type == "Number" && in.hasOther() && len(in.values) > 1 && !p.Accepts(in.choice(logic.OtherValue).Text) {
+		delete(in.formulas, logic.OtherValue)
+		in.values = in.values[:len(in.values)-1]
+	}
 }
 
 func (in *input) hasBlankDefault() bool {
@@ -155,8 +168,9 @@ func (x *Explorer) declare(expansions []*deploy.Expansion) {
 			declarations[p.Name] = append(declarations[p.Name], p)
 		}
 	}
-	for _, name := range x.names {
+	for position, name := range x.names {
 		x.inputs[name] = newInput(declarations[name])
+		x.inputs[name].position = position
 	}
 }
 

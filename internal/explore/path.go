@@ -95,10 +95,13 @@ func (x *Explorer) stepOf(t *Trial, read eval.Read) (s step, ok bool) {
 		return s, false
 	}
 	value, hasValue := t.valueOf(in)
+	if read.IsInAddress && !read.Decides && in.hasOther() && value == in.usual() {
+		return s, false // the parent tries the other addresses
+	}
 	s = step{holds: in.formulas[value], input: in, value: value, at: read.At}
 	s.mustBeNamed, s.needsText, s.isOfAnyText = read.MustBeNamed, read.NeedsText, read.IsOfAnyText()
 	// Where a value is only put into a result, having none is the same as having any other.
-	isLikeOther := !read.Decides && !in.isListed && read.Parameter.Value == nil
+	isLikeOther := !read.Decides && in.hasOther() && read.Parameter.Value == nil
 	s.isUnanswered = !hasValue && !isLikeOther || !s.canTake(value)
 	return s, true
 }
@@ -175,7 +178,7 @@ func (s step) hasValuesToTry() bool {
 	if s.input.hasDefault {
 		usualAndOther++
 	}
-	return s.isUnanswered || s.value != s.input.usual() || s.input.isListed || len(s.input.values) > usualAndOther
+	return s.isUnanswered || s.value != s.input.usual() || !s.input.hasOther() || len(s.input.values) > usualAndOther
 }
 
 // WithAnyNotGiven returns a path whose other cases all leave one of some inputs at its default.

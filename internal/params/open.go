@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp/syntax"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/schema/pattern"
@@ -102,6 +103,13 @@ func (p *Parameter) SampleValue(isTaken func(string) bool) string {
 	if at := slices.IndexFunc(candidates, isUsable); at >= 0 {
 		return candidates[at]
 	}
+	for next := 0.0; next < maxSampleTries && p.isNumeric(); next++ {
+		for _, number := range []float64{p.bound("MinValue") + next, p.bound("MaxValue") - next, next} {
+			if text := strconv.FormatFloat(number, 'f', -1, 64); isUsable(text) {
+				return text
+			}
+		}
+	}
 	expression, _ := pattern.Translate(cmp.Or(p.wholePattern(), "x+"), nil)
 	if parsed, err := syntax.Parse(expression, syntax.Perl); err == nil {
 		for _, repeats := range []int{1, 2, 8, int(min(max(0, p.bound("MinLength")), maxSampleLength))} {
@@ -115,6 +123,9 @@ func (p *Parameter) SampleValue(isTaken func(string) bool) string {
 
 // maxSampleLength is CloudFormation's quota on the bytes of a value.
 const maxSampleLength = 4096
+
+// maxSampleTries is how many numbers are tried as a sample.
+const maxSampleTries = 256
 
 // matchOf returns a text that a pattern is likely to match. It repeats each part as often as asked, where it may.
 func matchOf(expression *syntax.Regexp, repeats int) (text string) {

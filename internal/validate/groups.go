@@ -8,6 +8,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/explore"
+	"github.com/cfnx/cfnx/internal/logic"
 )
 
 // ties are the names that the entries of one stack took in one trial, and the references between them.
@@ -205,7 +206,7 @@ func (v *survey) recordGroup(t *explore.Trial, top *stack, u *subject) {
 		if entry.Key == nil {
 			own.Loop = s.StructureReads()
 		}
-		if entry.Key == nil || member != at || s.ifOff(at, entry) != nil {
+		if entry.Key == nil || member != at || s.isOn(at.section, entry) == logic.False {
 			o.off = append(o.off, at)
 		}
 		if u.group.claims != nil && member == at {

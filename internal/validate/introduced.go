@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/sam"
@@ -22,11 +23,7 @@ func Introduced(ctx context.Context, before, after *deploy.Expansion, calls [2]*
 		selected.addEdited(before, after)
 	} else if types := typesOfLocalEdits(before, after); types != nil {
 		selected = newSelection()
-		for _, resource := range after.Template.Get("Resources").Members() {
-			if types[sam.MadeType(resource.Value.Get("Type").Text())] {
-				selected.add(place{section: "Resources", id: resource.Name()})
-			}
-		}
+		selected.addTypes(after, types)
 	}
 	errorsOf := func(x *deploy.Expansion, calls *deploy.Calls) []*diag.Diagnostic {
 		first, v := (&survey{ctx: ctx, deployment: x.Deployment, calls: calls}).run(x, selected)
@@ -51,7 +48,7 @@ func isEdited(before, after *deploy.Expansion) bool {
 // typesOfLocalEdits returns the types of the edited resources, if the change only edits values in their properties.
 // Any new error is then in a resource of those types, since only such a one can have the same name. Else it is nil.
 func typesOfLocalEdits(before, after *deploy.Expansion) (types map[string]bool) {
-	if before == nil || before.Inlined == nil || after.Inlined == nil || after.Reads.MacrosVary ||
+	if before == nil || after == nil || before.Inlined == nil || after.Inlined == nil || after.Reads.MacrosVary ||
 		len(after.Deployment.Settings.Macros) > 0 || after.Deployment.Source.MayNest() ||
 		after.Template.Size() > mayBeNearQuota ||
 		!params.SameInputs(&before.Deployment.Settings.Inputs, &after.Deployment.Settings.Inputs) ||
@@ -91,10 +88,13 @@ func (s *selection) addEdited(before, after *deploy.Expansion) {
 			continue
 		}
 		// A stack that the defaults do not deploy may be deployed for other inputs.
-		if was, now := before.Child(resource.Name()), after.Child(resource.Name()); isEdited(was, now) {
-			edited[resource.Name()] = true
-		} else {
+		was, now := before.Child(resource.Name()), after.Child(resource.Name())
+		if !isEdited(was, now) {
 			s.addEdited(was, now)
+		} else if types := typesOfLocalEdits(was, now); types != nil && isAlwaysDeployed(now) {
+			s.addTypes(now, types)
+		} else {
+			edited[resource.Name()] = true
 		}
 	}
 	for _, section := range []string{"Resources", "Outputs"} {
@@ -102,6 +102,20 @@ func (s *selection) addEdited(before, after *deploy.Expansion) {
 			if len(edited) > 0 && (section == "Resources" && edited[entry.Name()] || readsAny(entry.Value, edited)) {
 				s.add(place{nesting, section, entry.Name()})
 			}
+		}
+	}
+}
+
+func isAlwaysDeployed(x *deploy.Expansion) bool {
+	decides := func(read eval.Read) bool { return read.Parameter == nil || read.Decides }
+	return !slices.ContainsFunc(x.DeployingReads(), decides)
+}
+
+// addTypes selects the resources of a stack that have one of some types.
+func (s *selection) addTypes(x *deploy.Expansion, types map[string]bool) {
+	for _, resource := range x.Template.Get("Resources").Members() {
+		if types[sam.MadeType(resource.Value.Get("Type").Text())] {
+			s.add(place{x.Deployment.Nesting, "Resources", resource.Name()})
 		}
 	}
 }

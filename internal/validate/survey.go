@@ -64,7 +64,8 @@ type outcome struct {
 	// off has those of the subject's entries that are switched off, sorted.
 	off []place
 	// isPartial says that some lookup had no key, so the case does not show that a fault is absent.
-	isPartial bool
+	// isSplit says that its other cases are planned for each expression by itself.
+	isPartial, isSplit bool
 }
 
 // checked is the stack that the defaults give, with the diagnostics for all inputs. Deployments may share it.
@@ -230,7 +231,7 @@ func (v *survey) record(t *explore.Trial, top *stack) {
 	top.each(func(s *stack) {
 		v.list(t, s)
 		if rest := s.placeOf(nil); s.only == nil {
-			v.addCase(t, rest, eval.EntryReads{Loop: s.StructureReads()}, nil, found[rest])
+			v.addCase(t, rest, eval.EntryReads{Loop: s.StructureReads()}, logic.True, found[rest])
 		}
 		paths := map[place]*explore.Path{}
 		for _, c := range s.claims.own {
@@ -240,7 +241,7 @@ func (v *survey) record(t *explore.Trial, top *stack) {
 			for _, member := range s.wantedMembers(s.Template, section) {
 				at := place{s.Deployment.Nesting, section, member.Name()}
 				reads := s.readsOf(at, member, found[at] != nil)
-				if path := v.addCase(t, at, reads, s.ifOff(at, member), found[at]); path != nil {
+				if path := v.addCase(t, at, reads, s.isOn(section, member), found[at]); path != nil {
 					if _, hasClaim := paths[at]; hasClaim {
 						paths[at] = path
 					}
@@ -285,12 +286,12 @@ func (s *stack) ownerOf(d *diag.Diagnostic) place {
 	return s.placeOf(nil)
 }
 
-// ifOff returns the place of an entry if it is switched off.
-func (s *stack) ifOff(at place, entry tree.Member) []place {
-	if lang.SectionNamed(at.section).Switchable && s.Conditions.IsOn(entry.Value) == logic.False {
-		return []place{at}
+// isOn returns the truth of the condition of an entry.
+func (s *stack) isOn(section string, entry tree.Member) logic.Truth {
+	if !lang.SectionNamed(section).Switchable {
+		return logic.True
 	}
-	return nil
+	return s.Conditions.IsOn(entry.Value)
 }
 
 // readsOf returns the reads on which the checks of an entry depend.
@@ -314,16 +315,19 @@ func (s *stack) readsOf(at place, entry tree.Member, hasFindings bool) eval.Entr
 
 // addCase records what a trial found at a place, and plans the cases that follow from it.
 func (v *survey) addCase(
-	t *explore.Trial, at place, reads eval.EntryReads, off []place, findings []finding,
+	t *explore.Trial, at place, reads eval.EntryReads, isOn logic.Truth, findings []finding,
 ) *explore.Path {
 	if findings == nil && v.AreSettled(t, reads.Loop, reads.Gate, reads.Body) && v.byPlace[at] == nil {
 		return nil // most entries are like this, so they are not kept
 	}
 	u := v.subjectAt(at)
 	path := v.PathOf(t, reads.Loop, reads.Gate, reads.Body)
-	o := outcome{path: path, findings: findings, off: off}
+	o := outcome{path: path, findings: findings}
+	if isOn == logic.False {
+		o.off = []place{at}
+	}
 	branch := func(values explore.Values) { v.Branch(&u.Unit, path, values) }
-	if at.section != "" && v.IsWide(path) {
+	if o.isSplit = at.section != "" && v.NeedsEachSite(&u.Unit, path); o.isSplit {
 		context := slices.Concat(reads.Loop, reads.Gate)
 		branch = func(values explore.Values) { v.BranchEachSite(&u.Unit, t, context, reads.Body, values) }
 		if t != nil && !path.CanBeTaken() && v.PathOf(t, context).CanBeTaken() {
@@ -336,7 +340,7 @@ func (v *survey) addCase(
 	return path
 }
 
-// add records a case, and calls branch if it is new. It reports whether it is also one that a deployment can have.
+// add records a case, and has branch plan others. It reports whether it is a new one that a deployment can have.
 func (u *subject) add(t *explore.Trial, o outcome, branch func(explore.Values)) bool {
 	if t == nil && !o.path.IsRefused() {
 		u.first = o.findings
@@ -348,11 +352,12 @@ func (u *subject) add(t *explore.Trial, o outcome, branch func(explore.Values)) 
 	}
 	o.hash = o.path.Hash()
 	isReal := o.path.CanBeTaken()
-	if isReal && slices.ContainsFunc(u.cases, func(other outcome) bool { return other.hash == o.hash }) {
-		return false
+	isKnown := isReal && slices.ContainsFunc(u.cases, func(other outcome) bool { return other.hash == o.hash })
+	if !isKnown || o.isSplit { // an expression may have turned out to need this case since then
+		branch(values)
 	}
-	if branch(values); isReal {
+	if isReal && !isKnown {
 		u.cases = append(u.cases, o)
 	}
-	return isReal
+	return isReal && !isKnown
 }
