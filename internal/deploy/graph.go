@@ -30,6 +30,8 @@ type Deployment struct {
 	// Nesting is then the logical ids from the top, each followed by a slash.
 	Parent  *Deployment
 	Nesting string
+	// Earlier is the old side of a comparison, or nil. It tells which nested templates the change has deleted.
+	Earlier *Deployment
 
 	snapshot *Snapshot
 	// literals is set while the work on it may be shared.

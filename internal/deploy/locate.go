@@ -70,6 +70,37 @@ func (d *Deployment) templateAt(edge *Edge, from *source.File, address *tree.Nod
 		Helpf("say which folder stands for its bucket, with --s3 s3://BUCKET/PREFIX=DIR")
 }
 
+// earlierChild returns the nested stack that an address gives on the old side, or nil. It also returns a problem if
+// the change deletes that template and keeps the address. Found is what the address gives now, and may be nil.
+func (d *Deployment) earlierChild(edge Edge, found *Template, address *tree.Node) (*Deployment, *diag.Diagnostic) {
+	if d.Earlier == nil || edge.Location.Path.HasKey("TemplateBody") {
+		return nil, nil
+	}
+	old, child := Edge{Resource: edge.Resource}, *d.Earlier
+	child.Parent = d.Earlier
+	if child.Source, _ = d.Earlier.templateAt(&old, d.Earlier.Source.File, address); child.Source == nil {
+		return nil, nil
+	}
+	// A new file that fits the address as well is the same template in another folder.
+	hasMoved := found != nil && (old.IsGuess || !edge.IsGuess) && !source.Exists(d.Earlier.snapshot.Files, found.Name)
+	if hasMoved || source.Exists(d.snapshot.Files, child.Source.Name) ||
+		!tree.Equal(d.Source.addressOf(edge.Resource), d.Earlier.Source.addressOf(edge.Resource)) {
+		return &child, nil
+	}
+	const format = "%s still points to %s, which this change deletes or moves"
+	return &child, diag.Notef(diag.NestedTemplate, address.Span(), format, edge.Resource, child.Source.Name).
+		Blocking(!old.IsDoubtful).Helpf("restore the file, or change the address")
+}
+
+// addressOf returns the address of a nested stack as it is written, or nil if a loop or a macro makes the stack.
+func (t *Template) addressOf(id string) *tree.Node {
+	if document, _ := t.Parse(); document != nil {
+		resource := document.Root.Get("Resources").Get(id)
+		return resource.Get("Properties").Get(TemplateProperty(resource))
+	}
+	return nil
+}
+
 func describeUnreadable(err error, address *tree.Node) *diag.Diagnostic {
 	d := diag.Errorf(diag.NestedTemplate, address.Span(), "%v", err)
 	switch {

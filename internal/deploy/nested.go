@@ -244,6 +244,10 @@ func (p *parent) followResource(member tree.Member) {
 func (p *parent) follow(edge Edge, resource tree.Member) *Edge {
 	d, address := p.x.Deployment, p.x.withKnownValues(edge.Location.Node)
 	t, problem := d.templateAt(&edge, p.x.Document.File, address)
+	earlier, deleted := d.earlierChild(edge, t, address)
+	if deleted != nil && (t != nil || problem.Severity() == diag.Note) {
+		t, problem = nil, deleted
+	}
 	if t == nil {
 		if !address.HasFailure() {
 			edge.Problems = []*diag.Diagnostic{problem.At(edge.Location)}
@@ -262,7 +266,7 @@ func (p *parent) follow(edge Edge, resource tree.Member) *Edge {
 			s.AccountID, s.Region = "", ""
 		}
 	})
-	child.Source, child.Parent, child.Nesting = t, d, d.Nesting+edge.Resource+"/"
+	child.Source, child.Parent, child.Nesting, child.Earlier = t, d, d.Nesting+edge.Resource+"/", earlier
 	switch problem := p.refuse(child, address.Span()); {
 	case problem == nil:
 		edge.Child = p.expand(child, passed)

@@ -69,6 +69,8 @@ func pairUp(before, after []*deploy.Deployment) (pairs []*pair) {
 		if p.isRelocated() {
 			pairs = append(pairs, &pair{name: addressOf(p.after), after: p.after})
 			p = &pair{name: addressOf(p.before), before: p.before}
+		} else if p.after != nil {
+			p.after.Earlier = p.before
 		}
 		pairs = append(pairs, p)
 	}
