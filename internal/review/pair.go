@@ -87,6 +87,10 @@ func (r *Review) compareSides(ctx context.Context, p *pair) (diff.Stack, int) {
 		p.before, p.after = p.before.With(hide), p.after.With(hide)
 		before, after = p.expandBoth(ctx)
 	}
+	gaps := p.openRefusedValues(before, after)
+	if gaps != nil {
+		before, after = p.expandBoth(ctx)
+	}
 	if ctx.Err() != nil {
 		return diff.Stack{}, 0
 	}
@@ -112,7 +116,35 @@ func (r *Review) compareSides(ctx context.Context, p *pair) (diff.Stack, int) {
 			findings = validate.Introduced(ctx, before, after, p.calls)
 		}
 	})
+	stack.Gaps = append(gaps, stack.Gaps...)
 	return withFindings(stack, findings), before.Size() + after.Size()
+}
+
+// openRefusedValues opens each parameter whose value from a file the old side refuses, and returns the gaps. No stack
+// can have that value. If the new side refuses the same one, the fault is not this change's, so it is opened there too.
+func (p *pair) openRefusedValues(before, after *deploy.Expansion) (gaps []*diag.Diagnostic) {
+	if before == nil || after == nil {
+		return nil
+	}
+	for _, d := range diff.Errors(before.Unfolded, false) {
+		was, now := before.Parameters.Lookup(d.Subject()), after.Parameters.Lookup(d.Subject())
+		if d.Code() != diag.ParameterConstraint || was == nil || was.Source != params.FromFile {
+			continue
+		}
+		isRefused := func(g params.Given) bool { return g.Name == was.Name }
+		open := func(s *engine.Settings) {
+			s.Parameters = slices.DeleteFunc(slices.Clone(s.Parameters), isRefused)
+			s.Open.Patterns = append(slices.Clip(s.Open.Patterns), was.Name)
+		}
+		gap := diag.Warningf(diag.NotCompared, d.Span(), "the old value counts as unknown: %s", d.Message())
+		if now != nil && now.Source == params.FromFile && now.Value.HasFailure() && now.GivenText == was.GivenText {
+			p.after = p.after.With(open)
+			gap = gap.WithSpan(now.Span).Rewordf("the value counts as unknown on both sides: %s", d.Message()).
+				Helpf("correct the value, or list the parameter under placeholders in cfnx.yaml")
+		}
+		p.before, gaps = p.before.With(open), append(gaps, gap)
+	}
+	return gaps
 }
 
 // withFindings gives each finding to the stack whose template has it, unless that has failed.
