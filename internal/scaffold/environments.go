@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/lists"
+	"github.com/cfnx/cfnx/internal/params"
 )
 
 // defaultName is the environment of values that name no other. The SAM CLI has the same one.
@@ -49,14 +50,18 @@ func (t *template) nameEnvironments() {
 	// A parameter that one environment lacks and another has is more likely forgotten than left to a pipeline.
 	open := without(t.required, keysOf(t.values))
 	for _, name := range slices.SortedFunc(maps.Keys(distinct), compareEnvironments) {
-		e := &environment{name: name, open: open}
+		e, texts := &environment{name: name, open: open}, map[string]string{}
 		for _, v := range slices.Concat(common, distinct[name]) {
-			e.files, e.placeholders = append(e.files, v.reference()), append(e.placeholders, v.placeholders...)
+			e.files = append(e.files, v.reference())
+			maps.Copy(texts, v.texts)
 			if own := v.wordsBelow(0); slices.ContainsFunc(own, isRegion) {
 				e.region = own[slices.IndexFunc(own, isRegion)]
 			}
 		}
-		e.placeholders = lists.SortedSet(e.placeholders)
+		e.placeholders = lists.Filter(slices.Sorted(maps.Keys(texts)), func(key string) bool {
+			p := t.declared.Lookup(key)
+			return isPlaceholder(texts[key]) || p != nil && params.IsBlank(texts[key]) && !p.Accepts(texts[key])
+		})
 		t.environments = append(t.environments, e)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/macrostack"
+	"github.com/cfnx/cfnx/internal/params"
 )
 
 // A template is a file that may be a stack.
@@ -21,6 +22,7 @@ type template struct {
 	isUsable bool
 	// parameters are those that it declares, and required those of them that have no default.
 	parameters, required []string
+	declared             *params.Set
 	// name and folderName are the words that tell it from other templates. Either may be empty.
 	name, folderName []string
 	// parent is a template that has this one as a nested stack, or nil.
@@ -76,8 +78,8 @@ func (s *survey) declare(t *template) {
 		s.leaveOut(t.path, "it cannot be read as a template; give it to cfnx validate to see why")
 		return
 	}
-	t.isUsable = true
-	for _, p := range t.source.Parameters().Declared {
+	t.isUsable, t.declared = true, t.source.Parameters()
+	for _, p := range t.declared.Declared {
 		t.parameters = append(t.parameters, p.Name)
 		if p.Attribute("Default") == nil {
 			t.required = append(t.required, p.Name)

@@ -49,7 +49,7 @@ func (s *survey) text(draft *Draft) string {
 		{"{dir}", "{dir} is a template's folder."},
 		{"{name}", "{name} is a template's file name without its extension."},
 		{"open-parameters:", "open-parameters are those that no file gives, and that a pipeline is taken to supply."},
-		{"placeholders:", "placeholders are parameters whose values in the files a pipeline is taken to replace."},
+		{"placeholders:", "placeholders are parameters whose values in the files are replaced before deployment."},
 	} {
 		if strings.Contains(body.String(), term[0]) {
 			head.line("# %s", term[1])

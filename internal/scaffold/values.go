@@ -24,8 +24,9 @@ const maxValuesSize, maxPointerDepth = 512 << 10, 4
 // A values is a file, or a part of one, that may give the parameters of a stack.
 type values struct {
 	path, pointer string
-	// keys are the names that it gives. Placeholders are those of them whose values a pipeline replaces.
-	keys, placeholders []string
+	// keys are the names that it gives, and texts has the values that it shows.
+	keys  []string
+	texts map[string]string
 	// isCertain says that its form or its name shows it to hold parameters. Any other map must show it by its keys.
 	isCertain bool
 	// templates are the places where the file itself says that its template is, the likeliest first.
@@ -109,10 +110,11 @@ const unreadable = "it has errors; give it to --parameters to see them"
 func (s *survey) read(v *values, document *paramfile.Document) bool {
 	var diags diag.Collector
 	inputs := paramfile.Read(document, paramfile.Options{Environment: v.environment, Load: s.parse}, &diags)
+	v.texts = map[string]string{}
 	for _, given := range inputs.Parameters {
 		v.keys = append(v.keys, given.Name)
-		if isPlaceholder(given.Value) {
-			v.placeholders = append(v.placeholders, given.Name)
+		if !given.Missing {
+			v.texts[given.Name] = given.Value
 		}
 	}
 	v.keys = lists.SortedSet(v.keys)
