@@ -102,6 +102,8 @@ func (s *Scanner) run(ctx context.Context, f folder, paths []string) (found *rep
 		said = printed.text.String() + "\n" + said
 	}
 	switch status := p.State.ExitCode(); {
+	case err != nil && s.lacksSARIF != "" && strings.Contains(said, s.lacksSARIF):
+		return nil, failure("this %s cannot write SARIF", program).Helpf("install it as %s[sarif]", program)
 	case status < 0 || s.statuses != nil && !slices.Contains(s.statuses, status) ||
 		status != 0 && (err != nil || !found.hasResults()):
 		problem = failure("%s ended with %s", program, p.State)

@@ -30,6 +30,8 @@ type Scanner struct {
 	report string
 	// statuses are those with which it ends after a complete scan. If there are none, any may be.
 	statuses []int
+	// lacksSARIF, if set, is what it says when it was installed without the extra that writes SARIF.
+	lacksSARIF string
 	// review returns a problem if what it has said shows that it has passed over some of the files.
 	review func(s *Scanner, said string, files int) *diag.Diagnostic
 	// tidy, if set, corrects a result as the scanner gave it.
@@ -66,6 +68,7 @@ var known = []Scanner{
 		last:              []string{"--format", "sarif", "--template", filesWord},
 		causedByExpanding: []string{"W1028", "W2001", "W3005", "W7001", "W8001", "W8003"},
 		tidy:              tidyLint,
+		lacksSARIF:        "Missing optional dependencies sarif",
 		aboutSpelling:     []string{"E101", "E102", "E6101", "I1022", "I3042", "W1020", "W3010"},
 	},
 }
