@@ -143,9 +143,9 @@ func (r *run) noteDefaults(macro string, at source.Span) {
 	}
 	if len(names) > 0 && !slices.Contains(r.calledWithDefaults, macro) {
 		r.calledWithDefaults = append(r.calledWithDefaults, macro)
-		const format = "macro %s is called only with the defaults of %s, so what it makes for other values is not known"
+		const format = "macro %s is not called for each value of %s, so it may give another result at deployment"
 		r.diags.Add(diag.Notef(diag.NotAllTried, at, format, macro, diag.List(names, "and")).
-			Helpf("give other values with -p, or describe each environment in cfnx.yaml"))
+			Helpf("give the values with -p, or describe each environment in cfnx.yaml"))
 	}
 }
 
