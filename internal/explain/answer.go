@@ -126,7 +126,7 @@ func (q *query) mentions(at location, text string) (count int) {
 	if len(q.queries) == 1 || at.inSource || len(at.Path) < 2 || q.nestedAt(at) != nil {
 		return 0
 	}
-	said := quotationOf(text)
+	said := quotationOf(ownWords(text))
 	tree.Root(q.resources.Get(at.Path[1].Key)).Walk(func(c tree.Cursor) bool {
 		if c.Node.Kind() == tree.String && said.weight(c.Node.Text()) > 0 {
 			count++
@@ -252,9 +252,18 @@ func (q *query) warning(code diag.Code, at location, format string, args ...any)
 	return d.Detail("note", q.secrets.Text(at.note)).Detail("input", q.describeInputs(q.inputsOf(at)))
 }
 
+// mayExplain reports whether a finding is worth showing for a message that is not known. Once the text has led to
+// a place, a warning about another entry is not.
+func (r *reply) mayExplain(d *diag.Diagnostic) bool {
+	return d.Severity() != diag.Warning || r.answer == nil || slices.ContainsFunc(r.answer, func(a *diag.Diagnostic) bool {
+		path := a.ExpandedPath()
+		return len(path) > 1 && d.ExpandedPath().HasPrefix(path[:2]) && d.Span().FileName() == a.Span().FileName()
+	})
+}
+
 // addUnknownNote adds the note for a text that has no known message.
 func (r *reply) addUnknownNote(hasEvents, hasFindings bool) {
-	opening, found := "cfnx does not know this message", "nothing with these inputs"
+	opening, found := "cfnx does not know this message", "no error with these inputs"
 	if !hasEvents {
 		opening = "the text reports no failure"
 	}

@@ -57,7 +57,7 @@ func Error(
 	}
 	findings := validate.Findings(diag.Fold(s.scope.checked()))
 	if !all.understood {
-		all.showAll = !diag.HasErrors(all.answer)
+		all.showAll, findings = !diag.HasErrors(all.answer), lists.Filter(findings, all.mayExplain)
 		all.addUnknownNote(len(paste.events) > 0, len(findings) > 0)
 	}
 	all.showAll = all.showAll || scope.Parameters == nil // the template or its inputs could not be read

@@ -108,7 +108,7 @@ func (q *query) pointerIn(r report) string {
 // or else the first word that is a logical id of the template or is derived from one.
 func (q *query) idIn(e event) string {
 	isSeparator := func(r rune) bool { return r != ':' && r != '-' && !tree.IsAlphanumeric(string(r)) }
-	head, _, _ := strings.Cut(e.text[:min(len(e.text), maxHead)], "(Service:") // how an SDK signs its messages
+	head := ownWords(e.text)
 	words := strings.FieldsFunc(head, isSeparator)
 	at := slices.IndexFunc(words, func(word string) bool { return strings.Contains(word, "::") })
 	if e.failed && at >= 0 && at+1 < len(words) {

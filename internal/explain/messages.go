@@ -243,7 +243,7 @@ var messages = []message{
 		"write file:// before the name in --template-body; a macro in Transform must return a whole template"},
 
 	// Parameters and quotas
-	{diag.AWSValuesMissing, 0, namedParameter, "parameter <names> has no default, and the deployment gave it no value",
+	{diag.AWSValuesMissing, 0, unsetParameter, "parameter <names> has no default, and the deployment gave it no value",
 		"pass a value, or add a Default"},
 	{diag.AWSParametersUnknown, 0, parametersSection,
 		"the deployment gives a value for <names>, which the template does not declare",

@@ -15,6 +15,16 @@ import (
 const commonWords = "action amazon aws code description error id message name parameter properties " +
 	"resource service status string template true false type value"
 
+// boilerplate is what CloudFormation and the SDKs put around the message of a service. The first group has the
+// status code, the error code, the request id and the like.
+var boilerplate = lazyRegexp(`\((Service|RequestToken|SDK\s+Attempt\s+Count):[^()]*|` +
+	`Resource\s+handler\s+returned\s+message|(?i:status\s*code:\s*\d+,\s*request\s*id:\s*[\w-]*)`)
+
+// ownWords returns the start of a text without its boilerplate, whose words are keys and values in templates too.
+func ownWords(text string) string {
+	return boilerplate().ReplaceAllString(text[:min(len(text), maxHead)], " ")
+}
+
 // A quotation has the words of a text, their parts and each two in a row, with the position of the first mention.
 type quotation map[string]int
 
@@ -51,8 +61,8 @@ func (said quotation) weight(name string) int {
 // quotedIn returns the places of the result that pass a test, and whose keys and values a text repeats most.
 // A value tells more than a key. A place gains from its entry's id, type and service, and from a fault that it has.
 func (q *query) quotedIn(text string, passes func(tree.Cursor) bool) (best []location) {
-	said, most := quotationOf(text), 1
-	names := lists.Filter(wordsOf(text), func(w string) bool {
+	said, whole, most := quotationOf(ownWords(text)), quotationOf(text), 1
+	names := lists.Filter(wordsOf(ownWords(text)), func(w string) bool {
 		return strings.ContainsAny(strings.Trim(w, ":"), "-:/")
 	})
 	for _, at := range q.inResult(func(c tree.Cursor) bool { return len(c.Path) > 1 && passes(c) }) {
@@ -64,7 +74,7 @@ func (q *query) quotedIn(text string, passes func(tree.Cursor) bool) (best []loc
 			len(at.Path) == 2 && score > 0 && !hasWord(text, entry.Name()) { // AWS keeps the letter case of an id
 			continue
 		}
-		score += 2*said.weight(entry.Name()) + said.weight(kind) + said.weight(service)/2
+		score += 2*said.weight(entry.Name()) + said.weight(kind) + whole.weight(service)/2
 		if score > 0 && len(q.faultsIn(at)) > 0 {
 			score += score / 2
 		}

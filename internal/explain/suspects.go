@@ -363,6 +363,17 @@ func namedParameter(q *query, m match) []location {
 	return lists.Filter(q.atShape("Parameters", "*"), func(at location) bool { return at.Key.Text() == name })
 }
 
+// unsetParameter finds the named parameter, unless its default or the parent stack is sure to give it a value.
+func unsetParameter(q *query, m match) []location {
+	if p := q.Parameters.Lookup(m.gap("names")); p != nil {
+		passed := q.Passed(p)
+		if p.Attribute("Default") != nil || passed.Key.Text() == p.Name && !logic.MayBeNoValue(passed.Node) {
+			return nil
+		}
+	}
+	return namedParameter(q, m)
+}
+
 func parametersSection(q *query, m match) []location {
 	passed := q.inResult(func(c tree.Cursor) bool {
 		return hasShape(c.Path, "Resources", "*", "Properties", "Parameters", m.gap("names"))
