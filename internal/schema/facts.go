@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -67,6 +68,29 @@ func addFacts(t *Type) {
 		t.Name == "AWS::CloudWatch::Dashboard":
 		t.Naming.Scope = ScopeAccount
 	}
+	for _, limit := range nameLimits {
+		if !HasWord(limit.types, name) {
+			continue
+		}
+		if shape, isDeclared := t.Properties.At(limit.property); isDeclared && shape != nil && !shape.Length.HasMax {
+			own := *shape // equal shapes are shared
+			own.Length.Max, own.Length.HasMax, own.Pattern = limit.length, true, cmp.Or(own.Pattern, limit.pattern)
+			t.Properties.Properties[t.Properties.Index(limit.property)].Shape = &own
+		}
+	}
+}
+
+const hyphenatedName = "^[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?$"
+
+// nameLimits are those that an API states only in its prose. A limit in the schema wins.
+var nameLimits = []struct {
+	types, property string
+	length          float64
+	pattern         string
+}{
+	// The source is CreateLoadBalancer and CreateTargetGroup in the APIs of Elastic Load Balancing.
+	{"ElasticLoadBalancingV2::LoadBalancer ElasticLoadBalancingV2::TargetGroup", "Name", 32, hyphenatedName},
+	{"ElasticLoadBalancing::LoadBalancer", "LoadBalancerName", 32, hyphenatedName},
 }
 
 // moreStatefulTypes store data, but are not in the published list of stateful types.
