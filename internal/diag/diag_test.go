@@ -21,6 +21,13 @@ func TestClosest(t *testing.T) {
 	}
 }
 
+func TestQuoteEscapesWhatIsInvisible(t *testing.T) {
+	const want = `"é \u00a0\u200b\ufeff\u3164\ufe0f"`
+	if got := diag.Quote("é \u00a0\u200b\ufeff\u3164\ufe0f"); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestEachNodeIsFoundAtItsPath(t *testing.T) {
 	for _, text := range []string{
 		"A:\n  B:\n    - Ref: x\n    - [1, {c: d, e: f}]\n  G:\n    Fn::Sub: y\nH: 'z'\n",

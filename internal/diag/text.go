@@ -41,13 +41,15 @@ func IsHidden(r rune) bool {
 }
 
 // Printable returns text as one line that is safe on a terminal: control characters become escapes.
-func Printable(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, IsHidden) {
+func Printable(text string) string { return escaped(text, IsHidden) }
+
+func escaped(text string, needsEscape func(rune) bool) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, needsEscape) {
 		return text
 	}
 	var safe strings.Builder
 	for _, r := range text {
-		if IsHidden(r) {
+		if needsEscape(r) {
 			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			safe.WriteRune(r)

@@ -4,15 +4,18 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
-// Quote returns a user's text in quotes for a message, shortened if it is long.
+// Quote returns a user's text in quotes for a message, shortened if it is long. Invisible characters become escapes.
 func Quote(text string) string {
 	const limit = 120
-	if len(text) <= limit {
-		return strconv.Quote(text)
+	if len(text) > limit {
+		return Quote(Shorten(text, limit, "")) + "..."
 	}
-	return strconv.Quote(Shorten(text, limit, "")) + "..."
+	return escaped(strconv.Quote(text), func(r rune) bool { // strconv takes these for letters and marks
+		return r > unicode.MaxLatin1 && unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+	})
 }
 
 // List joins words for a message, as in "a, b and c", and cuts a long list short.

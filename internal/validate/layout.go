@@ -226,6 +226,10 @@ func (s *stack) checkOutput(at tree.Cursor) {
 	on, _ := s.solver.GuardOf(at.Node)
 	if lacks(at.Node, "Value") && on != logic.False {
 		d := errorAt(at, at.Key, diag.OutputInvalid, "output %s has no Value", at.Key.Text())
+		if writtenAt(at.Key).Get("Value").IsFunction() {
+			d = d.Rewordf("the Value of output %s gives %s, which an output cannot have", at.Key.Text(), tree.NoValue).
+				Helpf("give the output a Condition, so that it exists only when it has a value")
+		}
 		s.report(d.AWS(diag.AWSOutputValueMissing))
 	}
 	s.checkIsString(get(at, "Value"), "the Value of an output")
@@ -241,6 +245,16 @@ func (s *stack) checkOutput(at tree.Cursor) {
 				Helpf("give the output a Condition, so that it exists only when it has a value"))
 		}
 	}
+}
+
+// writtenAt returns what the source has under a key, or nil.
+func writtenAt(key *tree.Node) *tree.Node {
+	if key.Span().File == nil {
+		return nil
+	}
+	root, _ := key.Span().File.Tree.(*tree.Node)
+	at, _ := tree.Root(root).Find(tree.PathAt(key.Span()))
+	return at.Node
 }
 
 func (s *stack) checkIsString(at tree.Cursor, what string) {

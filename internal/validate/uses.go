@@ -183,14 +183,21 @@ func (s *stack) mismatch(want lang.Kind, n *tree.Node) string {
 
 func (s *stack) checkCidr(at tree.Cursor, arguments []*tree.Node) {
 	for i, n := range arguments {
+		refuse := func(role, want string) {
+			found := n.Describe()
+			if n.IsScalar() {
+				found = diag.Quote(n.Text())
+			}
+			s.errorf(at, n, diag.FunctionArgument, "the %s of Fn::Cidr must be %s, and this is %s", role, want, found)
+		}
 		switch number, _ := strconv.Atoi(n.Text()); {
 		case s.mismatch(lang.String, n) == "" && !n.IsFinal(): // the value is not known yet
 		case i == 0 && !isAddressBlock(n.Text()):
-			s.errorf(at, n, diag.FunctionArgument, "the address block of Fn::Cidr must be like 10.0.0.0/16")
+			refuse("address block", "like 10.0.0.0/16")
 		case i == 1 && (number < 1 || number > 256):
-			s.errorf(at, n, diag.FunctionArgument, "the count of Fn::Cidr must be from 1 to 256")
+			refuse("count", "from 1 to 256")
 		case i == 2 && (number < 1 || number > 128):
-			s.errorf(at, n, diag.FunctionArgument, "the number of bits of Fn::Cidr must be from 1 to 128")
+			refuse("number of bits", "from 1 to 128")
 		}
 	}
 }
