@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -48,6 +49,9 @@ func (p Printer) Print(w io.Writer, diagnostics []*Diagnostic) error {
 			err = WriteJSON(out, d.record(), "")
 		case p.Format == FormatGitHub:
 			_, err = out.WriteString(p.annotation(d))
+		case i > 0 && d.repeatsName(diagnostics[i-1]):
+			heading, _, _ := strings.Cut(d.Text(p.Palette), "\n")
+			_, err = out.WriteString(heading + "\n")
 		case i > 0:
 			_, err = out.WriteString("\n" + d.Text(p.Palette))
 		default:
@@ -58,6 +62,15 @@ func (p Printer) Print(w io.Writer, diagnostics []*Diagnostic) error {
 		}
 	}
 	return out.Flush()
+}
+
+// repeatsName reports whether two diagnostics say the same of one unknown name in one file, apart from their places.
+func (d *Diagnostic) repeatsName(other *Diagnostic) bool {
+	said := func(d *Diagnostic) []Detail {
+		return slices.DeleteFunc(d.Lines(), func(line Detail) bool { return line.Label == "at" })
+	}
+	return d.code.Has(UnknownName) && d.message == other.message && d.span.FileName() == other.span.FileName() &&
+		slices.Equal(said(d), said(other))
 }
 
 // WriteJSON writes a value and a line break as JSON that is safe on a terminal.
