@@ -14,7 +14,8 @@ func Quote(text string) string {
 		return Quote(Shorten(text, limit, "")) + "..."
 	}
 	return escaped(strconv.Quote(text), func(r rune) bool { // strconv takes these for letters and marks
-		return r > unicode.MaxLatin1 && unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+		return r > unicode.MaxLatin1 &&
+			unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 	})
 }
 

@@ -255,10 +255,11 @@ func (q *query) warning(code diag.Code, at location, format string, args ...any)
 // mayExplain reports whether a finding is worth showing for a message that is not known. Once the text has led to
 // a place, a warning about another entry is not.
 func (r *reply) mayExplain(d *diag.Diagnostic) bool {
-	return d.Severity() != diag.Warning || r.answer == nil || slices.ContainsFunc(r.answer, func(a *diag.Diagnostic) bool {
+	isInSameEntry := func(a *diag.Diagnostic) bool {
 		path := a.ExpandedPath()
 		return len(path) > 1 && d.ExpandedPath().HasPrefix(path[:2]) && d.Span().FileName() == a.Span().FileName()
-	})
+	}
+	return d.Severity() != diag.Warning || r.answer == nil || slices.ContainsFunc(r.answer, isInSameEntry)
 }
 
 // addUnknownNote adds the note for a text that has no known message.
