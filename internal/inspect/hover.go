@@ -73,7 +73,7 @@ func valueOf(v *view, step *eval.Step) string {
 	if p := v.Parameters.Lookup(step.Result.RefName()); p != nil && p.Secret {
 		return secret.Mask
 	}
-	return explain.ShowResult(step.Result)
+	return explain.ShowResult(v.Linked(step.Result))
 }
 
 // condensed leaves out the stack or the iteration if it makes no difference, and then the rows that repeat.

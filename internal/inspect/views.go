@@ -23,6 +23,8 @@ type view struct {
 	steps func() *steps
 	// file is the inspected one as this stack has read it, or nil.
 	file *source.File
+	// top is the template at the top, if several of those lead to the file.
+	top string
 }
 
 // steps are those of a view's evaluation, by what was written.
@@ -61,6 +63,11 @@ func (f *File) viewsIn(ctx context.Context, environment string) []*view {
 			return nil
 		}
 		f.stacks, f.views = stacks, lists.Filter(stacks, func(v *view) bool { return v.file != nil })
+		if len(lists.GroupBy(f.views, func(v *view) string { return v.top })) == 1 {
+			for _, v := range stacks {
+				v.top = ""
+			}
+		}
 	}
 	isChosen := func(v *view) bool { return v.Deployment.Environment == environment }
 	return append(lists.Filter(f.views, isChosen), slices.DeleteFunc(slices.Clone(f.views), isChosen)...)
@@ -78,7 +85,8 @@ func (f *File) expand(ctx context.Context) (stacks []*view) {
 			if level.Document != nil {
 				// A later request may be the first to need the steps, so they do not end with this one.
 				record := func() *steps { return stepsOf(level.Trace(context.WithoutCancel(ctx))) }
-				stacks = append(stacks, &view{level, sync.OnceValue(record), f.asReadBy(level)})
+				name := top.Deployment.Source.Name
+				stacks = append(stacks, &view{level, sync.OnceValue(record), f.asReadBy(level), name})
 			}
 		}
 	}
@@ -107,9 +115,10 @@ func (f *File) asReadBy(stack *deploy.Level) (found *source.File) {
 	return found
 }
 
-// name tells the view from others, as in "prod, Network".
+// name tells the view from others, as in "prod, Network" or "app.yaml, prod, Network".
 func (v *view) name() string {
-	return strings.Join(strings.Fields(v.Deployment.Environment+" "+v.Name()), ", ")
+	parts := []string{v.top, v.Deployment.Environment, v.Name()}
+	return strings.Join(lists.Filter(parts, func(part string) bool { return part != "" }), ", ")
 }
 
 func stepsOf(trace *eval.Trace) *steps {
