@@ -10,6 +10,7 @@ import (
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/source"
+	"github.com/cfnx/cfnx/internal/validate"
 )
 
 // Users returns the templates that read a file as a nested stack, a snippet or a parameter file.
@@ -62,6 +63,18 @@ func (i *Inspection) Diagnostics(ctx context.Context) ([]Diagnostic, error) {
 				i.file.Source.Span(0, 0), "this file is not checked until the project file is corrected")})...)
 		}
 		return report.Diagnostics, ctx.Err()
+	})
+}
+
+// FirstDiagnostics returns those of [Inspection.Diagnostics] that the defaults of the open inputs show, in less time.
+func (i *Inspection) FirstDiagnostics(ctx context.Context) ([]Diagnostic, error) {
+	schemas, err := i.schemas()
+	if err != nil {
+		return nil, err
+	}
+	return secret.Settled(i.snapshot.Secrets, func() ([]Diagnostic, error) {
+		g := i.file.Graph
+		return i.publish(validate.Findings(g.Report(validate.FirstTrials(ctx, g, schemas)))), ctx.Err()
 	})
 }
 

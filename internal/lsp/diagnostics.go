@@ -5,9 +5,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/cfnx/cfnx/transform"
 )
+
+// checkPatience is how long a check may take before its first results are published without the rest.
+const checkPatience = 200 * time.Millisecond
 
 // checkForever checks the documents that are out of date, the latest first.
 func (s *server) checkForever() {
@@ -42,7 +47,9 @@ func (s *server) checkNext() (hasChecked bool) {
 	s.cancelCheck = cancel
 	s.mutex.Unlock()
 
+	stopEarly := s.publishEarly(ctx, d, a)
 	found, reads := s.findings(ctx, a, good)
+	stopEarly()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if ctx.Err() != nil {
@@ -58,6 +65,7 @@ func (s *server) checkNext() (hasChecked bool) {
 		maps.Copy(reads, d.reads) // it will read them again once it is whole
 	default:
 		d.keepAsGood(a)
+		d.checked = a
 		go s.refreshPreviews(d.name)
 	}
 	for name, other := range s.documents {
@@ -72,6 +80,39 @@ func (s *server) checkNext() (hasChecked bool) {
 	d.reads, d.checkedVersion = reads, d.version
 	s.record(d, found)
 	return true
+}
+
+// publishEarly publishes what the defaults show, unless stop is called soon. What the last whole check has found for
+// other inputs stays, so that it does not come and go with each edit.
+func (s *server) publishEarly(ctx context.Context, d *document, a *analysis) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	checked, done := d.checked, make(chan struct{})
+	timer := time.AfterFunc(checkPatience, func() {
+		defer close(done)
+		defer s.survive(nil)
+		inspection, _ := a.inspect() // the whole check reports the errors
+		if inspection == nil {
+			return
+		}
+		first, err := inspection.FirstDiagnostics(ctx)
+		found := map[string][]diagnostic{a.name: nil}
+		s.locatorOf(a, a.text).addDiagnostics(found, first)
+		if checked != nil {
+			isOfDefaults := func(d transform.Diagnostic) bool { return d.When == nil }
+			others := slices.DeleteFunc(slices.Clone(checked.diagnostics), isOfDefaults)
+			s.locatorOf(checked, a.text).addDiagnostics(found, others)
+		}
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		if err == nil && ctx.Err() == nil {
+			s.record(d, found)
+		}
+	})
+	return func() {
+		if cancel(); !timer.Stop() {
+			<-done
+		}
+	}
 }
 
 // findings returns the diagnostics of each file, and what was read. The first is nil for a file that is left alone.
@@ -140,7 +181,8 @@ func (s *server) record(d *document, found map[string][]diagnostic) {
 	}
 }
 
-// publish sends the diagnostics of a file. Those of a file that is not open are what the open ones have found in it.
+// publish sends the diagnostics of a file, with the gravest one for each place and message.
+// Those of a file that is not open are what the open ones have found in it.
 func (s *server) publish(name string) {
 	message, all := object{"uri": s.uriOf(name)}, []diagnostic{}
 	finders := slices.Sorted(maps.Keys(s.documents))
@@ -151,11 +193,14 @@ func (s *server) publish(name string) {
 		textRange
 		message string
 	}
-	isSent := map[identity]bool{}
+	positions := map[identity]int{}
 	for _, finder := range finders {
 		for _, d := range s.documents[finder].found[name] {
-			if id := (identity{d.Range, d.Message}); !isSent[id] {
-				isSent[id], all = true, append(all, d)
+			heading, _, _ := strings.Cut(d.Message, "\n") // the other lines differ from parent to parent
+			if at, isSent := positions[identity{d.Range, heading}]; !isSent {
+				positions[identity{d.Range, heading}], all = len(all), append(all, d)
+			} else if d.Severity < all[at].Severity {
+				all[at] = d
 			}
 		}
 	}

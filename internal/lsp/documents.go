@@ -25,6 +25,8 @@ type document struct {
 
 	// analysis is that of the present texts, or nil if nobody has asked for it. good is the last with no syntax error.
 	analysis, good *analysis
+	// checked is the last with no syntax error whose check has ended. Only the checker uses it.
+	checked *analysis
 	// staleSince is the time on the server's clock at which its diagnostics went out of date, or 0.
 	staleSince int
 	// reads has the files that the last check has read, and found has the diagnostics of each file.

@@ -32,6 +32,22 @@ func Check(ctx context.Context, x *deploy.Expansion, schemas *schema.Set) ([]*di
 	return s.diagnostics(), s.err
 }
 
+// FirstTrials returns a part of what Graph finds, in less time: it tries only the defaults of the open inputs,
+// and makes no checks between deployments.
+func FirstTrials(ctx context.Context, g *deploy.Graph, schemas *schema.Set) (found []deploy.Finding) {
+	check := func(d *deploy.Deployment) ([]deploy.Finding, deploy.Nester) {
+		x := d.ExpandNested(ctx, nil)
+		return d.Findings(Findings(checkStack(ctx, x, schemas, nil).diagnostics())), x.AsNester()
+	}
+	results, isChild := deploy.RunParentsFirst(ctx, g, "validating", check)
+	for i, result := range results {
+		if !isChild[i] {
+			found = append(found, result...)
+		}
+	}
+	return found
+}
+
 // Findings returns diagnostics as validation sees them: a warning about something that
 // CloudFormation refuses is an error, and the notes about an expansion's output are left out.
 func Findings(diagnostics []*diag.Diagnostic) (findings []*diag.Diagnostic) {
