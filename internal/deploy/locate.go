@@ -80,6 +80,8 @@ func (d *Deployment) earlierChild(edge Edge, found *Template, address *tree.Node
 	child.Parent = d.Earlier
 	if child.Source, _ = d.Earlier.templateAt(&old, d.Earlier.Source.File, address); child.Source == nil {
 		return nil, nil
+	} else if found != nil && found.Name == child.Source.Name {
+		return &child, nil
 	}
 	// A new file that fits the address as well is the same template in another folder.
 	hasMoved := found != nil && (old.IsGuess || !edge.IsGuess) && !source.Exists(d.Earlier.snapshot.Files, found.Name)

@@ -260,7 +260,7 @@ func (t *trial) editOfOutput(resource, attribute string) edit {
 		t.editedOutputs[output], t.mustRestart = true, t.mustRestart || t.assumedOutputs[output]
 		return edited
 	}
-	// The stack may be switched off in this trial, or have another template in others. They tell whether this was right.
+	// The stack may be switched off here, or have another template in other trials. Those tell whether this was right.
 	t.assumedOutputs[output] = true
 	return unedited
 }

@@ -51,7 +51,8 @@ func (x *Explorer) addToTrial(u *Unit, values []logic.Value) {
 		return (!isExact || t.unusual == unusual) && t.canTake(settings, isExact)
 	})
 	if at < 0 {
-		at, x.planned = len(x.planned), append(x.planned, &Trial{values: slices.Repeat([]string{unchosen}, len(x.names))})
+		at = len(x.planned)
+		x.planned = append(x.planned, &Trial{values: slices.Repeat([]string{unchosen}, len(x.names))})
 	}
 	t := x.planned[at]
 	for _, s := range settings {
