@@ -30,6 +30,9 @@ func (r *Review) Brought(
 	for i, c := range candidates {
 		if reachesOthers && c.before != nil && b.hasInScope(c.after) && hasTies(c.after, b.after) {
 			candidates[i].comparisons = b.match(ctx, c.before, c.after, true)
+			if c.comparisons == nil {
+				markBystanders(candidates[i].comparisons)
+			}
 		}
 	}
 	before, after := &deploy.Graph{Snapshot: b.before.Snapshot}, &deploy.Graph{Snapshot: r.Snapshot}
@@ -54,6 +57,16 @@ func (r *Review) Brought(
 	defer r.learnSecrets(ctx, candidates)
 	old, found := check(before, after)
 	return after, onlyNew(old, found, pairs), nil
+}
+
+func markBystanders(unchanged []*comparison) {
+	for _, c := range unchanged {
+		for _, p := range c.pairs {
+			if p.before != nil && p.after != nil {
+				p.before.IsBystander, p.after.IsBystander = true, true
+			}
+		}
+	}
 }
 
 // newProjectProblems returns what the branch breaks in project files. An old error counts too if it keeps one of

@@ -76,7 +76,8 @@ type checked struct {
 
 // checkAllInputs checks a deployment. The replacer is that of deploy.Share.
 func checkAllInputs(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (checked, *strings.Replacer) {
-	return deploy.Share(ctx, schemas, []*deploy.Deployment{d}, func(watched []*deploy.Deployment) (checked, int) {
+	kind := [...]any{schemas, d.IsBystander}
+	return deploy.Share(ctx, kind, []*deploy.Deployment{d}, func(watched []*deploy.Deployment) (checked, int) {
 		if schemas != nil { // a user's pattern may admit only some accounts
 			watched[0].Settings.Use(params.AccountDigits)
 		}
@@ -126,7 +127,7 @@ func (v *survey) run(x *deploy.Expansion, selected *selection) (*stack, *survey)
 	ctx := v.ctx
 	v.byPlace, v.listed, v.inDoubt = map[place]*subject{}, map[nestedStack][]uint64{}, map[string]bool{}
 	first := checkStack(ctx, x, v.schemas, selected)
-	if first.Parameters == nil || ctx.Err() != nil {
+	if first.Parameters == nil || ctx.Err() != nil || v.deployment.IsBystander { // ties need only the defaults
 		return first, nil
 	}
 	v.Explorer = explore.New(ctx, []*deploy.Expansion{first.Expansion}, func(t *explore.Trial) []*deploy.Expansion {
