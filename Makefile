@@ -34,9 +34,8 @@ test:
 		python3 -c "import $$module" 2>/dev/null || echo "skipped: the tests that need the Python module $$module"; \
 	done
 
-# With -short, each property gets a fifth of the examples that make test has already tried.
 race:
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -short -timeout 30m ./...
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -timeout 30m ./...
 
 lint: $(LINTER)
 	go vet ./...
