@@ -38,7 +38,7 @@ func (x *Expansion) passingOf(resource tree.Member, edge *Edge) passing {
 				p.plain[read.Subpart] = read.Parameter
 			}
 		case IsPassedOn(read.Part):
-			read.IsInAddress = read.Part == TemplateProperty(resource.Value)
+			read.IsInAddress = read.Part == TemplateProperty(resource.Value) && !read.Decides
 			p.context = append(p.context, read)
 		}
 	}

@@ -32,8 +32,8 @@ type Deployment struct {
 	Nesting string
 	// Earlier is the old side of a comparison, or nil. It tells which nested templates the change has deleted.
 	Earlier *Deployment
-	// IsBystander says that a change has left it as it was. It is checked only for its ties to other deployments.
-	IsBystander bool
+	// IsUnchanged says that a branch does not affect it. Only its names, exports and imports need to be checked.
+	IsUnchanged bool
 
 	snapshot *Snapshot
 	// literals is set while the work on it may be shared.

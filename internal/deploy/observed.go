@@ -22,7 +22,7 @@ func (x *Expansion) Resolve(reads []eval.Read) (resolved []eval.Read) {
 		}
 		for _, outer := range x.passed.arguments[read.Parameter.Name] {
 			outer.At, outer.Site, outer.Part, outer.Subpart = read.At, read.Site, read.Part, read.Subpart
-			outer.Decides = outer.Decides || read.Decides && !outer.IsInAddress
+			outer.Decides = outer.Decides || read.Decides
 			isTheValue := outer.Parameter != nil && outer.Parameter == x.passed.plain[read.Parameter.Name]
 			outer.MustBeNamed = outer.MustBeNamed || read.MustBeNamed && isTheValue
 			resolved = append(resolved, outer)

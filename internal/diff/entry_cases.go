@@ -202,7 +202,7 @@ func (t *trial) tryPart(r *record, p part, was, now side, context, reads []eval.
 		if (&entry{Change: r.sample}).effectOfPart(p.name) != schema.ReplaceMaybe {
 			values = explore.UsualValues // other values would show the same difference
 		}
-		isText := p.now.IsFunction() && lang.FunctionOf(p.now).Result == lang.String // it has no graver path within
+		isText := p.now.IsFunction() && lang.FunctionOf(p.now).Result == lang.String // so no path within it is graver
 		a.differs = a.differs || path.CanBeTaken() && (values == explore.UsualValues || isText)
 	}
 	if !a.differs || !t.NeedsEachSite(&a.Unit, path) {

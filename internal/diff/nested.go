@@ -107,8 +107,8 @@ func (t *trial) examineNested(id string, was, now side) {
 			t.noteAbsentChildren(id, was.isOn || now.isOn)
 		}
 	}
-	for i := range reads[gates:] {
-		reads[gates+i].IsInAddress = true
+	for i := gates; i < len(reads); i++ {
+		reads[i].IsInAddress = !reads[i].Decides
 	}
 	for _, child := range t.children[id] {
 		if edge := cmp.Or(child.edges[1], child.edges[0]); edge.IsDoubtful && edge.Child != nil {
@@ -256,7 +256,7 @@ func (t *trial) editOfOutput(resource, attribute string) edit {
 		return unedited
 	case t.editedOutputs[output] || t.isSwitched(was, now):
 		return edited
-	case len(children) > 1 || slices.ContainsFunc(children, differs): // among several, no output is known
+	case len(children) > 1 || slices.ContainsFunc(children, differs): // several templates leave the outputs unknown
 		t.editedOutputs[output], t.mustRestart = true, t.mustRestart || t.assumedOutputs[output]
 		return edited
 	}

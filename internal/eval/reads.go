@@ -25,7 +25,7 @@ type Read struct {
 	At, Site *tree.Node
 	// Part is the property or other attribute of the entry that it is in, and Subpart is the key below that.
 	Part, Subpart string
-	// IsInAddress says that the value is in the address of a nested template. It is not in that stack's outputs.
+	// IsInAddress marks a value that is only put into the address of a nested template.
 	IsInAddress bool
 }
 

@@ -24,7 +24,7 @@ const (
 	maxWork = 100 << 20
 	// These are the work of a step of the solver, of a read, and of a diagnostic, which is kept until the end.
 	stepWork, readWork, diagnosticWork = 2, 16, 1000
-	// trialsPerWork is how many planned trials can be looked at for the work of one byte.
+	// trialsPerWork is how many planned trials one unit of work can search.
 	trialsPerWork = 8
 	// batchSize is how many trials run between checks of the work.
 	batchSize = 16
@@ -116,7 +116,7 @@ func (x *Explorer) next() []*Trial {
 	trials := x.planned[:min(len(x.planned), batchSize, 2+largeWork*x.trials/max(x.work, 1))]
 	x.planned, x.trials = x.planned[len(trials):], x.trials+len(trials)
 	for _, t := range trials {
-		x.close(t)
+		x.setChoices(t)
 	}
 	return trials
 }

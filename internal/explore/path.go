@@ -95,15 +95,13 @@ func (x *Explorer) stepOf(t *Trial, read eval.Read) (s step, ok bool) {
 		return s, false
 	}
 	value, hasValue := t.valueOf(in)
-	if read.IsInAddress && !read.Decides && in.hasOther() && value == in.usual() {
-		return s, false // the parent tries the other addresses
-	}
 	s = step{holds: in.formulas[value], input: in, value: value, at: read.At}
 	s.mustBeNamed, s.needsText, s.isOfAnyText = read.MustBeNamed, read.NeedsText, read.IsOfAnyText()
 	// Where a value is only put into a result, having none is the same as having any other.
-	isLikeOther := !read.Decides && in.hasOther() && read.Parameter.Value == nil
+	isLikeOther := (!read.Decides || read.IsInAddress) && in.hasOther() && read.Parameter.Value == nil
 	s.isUnanswered = !hasValue && !isLikeOther || !s.canTake(value)
-	return s, true
+	// Only a value that the template names can lead to another nested template.
+	return s, !read.IsInAddress || s.hasValuesToTry()
 }
 
 // canTake reports whether a deployment could work with a value here.

@@ -15,7 +15,7 @@ type Trial struct {
 	chosen map[string]params.Choice
 	// values has a value or unchosen for each input, by its position.
 	values []string
-	// unusual stands for the set of the values that differ from the usual ones.
+	// unusual is a hash of the values that differ from the usual ones.
 	// If isExact, there may be no more of those.
 	unusual uint64
 	isExact bool
@@ -25,7 +25,7 @@ type Trial struct {
 type setting struct {
 	*input
 	value string
-	// unusual is a hash of the two, or 0 if the value is the usual one.
+	// unusual is a hash of the input and the value, or 0 if the value is the usual one.
 	unusual uint64
 }
 
@@ -40,7 +40,7 @@ func (x *Explorer) addToTrial(u *Unit, values []logic.Value) {
 		}
 		settings = append(settings, s)
 	}
-	// The region is put into many values without being a part of their paths, so it is never set by the way.
+	// The region is put into many values without being a part of their paths, so cases must agree on it.
 	if region := x.inputs[params.Region]; region != nil &&
 		!slices.ContainsFunc(settings, func(s setting) bool { return s.input == region }) {
 		settings = append(settings, setting{input: region, value: region.usual()})
@@ -71,8 +71,8 @@ func (t *Trial) canTake(settings []setting, isExact bool) bool {
 	})
 }
 
-// close fixes the values of a trial that is about to run.
-func (x *Explorer) close(t *Trial) {
+// setChoices sets the value of each input for a trial that is about to run.
+func (x *Explorer) setChoices(t *Trial) {
 	t.chosen = map[string]params.Choice{}
 	for _, in := range x.inputs {
 		if value, _ := t.valueOf(in); value != logic.NotGiven {

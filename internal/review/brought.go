@@ -31,7 +31,7 @@ func (r *Review) Brought(
 		if reachesOthers && c.before != nil && b.hasInScope(c.after) && hasTies(c.after, b.after) {
 			candidates[i].comparisons = b.match(ctx, c.before, c.after, true)
 			if c.comparisons == nil {
-				markBystanders(candidates[i].comparisons)
+				markUnchanged(candidates[i].comparisons)
 			}
 		}
 	}
@@ -59,11 +59,11 @@ func (r *Review) Brought(
 	return after, onlyNew(old, found, pairs), nil
 }
 
-func markBystanders(unchanged []*comparison) {
-	for _, c := range unchanged {
+func markUnchanged(comparisons []*comparison) {
+	for _, c := range comparisons {
 		for _, p := range c.pairs {
 			if p.before != nil && p.after != nil {
-				p.before.IsBystander, p.after.IsBystander = true, true
+				p.before.IsUnchanged, p.after.IsUnchanged = true, true
 			}
 		}
 	}

@@ -83,13 +83,19 @@ const mayBeNearQuota = 500_000
 // the entries that read them.
 func (s *selection) addEdited(before, after *deploy.Expansion) {
 	nesting, edited := after.Deployment.Nesting, map[string]bool{}
+	hasNamedValues := map[string]bool{}
+	for _, c := range after.Candidates() {
+		hasNamedValues[c.Parameter.Input] = true
+	}
 	for _, resource := range after.Template.Get("Resources").Members() {
 		if deploy.TemplateProperty(resource.Value) == "" {
 			continue
 		}
 		// A stack that the defaults do not deploy may be deployed for other inputs.
 		was, now := before.Child(resource.Name()), after.Child(resource.Name())
-		if !isEdited(was, now) {
+		if mayChooseTemplate(after, resource, hasNamedValues) {
+			edited[resource.Name()] = true
+		} else if !isEdited(was, now) {
 			s.addEdited(was, now)
 		} else if types := typesOfLocalEdits(was, now); types != nil && isAlwaysDeployed(now) {
 			s.addTypes(now, types)
@@ -104,6 +110,15 @@ func (s *selection) addEdited(before, after *deploy.Expansion) {
 			}
 		}
 	}
+}
+
+// mayChooseTemplate reports whether other inputs may give a nested stack another template, which may be edited.
+func mayChooseTemplate(x *deploy.Expansion, resource tree.Member, hasNamedValues map[string]bool) bool {
+	return slices.ContainsFunc(x.ReadsOf("Resources", resource.Key).Body, func(read eval.Read) bool {
+		p := read.Parameter
+		return read.Part == deploy.TemplateProperty(resource.Value) &&
+			(p == nil || read.Decides || p.Allowed() != nil || hasNamedValues[p.Input])
+	})
 }
 
 func isAlwaysDeployed(x *deploy.Expansion) bool {

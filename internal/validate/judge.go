@@ -62,8 +62,8 @@ func (v *survey) judge(first *stack) []*diag.Diagnostic {
 
 func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 	// Where the cases tell too little, what the defaults show stands.
-	isUntold := len(u.cases) == 0 && (u.IsCut() || !v.inDoubt[u.nesting])
-	if isStuck := v.StuckCondition(&u.Unit) != ""; isStuck || isUntold {
+	lacksCases := len(u.cases) == 0 && (u.IsCut() || !v.inDoubt[u.nesting])
+	if isStuck := v.StuckCondition(&u.Unit) != ""; isStuck || lacksCases {
 		for _, f := range u.first {
 			isSame := func(other finding) bool { return other.Key().Fault() == f.Key().Fault() }
 			isJudged := func(o outcome) bool { return slices.ContainsFunc(o.findings, isSame) }

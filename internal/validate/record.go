@@ -67,7 +67,7 @@ func (v *survey) record(t *explore.Trial, top *stack) {
 		}
 	})
 	top.each(func(s *stack) {
-		v.list(t, s)
+		v.planWholeCheck(t, s)
 		if rest := s.placeOf(nil); s.only == nil {
 			v.addCase(t, rest, eval.EntryReads{Loop: s.StructureReads()}, logic.True, found[rest])
 		}
@@ -94,9 +94,9 @@ func (v *survey) record(t *explore.Trial, top *stack) {
 	})
 }
 
-// list has a nested stack checked as a whole once for each path that deploys it. Its entries cannot reach such a path
-// by themselves, since a trial in which the stack is not deployed gives them no case to go on from.
-func (v *survey) list(t *explore.Trial, s *stack) {
+// planWholeCheck makes sure that a nested stack is checked as a whole once for each path that deploys it.
+// Its entries cannot find those paths themselves, because they are missing from the trials that do not deploy it.
+func (v *survey) planWholeCheck(t *explore.Trial, s *stack) {
 	key := nestedStack{s.Deployment.Nesting, s.Deployment.Source}
 	if s.parent == nil || s.only != nil && v.listed[key] == nil {
 		return
@@ -178,7 +178,7 @@ func (v *survey) addCase(
 	return path
 }
 
-// add records a case, and has branch plan others. It reports whether it is a new one that a deployment can have.
+// add records a case, and calls branch to plan others. It reports whether it is new, and a deployment can have it.
 func (u *subject) add(t *explore.Trial, o outcome, branch func(explore.Values)) bool {
 	if t == nil && !o.path.IsRefused() {
 		u.first = o.findings
@@ -191,7 +191,7 @@ func (u *subject) add(t *explore.Trial, o outcome, branch func(explore.Values)) 
 	o.hash = o.path.Hash()
 	isReal := o.path.CanBeTaken()
 	isKnown := isReal && slices.ContainsFunc(u.cases, func(other outcome) bool { return other.hash == o.hash })
-	if !isKnown || o.isSplit { // an expression may have turned out to need this case since then
+	if !isKnown || o.isSplit { // a known case may be from before the entry was split into expressions
 		branch(values)
 	}
 	if isReal && !isKnown {

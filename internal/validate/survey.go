@@ -25,7 +25,7 @@ type survey struct {
 	byPlace  map[place]*subject
 	// listed has the stacks that are checked as a whole, each with the hashes of the paths that deploy it then.
 	listed map[nestedStack][]uint64
-	// inDoubt has the nested stacks that the defaults may not deploy, since some input has none.
+	// inDoubt has the nested stacks whose condition the first trial cannot decide, because an input has no default.
 	inDoubt map[string]bool
 	// constant are the findings that depend on no input.
 	constant []*diag.Diagnostic
@@ -71,7 +71,7 @@ type checked struct {
 
 // checkAllInputs checks a deployment. The replacer is that of deploy.Share.
 func checkAllInputs(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (checked, *strings.Replacer) {
-	kind := [...]any{schemas, d.IsBystander}
+	kind := [...]any{schemas, d.IsUnchanged}
 	return deploy.Share(ctx, kind, []*deploy.Deployment{d}, func(watched []*deploy.Deployment) (checked, int) {
 		if schemas != nil { // a user's pattern may admit only some accounts
 			watched[0].Settings.Use(params.AccountDigits)
@@ -122,7 +122,7 @@ func (v *survey) run(x *deploy.Expansion, selected *selection) (*stack, *survey)
 	ctx := v.ctx
 	v.byPlace, v.listed, v.inDoubt = map[place]*subject{}, map[nestedStack][]uint64{}, map[string]bool{}
 	first := checkStack(ctx, x, v.schemas, selected)
-	if first.Parameters == nil || ctx.Err() != nil || v.deployment.IsBystander { // ties need only the defaults
+	if first.Parameters == nil || ctx.Err() != nil || v.deployment.IsUnchanged {
 		return first, nil
 	}
 	v.Explorer = explore.New(ctx, []*deploy.Expansion{first.Expansion}, func(t *explore.Trial) []*deploy.Expansion {
