@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"flag"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ var nestingSlots = []string{"gate", "stage", "tier", "address"}
 func (s sketch) drawNesting(t *rapid.T, slot string) {
 	switch slot {
 	case "gate":
+		s["kind"] = cmp.Or(s["kind"], oneOf(t, "Stack", "Stack", "StackSet")) // an edit keeps the kind
 		s[slot] = oneOf(t, "", "Condition: C0", "Condition: C2")
 	case "stage":
 		s[slot] = randomValue(t, 1, "!Ref Stage", "!Ref Stage", "prod", "!GetAtt First.Outputs.Stage")
@@ -40,22 +42,27 @@ func (s sketch) split(files map[string][]byte, folder string) {
 	start, end := strings.Index(head, "Rules:"), strings.Index(head, "Mappings:")
 	childHead := head[:start] + head[end:]
 	inRoot := strings.NewReplacer("R0.QueueName", "First.Outputs.Name", "R1.QueueName", "Second.Outputs.Name")
-	if s["gate"] != "" { // nothing may read a stack that is switched off
+	if s["gate"] != "" || s["kind"] == "StackSet" { // nothing may read such a stack
 		inRoot = strings.NewReplacer("R0.QueueName", "First.Outputs.Name", "R1.QueueName", "First.Outputs.Stage")
 	}
 	_, head, _ = strings.Cut(head, "\n") // without the transform, a trial can tell which stacks it needs
+	argument := "\n        %s: %s"
+	if s["kind"] == "StackSet" {
+		argument = "\n        - {ParameterKey: %s, ParameterValue: %s}"
+	}
+	arguments := fmt.Sprintf(strings.Repeat(argument, 4), "Stage", cmp.Or(s["stage"], "!Ref Stage"), "Big", "!Ref Big",
+		"Tier", cmp.Or(s["tier"], "!Ref Tier"), "Earlier", "!GetAtt First.Outputs.Name")
+	if s["kind"] == "StackSet" {
+		arguments += "\n      StackSetName: second\n      PermissionModel: SELF_MANAGED"
+	}
 	files[folder+"/root.yaml"] = []byte(head + `Resources:
   R2: ` + inRoot.Replace(s["R2"]) + `
   Second:
-    Type: AWS::CloudFormation::Stack
+    Type: AWS::CloudFormation::` + cmp.Or(s["kind"], "Stack") + `
     ` + s["gate"] + `
     Properties:
       TemplateURL: second.yaml
-      Parameters:
-        Stage: ` + cmp.Or(s["stage"], "!Ref Stage") + `
-        Big: !Ref Big
-        Tier: ` + cmp.Or(s["tier"], "!Ref Tier") + `
-        Earlier: !GetAtt First.Outputs.Name
+      Parameters:` + arguments + `
   First:
     Type: AWS::CloudFormation::Stack
     Properties:

@@ -27,9 +27,16 @@ func (x *Expansion) passingOf(resource tree.Member, edge *Edge) passing {
 	reads := x.ownReads("Resources", resource.Key)
 	p := passing{parent: x, edge: edge, context: slices.Concat(reads.Loop, reads.Gate)}
 	passed := tree.NewIndex(edge.Arguments.Node)
+	var inList map[*tree.Node]string
+	if edge.IsStackSet && edge.Arguments.Node.IsData() {
+		inList = parametersByNode(reads.Written.Get("Properties").Get("Parameters"))
+	}
 	for _, read := range slices.Concat(reads.Body, x.readsOfOutputsIn(resource.Value)) {
+		if edge.IsStackSet {
+			read.Subpart = inList[read.At]
+		}
 		switch {
-		case read.Part == "Parameters" && read.Subpart != "" && !edge.IsStackSet:
+		case read.Part == "Parameters" && read.Subpart != "":
 			if p.arguments == nil {
 				p.arguments, p.plain = map[string][]eval.Read{}, map[string]*params.Parameter{}
 			}
@@ -48,6 +55,21 @@ func (x *Expansion) passingOf(resource tree.Member, edge *Edge) passing {
 	}
 	p.context = eval.DistinctReads(p.context)
 	return p
+}
+
+// parametersByNode returns the parameter whose value each node is a part of, in the list of a stack set as it is
+// written. A node that an alias uses in several places has none.
+func parametersByNode(list *tree.Node) map[*tree.Node]string {
+	names := map[*tree.Node]string{}
+	tree.Root(list).Walk(func(at tree.Cursor) bool {
+		_, isRepeated := names[at.Node]
+		if names[at.Node] = ""; !isRepeated && len(at.Path) > 1 && at.Path[0].Index >= 0 &&
+			at.Path[1].Key == "ParameterValue" {
+			names[at.Node] = list.Item(at.Path[0].Index).Get("ParameterKey").Text()
+		}
+		return true
+	})
+	return names
 }
 
 // IsPassedOn reports whether a part of the resource of a nested stack bears on what is in that stack.
@@ -71,7 +93,7 @@ func (p passing) given(child *engine.Document) (given []params.Given) {
 		name, value := member.Name(), member.Value
 		g := params.Given{Name: name, Value: value.AsText(), NameSpan: member.Key.Span(), ValueSpan: value.Span()}
 		reads := p.arguments[name]
-		g.Missing, g.Varies = !isPassable(value), reads != nil
+		g.Missing, g.Varies, g.HasFailed = !isPassable(value), reads != nil, value.HasFailure()
 		if len(reads) == 1 && p.plain[name] != nil {
 			g.From = p.parent.Parameters.Lookup(reads[0].At.RefName())
 		}
@@ -105,9 +127,13 @@ func lacksMost(template *engine.Document, arguments *tree.Node) bool {
 
 func isPassable(value *tree.Node) bool { return value.IsFinal() && value.Size() <= maxPassedSize }
 
-// stackSetArguments returns the parameters of a stack set as a map. One that some instances override has
-// a choice among its values. If the names are not known, the result is a function.
-func stackSetArguments(properties *tree.Node) *tree.Node {
+// ArgumentsOf returns the parameters that a resource passes, as a map. In a stack set, one that some instances
+// override has a choice among its values. If the names are not known, the result is a function.
+func ArgumentsOf(resource *tree.Node) *tree.Node {
+	properties := resource.Get("Properties")
+	if resource.Get("Type").Text() != stackSetType {
+		return properties.Get("Parameters")
+	}
 	lists := []*tree.Node{properties.Get("Parameters")}
 	for _, group := range properties.Get("StackInstancesGroup").Items() {
 		lists = append(lists, group.Get("ParameterOverrides"))

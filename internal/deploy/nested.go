@@ -218,9 +218,7 @@ func (p *parent) followResource(member tree.Member) {
 		edge.Arguments = arguments
 		edge.Arguments.Path = slices.Clone(arguments.Path)
 	}
-	if edge.IsStackSet {
-		edge.Arguments.Node = stackSetArguments(properties.Node)
-	}
+	edge.Arguments.Node = ArgumentsOf(member.Value)
 	var follow func(tree.Cursor, *logic.Guard)
 	follow = func(location tree.Cursor, guard *logic.Guard) {
 		if !p.stopped && p.ctx.Err() == nil && !p.solver.EachBranch(location, guard, follow) {

@@ -31,11 +31,12 @@ type editFinder struct {
 	// ofOutput is set for a stack that may have nested stacks.
 	ofOutput func(resource, attribute string) edit
 	// parameters and conditions hold the edit of each. The worst of each kind is what a computed name may lead to.
-	parameters, conditions                     map[string]edit
-	worstParameter, worstCondition, anyMapping edit
+	parameters, conditions         map[string]edit
+	worstParameter, worstCondition edit
 	// newDefaults names the inputs whose edit is newDefault.
 	newDefaults []string
 	pairs       map[[2]*tree.Node]edit
+	lookups     map[lookup]edit
 }
 
 // finder returns the trial's editFinder. It is made on first use, since it may need those of other stacks.
@@ -45,7 +46,7 @@ func (t *trial) finder() *editFinder {
 	}
 	c := t.comparison
 	f := &editFinder{comparison: c, parameters: map[string]edit{}, conditions: map[string]edit{}}
-	f.pairs, t.editFinder = map[[2]*tree.Node]edit{}, f
+	f.pairs, f.lookups, t.editFinder = map[[2]*tree.Node]edit{}, map[lookup]edit{}, f
 	if slices.ContainsFunc(c.new.section("Resources").Members(), deploy.HasTemplate) {
 		f.ofOutput = t.editOfOutput
 	}
@@ -75,11 +76,9 @@ func (t *trial) finder() *editFinder {
 		}
 		f.worstParameter = max(f.worstParameter, f.parameters[name])
 	}
-	if !tree.Equal(c.old.Template.Get("Mappings"), c.new.Template.Get("Mappings")) {
-		f.anyMapping = edited
-	}
-	f.worstCondition = max(f.worstParameter, f.anyMapping)
-	if !tree.Equal(c.old.Inlined.Get("Conditions"), c.new.Inlined.Get("Conditions")) {
+	f.worstCondition = f.worstParameter
+	if !tree.Equal(c.old.Template.Get("Mappings"), c.new.Template.Get("Mappings")) ||
+		!tree.Equal(c.old.Inlined.Get("Conditions"), c.new.Inlined.Get("Conditions")) {
 		f.worstCondition = edited
 	}
 	return f
@@ -134,14 +133,30 @@ func (f *editFinder) ofDependencies(n *tree.Node) (worst edit) {
 				worst = max(worst, f.parameters[d.Name])
 			case d.Kind == logic.OnCondition:
 				worst = max(worst, f.ofCondition(d.Name))
-			case d.Kind != logic.OnMapping || f.anyMapping == unedited:
-			case d.Name == "" || !tree.Equal(f.old.entry("Mappings", d.Name), f.new.entry("Mappings", d.Name)):
-				worst = edited
+			case d.Kind == logic.OnMapping:
+				worst = max(worst, f.ofLookup(lang.ArgumentsOf(d.At, "Fn::FindInMap")))
 			}
 		})
 		return worst != edited
 	})
 	return worst
+}
+
+// ofLookup returns the edit of the values that an Fn::FindInMap, as it is written, can find.
+func (f *editFinder) ofLookup(arguments []*tree.Node) edit {
+	l := lookupOf(arguments)
+	for i, key := range l.keys {
+		l.keys[i].known = key.known && !strings.Contains(key.text, "{") // a loop may fill it in
+	}
+	if _, isKnown := f.lookups[l]; !isKnown {
+		f.lookups[l] = unedited
+		if was, now := f.old.found(l), f.new.found(l); !tree.Equal(was, now) {
+			f.lookups[l] = edited
+		} else if now.HasFunction() { // those in a list are evaluated where the list is used
+			f.lookups[l] = f.ofDependencies(now)
+		}
+	}
+	return f.lookups[l]
 }
 
 func (f *editFinder) ofCondition(name string) edit {

@@ -202,18 +202,27 @@ func (s *survey) addGap(d *diag.Diagnostic) { s.stack.Gaps = diag.Distinct(appen
 // editOfArgument returns why the resource of a nested stack may pass another value for a parameter than before.
 func (t *trial) editOfArgument(resource, name string) edit {
 	was, now := t.old.side("Resources", resource), t.new.side("Resources", resource)
-	old, current := was.Written, now.Written
-	for _, key := range []string{"Properties", "Parameters", name} {
-		if !isPlain(old) || !isPlain(current) || key == "Parameters" && current.Get("StackInstancesGroup") != nil {
-			break
-		}
-		old, current = old.Get(key), current.Get(key)
-	}
+	old, current := t.old.writtenArgument(was.Written, name), t.new.writtenArgument(now.Written, name)
 	if t.finder().between(old, current) != unedited || t.ofMacros(was, now) != unedited ||
 		!sameIterations(was, now) && current.HasFunction() {
 		return edited
 	}
 	return unedited
+}
+
+// writtenArgument returns the smallest part of a resource, as it is written, that decides what a parameter is passed.
+func (v *version) writtenArgument(resource *tree.Node, name string) *tree.Node {
+	properties := resource.Get("Properties")
+	hasUnknownKeys := func(n *tree.Node) bool { return !isPlain(n) }
+	if !isPlain(resource) || !isPlain(properties) ||
+		slices.ContainsFunc(properties.Get("StackInstancesGroup").OneOrMany(), hasUnknownKeys) {
+		return resource
+	}
+	arguments, _ := v.arguments.Get(resource, func() (*tree.Node, error) { return deploy.ArgumentsOf(resource), nil })
+	if !isPlain(arguments) {
+		return arguments
+	}
+	return arguments.Get(name)
 }
 
 // withoutUneditedArguments drops the reads of the values that both sides pass alike to a nested stack.

@@ -10,6 +10,7 @@ import (
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/meaning"
+	"github.com/cfnx/cfnx/internal/memo"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -28,6 +29,7 @@ type version struct {
 	values       *meaning.Comparer
 	indexes      tree.Indexes
 	lookupStates map[lookup]string
+	arguments    memo.Map[*tree.Node, *tree.Node]
 	// These are kept only for a parent or a child, whose reads and values take long to translate.
 	sides           map[*tree.Node]side
 	parameterStates map[*params.Parameter]string
@@ -91,6 +93,14 @@ type lookupKey struct {
 	known bool
 }
 
+func lookupOf(arguments []*tree.Node) lookup {
+	l := lookup{hasDefault: len(arguments) > lang.LookupKeys}
+	for i := range l.keys {
+		l.keys[i] = lookupKey{arguments[i].AsText(), arguments[i].IsScalar()}
+	}
+	return l
+}
+
 func describeCause(d logic.Dependency) string {
 	if d.Name == "" {
 		return "depends on a mapping, which has changed"
@@ -124,20 +134,21 @@ func (v *version) identify(n *tree.Node) string {
 }
 
 func (v *version) lookupState(mapping string, arguments []*tree.Node) string {
-	l := lookup{hasDefault: len(arguments) > lang.LookupKeys}
-	for i := range l.keys {
-		l.keys[i] = lookupKey{arguments[i].AsText(), arguments[i].IsScalar()}
-	}
+	l := lookupOf(arguments)
 	l.keys[0].text = mapping
 	if _, known := v.lookupStates[l]; !known {
-		// Without a default, a lookup that finds an added key could not be deployed before.
-		within := v.existingMappings
-		if l.hasDefault {
-			within = v.Template.Get("Mappings")
-		}
-		v.lookupStates[l] = meaning.Digest(v.values.Key(v.reachable(within, l.keys[:])))
+		v.lookupStates[l] = meaning.Digest(v.values.Key(v.found(l)))
 	}
 	return v.lookupStates[l]
+}
+
+// found returns what a lookup can find in a stack that exists already.
+// Without a default, one that finds an added key could not be deployed before.
+func (v *version) found(l lookup) *tree.Node {
+	if l.hasDefault {
+		return v.reachable(v.Template.Get("Mappings"), l.keys[:])
+	}
+	return v.reachable(v.existingMappings, l.keys[:])
 }
 
 func (v *version) parameterState(p *params.Parameter) string {

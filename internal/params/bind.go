@@ -193,6 +193,9 @@ func (p *Parameter) bind(given Given, isGiven bool, store map[string]string) {
 		p.Origin = given.From.Origin
 	}
 	switch {
+	case given.HasFailed:
+		p.Value = tree.NewFailed(p.Declaration.Key.Origin())
+		return
 	case given.Sample != nil && !p.IsSSM:
 		p.Sample = p.ValueOf(*given.Sample)
 		return

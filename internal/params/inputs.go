@@ -63,6 +63,8 @@ type Given struct {
 	// IsLeftOut says that for these inputs the parent passes nothing.
 	Varies, IsLeftOut bool
 	Sample            *string
+	// HasFailed says that the parent has an error where it makes the value.
+	HasFailed bool
 	// From is the parameter of the parent stack, if the parent passes just that for all inputs.
 	From *Parameter
 	// IsShared says that many stacks get the value, so that a template need not have the parameter.
