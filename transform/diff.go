@@ -19,7 +19,7 @@ import (
 // A Comparison is what deploying one version over another would change.
 type Comparison struct {
 	// Diagnostics are the errors of the sides that could not be compared, and remarks on the comparison itself.
-	// The Findings and LeftOut of a stack are not among them, since the report has those.
+	// The Findings, Warnings and LeftOut of a stack are not among them, since the report has those.
 	Diagnostics []Diagnostic
 
 	stacks     []diff.Stack
@@ -65,10 +65,11 @@ func (s *Snapshot) reviewOnce(ctx context.Context, compare comparer) (*Compariso
 	for i := range stacks {
 		stack := &stacks[i]
 		stack.PointAtMakers()
-		for _, shown := range []*[]*diag.Diagnostic{&stack.Errors, &stack.Findings, &stack.Gaps} {
+		for _, shown := range []*[]*diag.Diagnostic{&stack.Errors, &stack.Findings, &stack.Warnings, &stack.Gaps} {
 			*shown = s.snapshot.Secrets.Diagnostics(*shown)
 		}
-		diagnostics = slices.Concat(diagnostics, stack.Errors, diff.Errors(stack.Gaps, s.options.Strict))
+		ifStrict := diff.Errors(slices.Concat(stack.Warnings, stack.Gaps), s.options.Strict)
+		diagnostics = slices.Concat(diagnostics, stack.Errors, ifStrict)
 	}
 	return &Comparison{s.publish(diag.Distinct(diagnostics)), stacks, r.NewAccepts}, nil
 }
@@ -160,6 +161,8 @@ type Stack struct {
 	Errors  []Diagnostic
 	// Findings are the validation errors that only the new side has.
 	Findings []Diagnostic
+	// Warnings are its new faults that stop only some deployments, or that rest on a guess. They trip no gate.
+	Warnings []Diagnostic
 	// LeftOut says what was not compared, such as a value that fails on both sides.
 	LeftOut []Diagnostic
 }
@@ -198,7 +201,8 @@ func (c *Comparison) Stacks() (stacks []Stack) {
 		stack := Stack{
 			Template: s.Template, MovedFrom: s.MovedFrom, Environment: s.Environment,
 			Instances: slices.Clone(s.Instances), Added: s.Added, Deleted: s.Deleted, Errors: convert(s.Errors),
-			Findings: convert(s.Findings), LeftOut: convert(s.Gaps), Root: s.Root, Nested: slices.Clone(s.Nested),
+			Findings: convert(s.Findings), Warnings: convert(s.Warnings), LeftOut: convert(s.Gaps),
+			Root: s.Root, Nested: slices.Clone(s.Nested),
 		}
 		for _, change := range s.Changes {
 			stack.Changes = append(stack.Changes, convertChange(change))

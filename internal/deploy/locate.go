@@ -30,9 +30,11 @@ func (d *Deployment) templateAt(edge *Edge, from *source.File, address *tree.Nod
 	case address.IsData():
 		return nil, notFollowed("it is a published application")
 	}
-	if name, files := d.Settings.Locate(from, inS3Form(address.Text())); files != nil && address.IsFinal() {
+	location := inS3Form(outlineOf(address))
+	isKnown := !strings.Contains(location, unknownPart) && !strings.Contains(location, tree.DynamicPrefix)
+	if name, files := d.Settings.Locate(from, location); files != nil && isKnown {
 		// A path that inputs have made, or that a script fills in, need not be the one in the repository.
-		isMeantAsIs := strings.Contains(address.Text(), "://") ||
+		isMeantAsIs := strings.Contains(location, "://") ||
 			strings.Trim(address.Span().Text(), `"'`) == address.Text() &&
 				!strings.ContainsAny(address.Text(), "${<%@") && !strings.Contains(address.Text(), "__")
 		if t := d.snapshot.Template(files, name); t.Err == nil {
@@ -111,25 +113,25 @@ func describeUnreadable(err error, address *tree.Node) *diag.Diagnostic {
 			Helpf("if you trust the template, widen the root with --root")
 	case errors.Is(err, fs.ErrNotExist) && strings.Contains(address.Text(), "node_modules/"):
 		return d.AsWarning().Helpf("install the project's packages, to have the nested stack checked")
-	case errors.Is(err, fs.ErrNotExist) && !strings.Contains(address.Text(), "://"):
+	case errors.Is(err, fs.ErrNotExist) && !strings.Contains(outlineOf(address), "://"):
 		return d.Helpf("a relative path starts from the template's folder")
 	}
 	return d
 }
 
 // inS3Form returns the s3:// address of an object that is given by its URL, and any other location as it is.
+// The region and the domain of the URL need not be known.
 func inS3Form(location string) string {
-	address, err := url.Parse(location)
-	if err != nil || address.Scheme == "" || address.Scheme == "s3" || !strings.Contains(address.Host, ".amazonaws.") {
-		return location
-	}
+	scheme, rest, _ := strings.Cut(location, "://")
+	host, path, _ := strings.Cut("."+rest, "/")
 	// The bucket is in the host or else in the path, and may itself be named s3.
-	host := "." + address.Host
 	end := max(strings.LastIndex(host, ".s3."), strings.LastIndex(host, ".s3-"))
-	if end < 0 {
+	object, err := url.Parse("./" + path)
+	if err != nil || scheme == "s3" || end < 0 ||
+		!strings.Contains(host, ".amazonaws.") && !strings.HasSuffix(host, unknownPart) {
 		return location
 	}
-	return "s3://" + strings.TrimLeft(host[:end]+address.Path, "./")
+	return "s3://" + strings.TrimLeft(host[:end]+object.Path[1:], "./")
 }
 
 // endingOf returns the last folders and the file name of an address, as far as they are known.

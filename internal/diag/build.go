@@ -21,6 +21,14 @@ func (d *Diagnostic) AsError() *Diagnostic { return d.WithSeverity(Error) }
 // AsWarning makes the diagnostic a warning.
 func (d *Diagnostic) AsWarning() *Diagnostic { return d.WithSeverity(Warning) }
 
+// AsPossibleError makes a warning of an error that stops only some deployments, or that rests on a guess.
+// The note, if any, says when it is an error.
+func (d *Diagnostic) AsPossibleError(note string) *Diagnostic {
+	return d.Detail("note", note).with(func(d *Diagnostic) {
+		d.severity, d.blocking, d.isPossibleError = Warning, false, true
+	})
+}
+
 // AsNote makes the diagnostic a note.
 func (d *Diagnostic) AsNote() *Diagnostic { return d.WithSeverity(Note) }
 

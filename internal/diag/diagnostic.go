@@ -43,8 +43,8 @@ type Diagnostic struct {
 	// values are those that were put into the messages.
 	values []any
 
-	blocking  bool
-	noExcerpt bool
+	blocking, isPossibleError bool
+	noExcerpt                 bool
 	// concealed are the parts of the source that a quoted line shows as stars.
 	concealed []source.Span
 	// dropped, if set, counts the later diagnostics of this kind that a Collector did not keep.
@@ -183,6 +183,9 @@ func (d *Diagnostic) StopsDeployment() bool { return d.severity == Error || d.bl
 
 // IsBlocking reports whether Blocking was set, whatever the severity is.
 func (d *Diagnostic) IsBlocking() bool { return d.blocking }
+
+// IsPossibleError reports whether AsPossibleError has made this warning.
+func (d *Diagnostic) IsPossibleError() bool { return d.isPossibleError && d.severity == Warning }
 
 // Values returns, as text, the names and values that the diagnostic is about.
 func (d *Diagnostic) Values() string { return fmt.Sprintln(d.values...) + d.path.String() }

@@ -28,6 +28,15 @@ func Without(found, others []*Diagnostic) []*Diagnostic {
 	return found
 }
 
+// AtOtherPlaces is Without, but a fault that the other version has at the same place counts for any inputs.
+func AtOtherPlaces(found, others []*Diagnostic) []*Diagnostic {
+	isOld := map[Likeness]bool{}
+	for _, d := range others {
+		isOld[d.Likeness()] = true
+	}
+	return slices.DeleteFunc(Without(found, others), func(d *Diagnostic) bool { return isOld[d.Likeness()] })
+}
+
 // withoutPairs returns what is left of two lists after each diagnostic is paired with the first that has its key,
 // if the two fit.
 func withoutPairs[K comparable](

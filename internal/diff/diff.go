@@ -29,8 +29,8 @@ type Stack struct {
 	Changes []Change
 	// Errors come from the sides that failed. The caller reports them.
 	Errors []*diag.Diagnostic
-	// Findings are the validation errors that only the new side has.
-	Findings []*diag.Diagnostic
+	// Findings are the validation errors that only the new side has. Warnings are its possible errors.
+	Findings, Warnings []*diag.Diagnostic
 	// Gaps say what the comparison has left out.
 	Gaps []*diag.Diagnostic
 
@@ -45,8 +45,8 @@ type Stack struct {
 
 // IsEmpty reports whether there is nothing to show of a stack, other than gaps.
 func (s Stack) IsEmpty() bool {
-	return len(s.Changes)+len(s.Errors)+len(s.Findings) == 0 && s.MovedFrom == "" && !s.Added && !s.Deleted &&
-		!slices.ContainsFunc(s.Children, func(child Stack) bool { return !child.IsEmpty() })
+	return len(s.Changes)+len(s.Errors)+len(s.Findings)+len(s.Warnings) == 0 && s.MovedFrom == "" && !s.Added &&
+		!s.Deleted && !slices.ContainsFunc(s.Children, func(child Stack) bool { return !child.IsEmpty() })
 }
 
 // Clone returns a copy whose changes, and those of its children, can be marked without touching the original's.

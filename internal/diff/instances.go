@@ -45,7 +45,7 @@ func (s Stack) Fingerprint() string {
 	for _, s := range Flatten(s) {
 		f.texts(slices.Concat([]string{s.Template}, s.Nested, s.Instances)...)
 		f.flags(s.Added, s.Deleted)
-		for _, diagnostics := range [][]*diag.Diagnostic{s.Errors, s.Findings, s.Gaps} {
+		for _, diagnostics := range [][]*diag.Diagnostic{s.Errors, s.Findings, s.Warnings, s.Gaps} {
 			f.texts()
 			for _, d := range diagnostics {
 				f.texts(string(d.Code()), d.Message())

@@ -307,7 +307,7 @@ func (e *Evaluator) fault(d *diag.Diagnostic, left *tree.Node) *tree.Node {
 		e.Report(d)
 	case MaybeReached:
 		const note = "this is an error if the condition around it, which the inputs do not decide, leads here"
-		e.Report(d.AsWarning().Detail("note", note))
+		e.Report(d.AsPossibleError(note))
 		e.tolerated++
 		return left
 	case Unreached:

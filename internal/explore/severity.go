@@ -18,15 +18,16 @@ type Split struct {
 // Outside returns a path for the inputs that lead along none of the given ones.
 func Outside(paths []*Path) *Path {
 	each := lists.Map(paths, func(p *Path) *logic.Formula { return logic.And(p.formulas()...) })
-	return &Path{steps: []step{{holds: logic.Not(logic.Or(each...))}}}
+	return pathOf(logic.Not(logic.Or(each...)))
+}
+
+func pathOf(terms ...*logic.Formula) *Path {
+	return &Path{steps: lists.Map(terms, func(term *logic.Formula) step { return step{holds: term} })}
 }
 
 // follows reports whether the fault is sure to occur once some terms hold.
 func (s Split) follows(terms ...*logic.Formula) bool {
-	given := &Path{}
-	for _, term := range terms {
-		given.steps = append(given.steps, step{holds: term})
-	}
+	given := pathOf(terms...)
 	isPossible := func(p *Path) bool { return s.Possible(given, p) }
 	return !slices.ContainsFunc(s.Clean, isPossible) && slices.ContainsFunc(s.Faulty, isPossible)
 }
@@ -75,10 +76,20 @@ func (s Split) BlankDefault() *params.Parameter {
 		if !in.hasBlankDefault() {
 			continue
 		}
-		given := &Path{steps: []step{{holds: logic.Not(in.formulas[logic.NotGiven])}}}
-		if !slices.ContainsFunc(s.Faulty, func(p *Path) bool { return s.Possible(given, p) }) {
+		given := pathOf(logic.Not(in.formulas[logic.NotGiven]))
+		if !slices.ContainsFunc(s.Faulty, func(p *Path) bool { return s.Possible(given, p) }) && s.isEndedBy(in) {
 			return in.declarations[0]
 		}
 	}
 	return nil
+}
+
+// isEndedBy reports whether another value of one input is known to end the fault. That the faulty paths agree on the
+// input does not show it, since they may be all that was tried.
+func (s Split) isEndedBy(in *input) bool {
+	isAboutInput := func(f *logic.Formula) bool { return slices.Contains(f.Subjects(nil), in.name) }
+	return slices.ContainsFunc(s.Faulty, func(p *Path) bool {
+		others := pathOf(slices.DeleteFunc(p.formulas(), isAboutInput)...)
+		return !s.IsExhausted() && slices.ContainsFunc(s.Clean, func(q *Path) bool { return s.Possible(others, q) })
+	})
 }

@@ -137,8 +137,10 @@ func (f files) open(path string) (*source.Opened, error) {
 	}
 	// The checkout has passed through the user's filters, such as Git LFS or git-crypt, but the blob has not.
 	if owner.Untouched(path) {
-		if opened, err := (source.Disk{}).Within(owner.repository.Top).Open(name); err == nil {
-			return opened, nil
+		// What a sparse checkout leaves out is missing on both sides of a branch, or it would seem to be deleted.
+		opened, err := (source.Disk{}).Within(owner.repository.Top).Open(name)
+		if err == nil || f.isMergeBase && errors.Is(err, fs.ErrNotExist) {
+			return opened, err
 		}
 	}
 	e := owner.entries[path]

@@ -61,7 +61,11 @@ func (r *Repository) MergeBase(revision string) (*Revision, error) {
 	case base != commit: // the revision has newer commits, so its name would refer to other files
 		revision = base[:10]
 	}
-	return r.load(base, revision)
+	s, err := r.load(base, revision)
+	if err == nil {
+		s.isMergeBase = true
+	}
+	return s, err
 }
 
 // resolve returns the id of the commit that a revision names.

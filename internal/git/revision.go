@@ -27,8 +27,9 @@ type Revision struct {
 
 	repository *Repository
 	// commit is "" for the index.
-	commit  string
-	entries map[string]entry
+	commit      string
+	isMergeBase bool
+	entries     map[string]entry
 	// submodules are opened when a path first leads into them.
 	submodules map[string]func() (*Revision, error)
 

@@ -65,7 +65,7 @@ func (r *Review) comparePair(ctx context.Context, p *pair) diff.Stack {
 
 // noteTexts tells a deployment of the texts in which another account could not take the place of its own.
 func noteTexts(d *deploy.Deployment, stack diff.Stack) {
-	d.NoteMessages(slices.Concat(stack.Errors, stack.Findings, stack.Gaps))
+	d.NoteMessages(slices.Concat(stack.Errors, stack.Findings, stack.Warnings, stack.Gaps))
 	for _, c := range stack.Changes {
 		for _, risk := range c.Risks {
 			d.NoteText(risk.Message, false)
@@ -155,8 +155,12 @@ func withFindings(root diff.Stack, findings []*diag.Diagnostic) diff.Stack {
 		if at := slices.IndexFunc(root.Children, isOwner); at >= 0 {
 			owner = &root.Children[at]
 		}
-		if owner.Errors == nil && root.Errors == nil {
+		switch {
+		case owner.Errors != nil || root.Errors != nil:
+		case d.Severity() == diag.Error:
 			owner.Findings = append(owner.Findings, d)
+		default:
+			owner.Warnings = append(owner.Warnings, d)
 		}
 	}
 	return root

@@ -14,8 +14,9 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// Introduced returns the errors that a new version of a deployment has for some allowed inputs, and that the old one
-// lacks. Each side is the expansion of the defaults with its nested stacks and its macro calls. Before may be nil.
+// Introduced returns the errors and possible errors that a new version of a deployment has for some allowed inputs,
+// and that the old one lacks. Each side is the expansion of the defaults with its nested stacks and its macro calls.
+// Before may be nil.
 func Introduced(ctx context.Context, before, after *deploy.Expansion, calls [2]*deploy.Calls) []*diag.Diagnostic {
 	var selected *selection
 	if !isEdited(before, after) {
@@ -25,18 +26,25 @@ func Introduced(ctx context.Context, before, after *deploy.Expansion, calls [2]*
 		selected = newSelection()
 		selected.addTypes(after, types)
 	}
-	errorsOf := func(x *deploy.Expansion, calls *deploy.Calls) []*diag.Diagnostic {
+	faultsOf := func(x *deploy.Expansion, calls *deploy.Calls) (errors, possible []*diag.Diagnostic, v *survey) {
 		first, v := (&survey{ctx: ctx, deployment: x.Deployment, calls: calls}).run(x, selected)
-		return slices.DeleteFunc(Findings(v.findings(first)), func(d *diag.Diagnostic) bool {
-			// A flag may be meant for the other side, or for another template.
-			return d.Severity() != diag.Error || d.Code() == diag.ParameterUnknown
-		})
+		for _, d := range Findings(v.findings(first)) {
+			switch {
+			case d.Code() == diag.ParameterUnknown: // a flag may be meant for the other side, or for another template
+			case d.Severity() == diag.Error:
+				errors = append(errors, d)
+			case d.IsPossibleError():
+				possible = append(possible, d)
+			}
+		}
+		return errors, possible, v
 	}
-	found := errorsOf(after, calls[1])
-	if len(found) > 0 && before != nil {
-		found = diag.Without(found, errorsOf(before, calls[0]))
+	errors, possible, v := faultsOf(after, calls[1])
+	if len(errors)+len(possible) > 0 && before != nil {
+		oldErrors, oldPossible, _ := faultsOf(before, calls[0])
+		errors, possible = diag.Without(errors, oldErrors), diag.AtOtherPlaces(possible, append(oldErrors, oldPossible...))
 	}
-	return diag.Fold(slices.DeleteFunc(found, after.Deployment.Ignores))
+	return diag.Fold(slices.DeleteFunc(append(errors, v.mergeBlanks(possible)...), after.Deployment.Ignores))
 }
 
 // isEdited reports whether a stack's own files or values differ between the sides.

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/cfnx/cfnx/internal/diag"
@@ -29,26 +28,20 @@ func faultsOf(findings []finding) (faults []fault, byFault map[fault]finding) {
 	return faults, byFault
 }
 
-// A verdict is how a fault is reported. Blank is the parameter whose blank default it needs, or nil.
-type verdict struct {
-	*diag.Diagnostic
-	blank *params.Parameter
-}
-
 // judge returns each fault once, with its severity over all the cases and a witness.
 func (v *survey) judge(first *stack) []*diag.Diagnostic {
-	var verdicts []verdict
+	var verdicts []*diag.Diagnostic
 	var cut, stuck []string
 	for _, u := range v.subjects {
 		verdicts = append(verdicts, v.judgeSubject(u)...)
-		if name := u.nesting + cmp.Or(u.id, "the loops"); u.IsCut() && !slices.Contains(cut, name) {
+		if name := u.name(); u.IsCut() && !slices.Contains(cut, name) {
 			cut = append(cut, name)
 		}
 		if name := v.StuckCondition(&u.Unit); name != "" && u.section != "Conditions" && !slices.Contains(stuck, name) {
 			stuck = append(stuck, name)
 		}
 	}
-	found := slices.Concat(v.constant, mergeBlanks(withoutRepeats(verdicts)))
+	found := slices.Concat(v.constant, withoutRepeats(verdicts))
 	note := func(names []string, format string) {
 		if at := first.Template.Member("Parameters").Key.Span(); names != nil {
 			found = append(found, diag.Notef(diag.NotAllTried, at, format, diag.List(names, "and")).
@@ -56,11 +49,11 @@ func (v *survey) judge(first *stack) []*diag.Diagnostic {
 		}
 	}
 	note(cut, "the inputs of %s have too many combinations to try them all, so a fault is possibly missed")
-	note(stuck, "no value that was tried changes the truth of %s, so a fault for other values is possibly missed")
+	note(stuck, "all the values that were tried give the same result for %s, so a fault for others is possibly missed")
 	return found
 }
 
-func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
+func (v *survey) judgeSubject(u *subject) (verdicts []*diag.Diagnostic) {
 	// Where the cases tell too little, what the defaults show stands.
 	lacksCases := len(u.cases) == 0 && (u.IsCut() || !v.inDoubt[u.nesting])
 	if isStuck := v.StuckCondition(&u.Unit) != ""; isStuck || lacksCases {
@@ -68,7 +61,7 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 			isSame := func(other finding) bool { return other.Key().Fault() == f.Key().Fault() }
 			isJudged := func(o outcome) bool { return slices.ContainsFunc(o.findings, isSame) }
 			if !slices.ContainsFunc(u.cases, isJudged) && (!isStuck || f.Code() != diag.ValueNeeded) {
-				verdicts = append(verdicts, verdict{Diagnostic: f.Diagnostic})
+				verdicts = append(verdicts, f.Diagnostic)
 			}
 		}
 	}
@@ -104,8 +97,9 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 		isFaultyWhenOn, isCleanWhenOn := false, false
 		for i, o := range u.cases {
 			f, isOn := byCase[i][id], !o.isOff(id.owner)
-			if f.Diagnostic == nil && (o.isPartial || o.hides(gravest[id])) {
-				continue
+			if f.Diagnostic == nil && (o.isPartial || o.hides(gravest[id])) ||
+				f.Diagnostic != nil && f.IsPossibleError() && gravest[id].Severity() == diag.Error {
+				continue // the case shows neither that the fault is there nor that it is not
 			}
 			if f.Diagnostic == nil || f.Severity() != gravest[id].Severity() {
 				split.Clean, isCleanWhenOn = append(split.Clean, o.path), isCleanWhenOn || isOn
@@ -128,9 +122,9 @@ func (v *survey) judgeSubject(u *subject) (verdicts []verdict) {
 			shown = f.Diagnostic
 		}
 		if shown.Severity() != diag.Error || isFaultyWhenOn && !isCleanWhenOn {
-			verdicts = append(verdicts, verdict{Diagnostic: shown})
+			verdicts = append(verdicts, shown)
 		} else {
-			verdicts = append(verdicts, weigh(shown, split))
+			verdicts = append(verdicts, v.weigh(shown, split))
 		}
 	}
 	return verdicts
@@ -152,19 +146,21 @@ func (o outcome) hides(d *diag.Diagnostic) bool {
 }
 
 // weigh decides whether a fault that only some inputs have is an error: it is if the template invites those inputs.
-func weigh(d *diag.Diagnostic, split explore.Split) verdict {
+func (v *survey) weigh(d *diag.Diagnostic, split explore.Split) *diag.Diagnostic {
 	switch isExhausted := split.IsExhausted(); {
 	case isExhausted && d.Witness() != nil:
-		return verdict{Diagnostic: d.AsWarning().Blocking(false)}
+		return d.AsPossibleError("")
 	case isExhausted || split.FollowsFromDefaults(false) || split.FollowsFromOneValue():
-		return verdict{Diagnostic: d}
+		return d
 	}
-	return verdict{d.AsWarning().Blocking(false), split.BlankDefault()}
+	d = d.AsPossibleError("")
+	v.blanks[d] = split.BlankDefault()
+	return d
 }
 
 // withoutRepeats drops a finding if another has the same words at the same place, and is graver or has a shorter
 // witness. It also drops one for an item that the witness adds to a loop, if the usual items have the same fault.
-func withoutRepeats(verdicts []verdict) []verdict {
+func withoutRepeats(verdicts []*diag.Diagnostic) []*diag.Diagnostic {
 	type wording struct {
 		key     diag.Key
 		message string
@@ -177,7 +173,7 @@ func withoutRepeats(verdicts []verdict) []verdict {
 		}
 		usual[d.Key()] = true
 	}
-	return slices.DeleteFunc(verdicts, func(d verdict) bool {
+	return slices.DeleteFunc(verdicts, func(d *diag.Diagnostic) bool {
 		w := wording{d.When(nil).Key(), d.Message()}
 		_, isErrorToo := shortest[wording{d.When(nil).AsError().Key(), d.Message()}]
 		return isErrorToo && d.Severity() != diag.Error || !slices.Equal(shortest[w], d.Witness()) ||
@@ -185,23 +181,26 @@ func withoutRepeats(verdicts []verdict) []verdict {
 	})
 }
 
-// mergeBlanks makes one warning of all those that one blank default causes.
-func mergeBlanks(verdicts []verdict) (diagnostics []*diag.Diagnostic) {
+// mergeBlanks makes one warning of all those that one blank default causes. The survey may be nil.
+func (v *survey) mergeBlanks(verdicts []*diag.Diagnostic) (diagnostics []*diag.Diagnostic) {
+	if v == nil {
+		return verdicts
+	}
 	places := map[*params.Parameter][]*diag.Diagnostic{}
 	for _, d := range verdicts {
 		isSame := func(other *diag.Diagnostic) bool { return other.Span() == d.Span() }
-		if d.blank != nil && !slices.ContainsFunc(places[d.blank], isSame) {
-			places[d.blank] = append(places[d.blank], d.Diagnostic)
+		if p := v.blanks[d]; p != nil && !slices.ContainsFunc(places[p], isSame) {
+			places[p] = append(places[p], d)
 		}
 	}
 	for _, d := range verdicts {
-		switch p, all := d.blank, places[d.blank]; {
+		switch p, all := v.blanks[d], places[v.blanks[d]]; {
 		case p == nil:
-			diagnostics = append(diagnostics, d.Diagnostic)
+			diagnostics = append(diagnostics, d)
 		case len(all) == 1:
 			note := "this needs the blank default of " + p.Name + ", which a deployment may replace"
 			diagnostics = append(diagnostics, d.Detail("note", note))
-		case all[0] == d.Diagnostic:
+		case all[0] == d:
 			diagnostics = append(diagnostics, describeBlank(p, all))
 		}
 	}

@@ -40,8 +40,8 @@ func ifGuessed(edge *deploy.Edge, d *diag.Diagnostic) *diag.Diagnostic {
 	if !edge.IsGuess || d.Severity() != diag.Error {
 		return d
 	}
-	return d.AsWarning().Detail("note", "the address of "+edge.Resource+" has only its file's name in common with "+
-		edge.Child.Document.File.Name+", so it may mean another template")
+	return d.AsPossibleError("the address of " + edge.Resource + " has only its file's name in common with " +
+		edge.Child.Document.File.Name + ", so it may mean another template; --s3 makes the match sure")
 }
 
 func (s *stack) checkChild(r *resource, edge *deploy.Edge, selected *selection) {

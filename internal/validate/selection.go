@@ -15,6 +15,11 @@ import (
 // what is outside the entries, and which entries there are.
 type place struct{ nesting, section, id string }
 
+// name returns what a message calls the place.
+func (p place) name() string {
+	return cmp.Or(strings.TrimSuffix(p.nesting+p.id, "/"), "the loops")
+}
+
 func comparePlaces(a, b place) int {
 	return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.section, b.section), cmp.Compare(a.nesting, b.nesting))
 }

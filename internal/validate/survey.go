@@ -29,6 +29,8 @@ type survey struct {
 	inDoubt map[string]bool
 	// constant are the findings that depend on no input.
 	constant []*diag.Diagnostic
+	// blanks has the parameter whose blank default a warning needs.
+	blanks map[*diag.Diagnostic]*params.Parameter
 	// ties are the names and references of each case, from which the groups of entries are found.
 	ties []ties
 }
@@ -77,7 +79,7 @@ func checkAllInputs(ctx context.Context, d *deploy.Deployment, schemas *schema.S
 			watched[0].Settings.Use(params.AccountDigits)
 		}
 		first, v := runSurvey(ctx, watched[0], schemas)
-		found := slices.Clip(v.findings(first))
+		found := slices.Clip(v.mergeBlanks(v.findings(first)))
 		watched[0].NoteMessages(found)
 		return checked{first, found}, first.Size()
 	})
@@ -121,6 +123,7 @@ func runSurvey(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (
 func (v *survey) run(x *deploy.Expansion, selected *selection) (*stack, *survey) {
 	ctx := v.ctx
 	v.byPlace, v.listed, v.inDoubt = map[place]*subject{}, map[nestedStack][]uint64{}, map[string]bool{}
+	v.blanks = map[*diag.Diagnostic]*params.Parameter{}
 	first := checkStack(ctx, x, v.schemas, selected)
 	if first.Parameters == nil || ctx.Err() != nil || v.deployment.IsUnchanged {
 		return first, nil

@@ -130,7 +130,7 @@ func (s *stack) checkSwitchedOn(u use, target *resource) {
 	}
 	if u.within != nil && target.on == logic.False {
 		terms := diag.List(u.within.Terms(), "and")
-		d = d.AsWarning().Detail("note", "this is an error if "+terms+", which the inputs do not decide")
+		d = d.AsPossibleError("this is an error if " + terms + ", which the inputs do not decide")
 	}
 	s.report(withUnresolved(d, target.id, u.at.Path[0].Key).See(condition.Span(), "the condition of %s", target.id))
 }

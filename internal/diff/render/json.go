@@ -101,6 +101,7 @@ func stackJSON(s diff.Stack) *tree.Node {
 	o.set("changes", listOf(s.Changes, changeJSON))
 	o.list("errors", listOf(s.Errors, errorJSON))
 	o.list("findings", listOf(s.Findings, errorJSON))
+	o.list("warnings", listOf(s.Warnings, errorJSON))
 	o.list("leftOut", listOf(s.Gaps, errorJSON))
 	return o.node()
 }

@@ -70,6 +70,9 @@ func (p *page) report(r report) {
 		for _, d := range b.refusals {
 			risks = append(risks, "- "+b.title(code)+": the update will be refused: "+messageOf(d))
 		}
+		for _, d := range b.warnings {
+			risks = append(risks, "- "+b.title(code)+": the update may be refused: "+messageOf(d))
+		}
 		for _, d := range b.gaps {
 			gaps = append(gaps, "- "+b.title(code)+": "+messageOf(d))
 		}

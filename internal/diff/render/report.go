@@ -60,9 +60,9 @@ type block struct {
 	places []place
 	uses   int
 	// A block has errors or items, but not both.
-	errors         []*diag.Diagnostic
-	items          []*item
-	gaps, refusals []*diag.Diagnostic
+	errors                   []*diag.Diagnostic
+	items                    []*item
+	gaps, refusals, warnings []*diag.Diagnostic
 }
 
 // A place is some names of a template that have the same targets. For a nested stack, a name is its path from the root.
@@ -93,7 +93,7 @@ func placesOf(stacks []*diff.Stack) (places []place, count int) {
 
 func (b *block) rank() int {
 	switch {
-	case len(b.errors)+len(b.refusals) > 0:
+	case len(b.errors)+len(b.refusals)+len(b.warnings) > 0:
 		return -1
 	case len(b.items) == 0:
 		return diff.Change{}.Rank()
@@ -101,7 +101,7 @@ func (b *block) rank() int {
 	return b.items[0].rank()
 }
 
-// A finding is a change, a gap, a new validation error or a failure, and the stacks that have it.
+// A finding is a change, a gap, a new error or warning, or a failure, and the stacks that have it.
 type finding struct {
 	item         *item
 	gap, refusal *diag.Diagnostic
@@ -126,8 +126,10 @@ func blocksOf(stacks []diff.Stack) (blocks []*block) {
 				b.items = append(b.items, f.item)
 			case f.gap != nil:
 				b.gaps = append(b.gaps, f.gap)
-			case f.refusal != nil:
+			case f.refusal != nil && f.refusal.Severity() == diag.Error:
 				b.refusals = append(b.refusals, f.refusal)
+			case f.refusal != nil:
+				b.warnings = append(b.warnings, f.refusal)
 			}
 		}
 		slices.SortStableFunc(b.items, byRank)
@@ -161,7 +163,7 @@ func findingsOf(stacks []diff.Stack) (findings []finding) {
 		for _, d := range s.Gaps {
 			add(at, finding{gap: d}, func() string { return describe(d) })
 		}
-		for _, d := range s.Findings {
+		for _, d := range slices.Concat(s.Findings, s.Warnings) {
 			add(at, finding{refusal: d}, func() string { return describe(d) })
 		}
 		for i := range s.Changes {

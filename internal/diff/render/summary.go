@@ -9,9 +9,9 @@ import (
 
 // summary counts the changes in a sentence or two. It holds no text from the user.
 func (r report) summary() string {
-	counts, others, accepted, failed, refusals, gaps := map[verb]int{}, 0, 0, 0, 0, 0
+	counts, others, accepted, failed, refusals, warnings, gaps := map[verb]int{}, 0, 0, 0, 0, 0, 0
 	for _, b := range r.blocks {
-		refusals, gaps = refusals+len(b.refusals), gaps+len(b.gaps)
+		refusals, warnings, gaps = refusals+len(b.refusals), warnings+len(b.warnings), gaps+len(b.gaps)
 		if len(b.errors) > 0 {
 			failed += max(len(b.targets), 1)
 		}
@@ -40,6 +40,9 @@ func (r report) summary() string {
 	if refusals > 0 {
 		sentences = append(sentences, "The new side has "+diag.Count(refusals, "new error")+".")
 	}
+	if warnings > 0 {
+		sentences = append(sentences, "The new side has "+diag.Count(warnings, "new warning")+".")
+	}
 	switch {
 	case parts != nil && others > 0:
 		sentences = append(sentences, strings.Join(parts, ", ")+"; "+diag.Count(others, "other change")+".")
@@ -47,9 +50,9 @@ func (r report) summary() string {
 		sentences = append(sentences, strings.Join(parts, ", ")+".")
 	case others > 0:
 		sentences = append(sentences, diag.Count(others, "change")+" outside Resources.")
-	case failed+refusals+gaps == 0:
+	case sentences == nil && gaps == 0:
 		return "No changes."
-	case failed+refusals == 0:
+	case sentences == nil:
 		sentences = append(sentences, "No changes in what was compared.")
 	}
 	if accepted > 0 {

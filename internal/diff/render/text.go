@@ -32,13 +32,14 @@ func terminal(r report) string {
 		w.heading(b)
 		w.diagnostics(diag.Red, "! could not be compared: "+diag.Count(len(b.errors), "error"), "error", b.errors)
 		w.diagnostics(diag.Red, "! refused: "+diag.Count(len(b.refusals), "new error"), "error", b.refusals)
+		w.diagnostics(diag.Yellow, "? possibly refused: "+diag.Count(len(b.warnings), "new warning"), "fault", b.warnings)
 		for i, it := range b.items {
 			w.item(it)
 			if !r.Summary || i == len(b.items)-1 {
 				w.WriteString("\n")
 			}
 		}
-		w.diagnostics(diag.Yellow, "? not compared", "note", b.gaps)
+		w.diagnostics(diag.Yellow, "? not compared", "gap", b.gaps)
 	}
 	if r.hasCutBodies {
 		w.WriteString(r.Palette.Paint(diag.Dim, cutBodiesNotice) + "\n")
