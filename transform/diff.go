@@ -107,7 +107,7 @@ const (
 	GateDelete  Gate = "delete"
 )
 
-// The kinds of risk. The Findings of a stack count as GateRefused.
+// The kinds of risk. The Findings of a stack count as GateRefused, and so do its Warnings unless it is Added.
 const (
 	GateDataLoss   Gate = "data-loss"
 	GateRefused    Gate = "refused"
@@ -161,7 +161,7 @@ type Stack struct {
 	Errors  []Diagnostic
 	// Findings are the validation errors that only the new side has.
 	Findings []Diagnostic
-	// Warnings are its new faults that stop only some deployments, or that rest on a guess. They trip no gate.
+	// Warnings are its new faults that stop only some deployments, or that rest on a guess.
 	Warnings []Diagnostic
 	// LeftOut says what was not compared, such as a value that fails on both sides.
 	LeftOut []Diagnostic

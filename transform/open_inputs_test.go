@@ -97,7 +97,8 @@ func (s sketch) draw(t *rapid.T, slot string, withFaults bool) {
 		s[slot] = randomValue(t, 1, "['1']", "['1', '3']", "!FindInMap [Names, !Ref Stage, Items]")
 	case "body":
 		s[slot] = "{Type: AWS::SQS::Queue" + condition + ", Properties: {DelaySeconds: " +
-			randomValue(t, 1, delays...) + "}}"
+			randomValue(t, 1, delays...) + ", RedrivePolicy: {deadLetterTargetArn: " + randomValue(t, 1, names...) +
+			", maxReceiveCount: " + randomValue(t, 1, delays...) + "}}}"
 	case "output":
 		s[slot] = "{Value: " + randomValue(t, 2, "x", "!Ref Tier", "!Ref R0", "!Ref Loop1") + condition + "}"
 	default:

@@ -9,6 +9,7 @@ import (
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/explore"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -181,8 +182,8 @@ func (t *trial) examineGate(r *record, was, now side, why edit, parts []part) bo
 	for _, p := range t.withFailedParts(r.section, was, now, parts) {
 		reads := slices.Concat(was.readsIn(p.name), now.readsIn(p.name), t.readsBeside(r.entryID, p.name, was, now))
 		fails := was.valueOf(p.name).HasFailure() || now.valueOf(p.name).HasFailure()
-		if p.name == "Parameters" && deploy.HasTemplate(now.Member) && !fails {
-			reads = t.withoutUneditedArguments(r.id, reads)
+		if p.edit != unedited && !fails && !r.attempt(p.name).hasFailed {
+			reads = t.withoutUneditedMembers(p, was, now, reads)
 		}
 		if p.edit != unedited && r.attempt(p.name).note(t.tryPart(r, p, was, now, policies, reads), fails) {
 			t.reads[r.entryID] = append(slices.Clip(t.reads[r.entryID]), reads...)
@@ -191,6 +192,19 @@ func (t *trial) examineGate(r *record, was, now side, why edit, parts []part) bo
 		}
 	}
 	return true
+}
+
+// withoutUneditedMembers drops the reads of those members of a property that are the same on both sides, such as the
+// other parameters of a nested stack. It keeps them if a risk may depend on them.
+func (t *trial) withoutUneditedMembers(p part, was, now side, reads []eval.Read) []eval.Read {
+	isInMember := func(read eval.Read) bool { return read.Part == p.name && read.Subpart != "" }
+	if !slices.ContainsFunc(reads, isInMember) || !isPlain(p.was) || !isPlain(p.now) || !sameIterations(was, now) ||
+		t.ofMacros(was, now) != unedited || t.isJudgedAsWhole(p, now) {
+		return reads
+	}
+	return lists.Filter(reads, func(read eval.Read) bool {
+		return !isInMember(read) || t.between(p.was.Get(read.Subpart), p.now.Get(read.Subpart)) != unedited
+	})
 }
 
 // tryPart is try for an edited part. Once that is known to differ, its gravest change is known too. If its inputs then

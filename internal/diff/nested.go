@@ -9,7 +9,6 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/explore"
-	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/source"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -223,13 +222,6 @@ func (v *version) writtenArgument(resource *tree.Node, name string) *tree.Node {
 		return arguments
 	}
 	return arguments.Get(name)
-}
-
-// withoutUneditedArguments drops the reads of the values that both sides pass alike to a nested stack.
-func (t *trial) withoutUneditedArguments(resource string, reads []eval.Read) []eval.Read {
-	return lists.Filter(reads, func(read eval.Read) bool {
-		return read.Part != "Parameters" || read.Subpart == "" || t.editOfArgument(resource, read.Subpart) != unedited
-	})
 }
 
 // isSwitched reports whether an edit may change for which inputs a nested stack is deployed.

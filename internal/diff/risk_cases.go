@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/explore"
 	"github.com/cfnx/cfnx/internal/lists"
@@ -37,6 +38,14 @@ func (t *trial) readsBeside(id entryID, part string, sides ...side) (reads []eva
 		}
 	}
 	return reads
+}
+
+// isJudgedAsWhole reports whether the risks of an edit to one member of a property may depend on its other members.
+func (t *trial) isJudgedAsWhole(p part, s side) bool {
+	grants := grantFinder{isIAM: true}
+	return !deploy.HasTemplate(s.Member) && (p.name == "Events" || t.criteriaWith(p.name, s) != nil ||
+		grants.isGrant(p.name) || grants.holdsGrant(p.was) || grants.holdsGrant(p.now) ||
+		namesPart(strings.Join(namingPaths(s.Value.Get("Type").Text()), " "), p.name))
 }
 
 func namingPaths(resourceType string) []string {

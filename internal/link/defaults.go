@@ -7,7 +7,7 @@ import "slices"
 func (s *Stack) complete(usual *Stack) {
 	s.completeNames(usual)
 	s.completeChildren(usual)
-	s.IsPartial = s.IsPartial || usual.IsPartial
+	s.IsPartial, s.IsGuess = s.IsPartial || usual.IsPartial, s.IsGuess && usual.IsGuess
 	if s.waits == nil {
 		s.waits = usual.waits
 	}

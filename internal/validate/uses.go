@@ -126,7 +126,8 @@ func (s *stack) checkSwitchedOn(u use, target *resource) {
 		target.id, condition.Text(), reason).
 		Helpf("put the same condition on this entry, or wrap the reference in an Fn::If")
 	if u.Function == dependsOn {
-		d = d.Helpf("put the same condition on this resource, or refer to %s in its Metadata, within an Fn::If", u.Name)
+		d = d.Helpf("put the same condition on this resource; or replace DependsOn with an entry in its Metadata, "+
+			"such as After: !If [%s, !Ref %s, none]", condition.Text(), u.Name)
 	}
 	if u.within != nil && target.on == logic.False {
 		terms := diag.List(u.within.Terms(), "and")
