@@ -101,16 +101,7 @@ func compareKeys(a, b *tree.Node) int { return literalLength(b.Text()) - literal
 // fit reports whether the placeholders of a key can be filled in to give a name, and with which values.
 func fit(key, name string) (values []string, fits bool) {
 	pieces, _ := lang.SplitKey(key)
-	name, fits = strings.CutPrefix(name, pieces[0])
-	if len(pieces) == 1 {
-		return nil, fits && name == ""
-	}
-	for _, piece := range pieces[1 : len(pieces)-1] {
-		value, rest, found := strings.Cut(name, piece)
-		values, name, fits = append(values, value), rest, fits && found
-	}
-	last, ends := strings.CutSuffix(name, pieces[len(pieces)-1])
-	return append(values, last), fits && ends
+	return lists.Between(name, pieces)
 }
 
 // macroCalls returns the name in each call of a macro, in the Transform section or inline.

@@ -8,18 +8,8 @@ import (
 	"github.com/cfnx/cfnx/internal/lists"
 )
 
-// covers reports whether some text in place of each hole of a shape gives another shape.
-func covers(shape, other string) bool {
-	pieces := strings.Split(shape, hole)
-	rest, found := strings.CutPrefix(other, pieces[0])
-	for i := 1; found && i < len(pieces)-1; i++ {
-		_, rest, found = strings.Cut(rest, pieces[i])
-	}
-	return found && strings.HasSuffix(rest, pieces[len(pieces)-1])
-}
-
-// eachCovered visits each pair of a shape with holes and a different shape among the others that it covers.
-// It tries only the others that hold the rarest piece of the shape.
+// eachCovered visits each pair of a shape with holes and a different shape among the others that it covers:
+// some text in place of each hole gives the other. It tries only the others that hold the rarest piece of the shape.
 func eachCovered(shapes, others []string, visit func(shape, other string)) {
 	shapes = lists.Filter(shapes, func(shape string) bool { return strings.Contains(shape, hole) })
 	if len(shapes) == 0 {
@@ -39,7 +29,7 @@ func eachCovered(shapes, others []string, visit func(shape, other string)) {
 			candidates = append(candidates, next-1)
 		}
 		for _, i := range lists.SortedSet(candidates) {
-			if others[i] != shape && covers(shape, others[i]) {
+			if _, covers := lists.Between(others[i], strings.Split(shape, hole)); covers && others[i] != shape {
 				visit(shape, others[i])
 			}
 		}

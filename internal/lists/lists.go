@@ -65,3 +65,17 @@ func SortedSet[T cmp.Ordered](items []T) []T {
 func HasAnyPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
+
+// Between reports whether a text is some pieces in order with any text between them, and returns what is between.
+func Between(text string, pieces []string) (gaps []string, fits bool) {
+	text, fits = strings.CutPrefix(text, pieces[0])
+	if !fits || len(pieces) == 1 {
+		return nil, fits && text == ""
+	}
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		gap, rest, found := strings.Cut(text, piece)
+		gaps, text, fits = append(gaps, gap), rest, fits && found
+	}
+	last, ends := strings.CutSuffix(text, pieces[len(pieces)-1])
+	return append(gaps, last), fits && ends
+}
