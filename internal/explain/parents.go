@@ -53,6 +53,9 @@ func (e *explanation) passedBy(p *params.Parameter) string {
 		words = "a parameter, from Parameter Store at a key from the parent"
 	}
 	if words += e.cite(argument.Key.Span()); p.Value == nil && len(e.Flags(p)) > 0 {
+		if e.inEditor {
+			return words + "; the parent has no value for it, and " + editorAdvice
+		}
 		words += "; it needs " + diag.List(e.Flags(p), "and")
 	}
 	return words

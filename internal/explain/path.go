@@ -69,10 +69,10 @@ func Path(ctx context.Context, x *deploy.Level, path tree.Path, palette diag.Pal
 	return e.text.String(), diagnostics
 }
 
-// Step explains how one step of a stack's evaluation got its result.
+// Step explains how one step of a stack's evaluation got its result, for an editor.
 func Step(x *deploy.Level, trace *eval.Trace, step *eval.Step) string {
 	e := &explanation{Level: x, trace: trace, printed: map[*eval.Step]bool{}, collected: map[*eval.Step]bool{}}
-	if e.here = step.Written.Span(); step.Kind == eval.DefinitionStep {
+	if e.inEditor, e.here = true, step.Written.Span(); step.Kind == eval.DefinitionStep {
 		e.condition(step, 0, "")
 	} else {
 		e.step(step, 0, "")

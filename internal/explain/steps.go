@@ -24,6 +24,9 @@ const (
 	maxListed = 12
 )
 
+// editorAdvice takes the place of a flag.
+const editorAdvice = "an environment in cfnx.yaml can give one"
+
 // An explanation is the text about one value: a headline, and labelled lines under it.
 type explanation struct {
 	*deploy.Level
@@ -40,6 +43,8 @@ type explanation struct {
 	faults             []*diag.Diagnostic
 	// failed is set if the value depends on something that has an error.
 	failed bool
+	// inEditor is set if the reader cannot give a flag.
+	inEditor bool
 	// passed are the parameters that the printed steps get from the parent stack.
 	passed []*params.Parameter
 }
@@ -231,6 +236,9 @@ func (e *explanation) outcome(step *eval.Step) string {
 	result, reason := ShowResult(step.Result), ""
 	if p := e.parameterOfNested(step); p != nil {
 		reason = ": " + e.passedBy(p)
+	} else if p := e.Parameters.Lookup(step.Written.RefName()); e.inEditor && p != nil && p.Flag != "" &&
+		strings.Contains(step.Reason, p.Flag+" gives") {
+		reason = ": no value was given" + e.cite(step.See) + "; " + editorAdvice
 	} else if step.Reason != "" {
 		reason = ": " + step.Reason + e.cite(step.See)
 	}

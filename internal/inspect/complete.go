@@ -225,8 +225,8 @@ func (c *completion) resourceNamed(name *tree.Node) tree.Member {
 
 func (c *completion) offerAttributes(name *tree.Node) {
 	resource := c.resourceNamed(name)
-	if child := c.Child(resource.Name()); child != nil {
-		for output := range child.Template.Get("Outputs").Keys() {
+	if children := c.childTemplates(resource.Name()); children != nil {
+		for output := range children[0].Get("Outputs").Keys() {
 			c.label("Outputs", deploy.OutputPrefix+output, "")
 		}
 	} else if t := schema.Lookup(resource.Value.Get("Type").Text()); t != nil {
@@ -264,8 +264,8 @@ func (c *completion) offerKeys() {
 		return
 	}
 	if len(path) == 2 && path[0].Key == "Parameters" {
-		if child := c.Child(c.resourceNamed(c.up(3).Key).Name()); child != nil {
-			for _, p := range child.Template.Get("Parameters").Members() {
+		if children := c.childTemplates(c.resourceNamed(c.up(3).Key).Name()); children != nil {
+			for _, p := range children[0].Get("Parameters").Members() {
 				c.label("Parameters", p.Name(), p.Value.Get("Type").Text())
 			}
 		}

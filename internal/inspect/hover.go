@@ -44,6 +44,9 @@ func (f *File) Hover(ctx context.Context, offset int, environment string) *Hover
 			}
 			if innermost == nil || span.End-span.Start < innermost.Span.End-innermost.Span.Start {
 				innermost = &Hover{Span: span, Steps: explain.Step(v.Level, v.steps().trace, e.Step)}
+				if v.when != nil {
+					innermost.Summary = "The parent deploys this stack when " + v.when.String() + "."
+				}
 			}
 			innermost.Rows = append(innermost.Rows, Row{v.name(), e.Loop.String(), valueOf(v, e.Step)})
 		}
@@ -58,7 +61,9 @@ func (f *File) Hover(ctx context.Context, offset int, environment string) *Hover
 func (f *File) spanAt(e expression, offset int) source.Span {
 	if text := e.Written.Span(); e.Kind == eval.VariableStep && f.isAt(text, offset) {
 		text.Start = uint32(max(int(text.Start), offset-len(e.span.Text())))
-		e.span = text.Narrow(e.span.Text())
+		if next := text.Narrow(e.span.Text()); next.Text() == e.span.Text() {
+			e.span = next
+		}
 	}
 	if !f.isAt(e.span, offset) {
 		return source.Span{}

@@ -126,6 +126,17 @@ func (m *mentioner) ofFiles() {
 			m.addFile(edge.Location.Node.Span(), edge.Child.Document.File)
 		}
 	}
+	for _, inner := range m.Inner {
+		if m.Child(inner.ID()) != nil { // the rest is for a stack that these inputs do not deploy
+			continue
+		}
+		for _, child := range m.childTemplates(inner.ID()) {
+			m.addFile(inner.Address().Span(), child.Span().File)
+			for _, passed := range inner.Resource.Node.Get("Properties").Get("Parameters").Members() {
+				m.add(passed.Key.Span(), child.Get("Parameters").Member(passed.Name()).Key)
+			}
+		}
+	}
 	tree.Root(m.Document.Root).Walk(func(at tree.Cursor) bool {
 		if at.Key.Text() == "Location" {
 			for _, location := range m.namesOf(at.Node) {
@@ -197,8 +208,10 @@ func (m *mentioner) ofFunction(function *tree.Node, scope []*tree.Node) {
 		resource := m.entry("Resources", name).Key
 		named := at.Narrow(name)
 		m.add(named, cmp.Or(identifierIn(scope, name), m.entry("Parameters", name).Key, resource))
-		if output, isOutput := strings.CutPrefix(attribute, deploy.OutputPrefix); isOutput && m.Child(name) != nil {
-			m.add(cmp.Or(lastIn(at, output), at), m.Child(name).Template.Get("Outputs").Member(output).Key)
+		if output, isOutput := strings.CutPrefix(attribute, deploy.OutputPrefix); isOutput {
+			for _, child := range m.childTemplates(name) {
+				m.add(cmp.Or(lastIn(at, output), at), child.Get("Outputs").Member(output).Key)
+			}
 		}
 	}
 	switch name, argument := function.Function(); name {

@@ -7,7 +7,9 @@ import (
 	"sync"
 
 	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
+	"github.com/cfnx/cfnx/internal/explore"
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/source"
@@ -25,6 +27,8 @@ type view struct {
 	file *source.File
 	// top is the template at the top, if several of those lead to the file.
 	top string
+	// when has the inputs that deploy the stack, if the defaults do not.
+	when diag.Witness
 }
 
 // steps are those of a view's evaluation, by what was written.
@@ -80,17 +84,62 @@ func (f *File) expand(ctx context.Context) (stacks []*view) {
 	if ctx.Err() != nil {
 		return nil
 	}
-	for _, top := range slices.DeleteFunc(tops, deploy.LeftToParents(tops, (*deploy.Expansion).AsNester)) {
-		for _, level := range top.Levels().All() {
+	applications := lists.Map(tops, func(top *deploy.Expansion) *application { return f.applicationOf(ctx, top) })
+	isLeft := deploy.LeftToParents(applications, func(a *application) deploy.Nester { return a.nester })
+	for _, a := range slices.DeleteFunc(applications, isLeft) {
+		for _, level := range a.All() {
 			if level.Document != nil {
 				// A later request may be the first to need the steps, so they do not end with this one.
 				record := func() *steps { return stepsOf(level.Trace(context.WithoutCancel(ctx))) }
-				name := top.Deployment.Source.Name
-				stacks = append(stacks, &view{level, sync.OnceValue(record), f.asReadBy(level), name})
+				name, when := a.Deployment.Source.Name, a.switches.Witness(level, "")
+				stacks = append(stacks, &view{level, sync.OnceValue(record), f.asReadBy(level), name, when})
 			}
 		}
 	}
 	return stacks
+}
+
+// An application is a stack at the top with its nested stacks.
+type application struct {
+	*deploy.Level
+	switches *explore.Switches
+	nester   deploy.Nester
+}
+
+// applicationOf switches on only the nested stacks that lead to the file, since this is done for each edit.
+func (f *File) applicationOf(ctx context.Context, top *deploy.Expansion) *application {
+	isUser := func(t *deploy.Template) bool {
+		return slices.ContainsFunc(f.Graph.Deployments, func(d *deploy.Deployment) bool {
+			return f.Graph.IsSameFile(t.File, d.Source.File.Path)
+		})
+	}
+	a := &application{Level: top.Levels(), nester: top.AsNester()}
+	a.switches = explore.SwitchOn(ctx, a.Level, func(stack *deploy.Level) bool {
+		return !f.IsProjectFile && top.Deployment.Source != f.template &&
+			slices.ContainsFunc(stack.Templates(), isUser)
+	})
+	for stack := range a.switches.Stacks {
+		parent, _ := stack.Parent()
+		a.nester.Nested = append(a.nester.Nested, parent.NestedFiles()...)
+	}
+	return a
+}
+
+// childTemplates returns what the resource with a logical id may deploy: its expansion, or else each template that
+// its address may name, as that is written.
+func (v *view) childTemplates(id string) (templates []*tree.Node) {
+	for _, inner := range v.Inner {
+		if inner.ID() == id && inner.Template != nil {
+			return []*tree.Node{inner.Template}
+		} else if inner.ID() == id {
+			for _, t := range inner.Templates() {
+				if document, _ := t.Parse(); document != nil {
+					templates = append(templates, document.Root)
+				}
+			}
+		}
+	}
+	return templates
 }
 
 // asReadBy returns the file if it is a stack's template or one of its snippets, or gives the values of a stack
