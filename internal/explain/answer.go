@@ -34,9 +34,12 @@ const (
 	// fitsStack is the resource that deploys a nested stack, and fitsSection is a whole section of a template.
 	fitsStack
 	fitsSection
+	// fitsAnyName is a name that is all unknowns, and fitsName is the very name that the message has.
 	// fitsSource is a place that other inputs may make fit, and fitsResult is one that these inputs do.
+	fitsAnyName
 	fitsSource
 	fitsResult
+	fitsName
 	fitsOtherInputs
 	fitsFault
 	// perMention is added for each value of the resource that the text repeats, such as its type or its name.
@@ -111,6 +114,8 @@ func (q *query) causesOf(r report, at location, located bool) []*diag.Diagnostic
 
 func (q *query) fitnessOf(at location) fitness {
 	switch {
+	case at.fit != 0:
+		return at.fit
 	case q.nestedAt(at) != nil:
 		return fitsStack
 	case len(at.Path) == 1:
@@ -249,6 +254,12 @@ func (q *query) warning(code diag.Code, at location, format string, args ...any)
 	} else if inner != nil {
 		d = d.Detail("note", "its template is "+inner.Document.File.Name)
 	}
+	// A function that is found only in the source may fail even in a resource that is switched off.
+	id := ""
+	if len(at.Path) > 1 && at.Path[0].Key == "Resources" && (!at.inSource || at.fit != 0) {
+		id = at.Path[1].Key
+	}
+	d = d.When(q.switches.Witness(q.Level, id))
 	return d.Detail("note", q.secrets.Text(at.note)).Detail("input", q.describeInputs(q.inputsOf(at)))
 }
 

@@ -13,27 +13,13 @@ import (
 
 // These are the finders for the messages about exports, imports and the outputs of other stacks.
 
-// withName finds the places whose name is a text with these inputs, or else those where other inputs could make it so.
-// NameAt returns nil for a place of another kind.
-func (q *query) withName(text string, nameAt func(tree.Cursor) *tree.Node) []location {
-	isCandidate := func(c tree.Cursor) bool { return mayGive(nameAt(c), text) }
-	// Of the names that fit, the one with most text of its own is the likeliest. One with none says nothing.
-	ownText := func(at location) int { return literalLength(patternOf(nameAt(at.Cursor))) }
-	found, most := q.inResult(isCandidate), 1
-	for _, at := range found {
-		most = max(most, ownText(at))
-	}
-	best := lists.Filter(found, func(at location) bool { return ownText(at) == most })
-	return firstNonEmpty(best, q.inSource(isCandidate))
-}
-
 func exports(q *query, m match) []location {
-	return q.withName(m.gap("value"), func(c tree.Cursor) *tree.Node {
+	return q.withName(func(c tree.Cursor) *tree.Node {
 		if c.Path[0].Key == "Outputs" && len(c.Path) >= 4 && hasShape(c.Path[len(c.Path)-2:], "Export", "Name") {
 			return c.Node
 		}
 		return nil
-	})
+	}, m.gap("value"))
 }
 
 // removedExports finds an export that is switched off or goes with its stack, or else the place of one that is gone.
@@ -54,7 +40,7 @@ func removedExports(q *query, m match) []location {
 
 func imports(q *query, m match) []location {
 	imported := func(c tree.Cursor) *tree.Node { return c.Node.Get("Fn::ImportValue") }
-	return lists.Map(q.withName(m.gap("value"), imported), location.atValue)
+	return lists.Map(q.withName(imported, m.gap("value")), location.atValue)
 }
 
 // outputUses finds what reads an output of the stack in the message, or else of any other stack.

@@ -9,7 +9,6 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/lists"
-	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -46,7 +45,7 @@ func Error(
 		return onTheWay, err
 	}
 	s.scope = s.queries[scope]
-	reports := s.reportsIn(paste.events)
+	reports := s.reports()
 	all := &reply{}
 	for _, found := range s.answerAll(reports[:min(len(reports), maxReports)]) {
 		all.add(found.answer...)
@@ -62,7 +61,7 @@ func Error(
 	}
 	all.showAll = all.showAll || scope.Parameters == nil // the template or its inputs could not be read
 	all.addOthers(findings)
-	return diag.FoldInOrder(all.answer), s.err
+	return diag.FoldInOrder(lists.Map(all.answer, s.withTold)), s.err
 }
 
 // searchFor expands the stacks with what the text tells of their inputs.
@@ -76,37 +75,7 @@ func searchFor(ctx context.Context, g *deploy.Graph, paste *Paste, schemas *sche
 	if isGenerated(name) && !s.isNested(name) {
 		s = start(paste.Complete(given, false))
 	}
-	if unknown := s.refutedDefaults(); unknown != nil {
-		inputs := s.top.Deployment.Settings.Inputs
-		inputs.Parameters = slices.Concat(inputs.Parameters, unknown)
-		s = start(inputs)
-	}
-	return s
-}
-
-// refutedDefaults returns, with no values, the open inputs whose defaults switch off a stack that the text reports on.
-func (s *search) refutedDefaults() (unknown []params.Given) {
-	if !s.top.Deployment.Settings.Open.All || len(s.queries) == 1 {
-		return nil
-	}
-	for _, r := range s.reportsIn(s.paste.events) {
-		stack := s.named(r.event.stack)[0]
-		if stack.Outer == nil || stack.Outer.Conditions.IsOn(stack.Resource.Node) != logic.False {
-			continue
-		}
-		inputs := s.top.Parameters.Declared // any of them may reach a condition further down
-		if stack.Outer == s.top.Level {
-			search := inputSearch{query: s.top, seen: map[*tree.Node]bool{}}
-			search.condition(conditionOf(stack.Resource.Node))
-			inputs = search.found
-		}
-		for _, p := range inputs {
-			if p.Source == params.FromDefault && !p.IsList {
-				unknown = append(unknown, params.Given{Name: p.Name, Missing: true})
-			}
-		}
-	}
-	return unknown
+	return s.withToldInputs(start)
 }
 
 // isName reports whether a word is a key or a value anywhere in the templates, or a path that ends in one.

@@ -21,6 +21,8 @@ type location struct {
 	note, fix string
 	// part, if set, is the text to underline.
 	part source.Span
+	// fit, if set, says how well the name at the location fits that of the message.
+	fit fitness
 }
 
 // span returns what to underline: a scalar or a function, or else the key.

@@ -94,7 +94,8 @@ func valueAmong(names []string, value *tree.Node) string {
 	}
 	pattern := cmp.Or(value.Text(), patternOf(value))
 	for _, name := range names {
-		if _, fits := fit(pattern, name); fits && 3*literalLength(pattern) >= len(name) ||
+		if _, fits := fit(pattern, name); fits && 3*literalLength(pattern) >= len(name) &&
+			(value.IsScalar() || mayGive(value, name)) ||
 			strings.Contains(pattern, name+"}}") || strings.Contains(pattern, name+":") {
 			return name
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/explore"
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/secret"
@@ -22,6 +23,7 @@ type search struct {
 	secrets  *secret.Redactor
 	patterns []*pattern
 	names    map[string]bool
+	reports  func() []report
 	// scope is the stack of --nested, or else top.
 	top, scope *query
 	queries    map[*deploy.Level]*query
@@ -29,6 +31,9 @@ type search struct {
 	isID map[string]bool
 	// otherInputs has what validation finds in each stack for other values of the open inputs.
 	otherInputs func() map[*deploy.Level][]*diag.Diagnostic
+	// switches knows the inputs for what the defaults switch off, and told has those that were read from a message.
+	switches *explore.Switches
+	told     diag.Witness
 	// byName remembers the answers of named, and ownRows is as for findOwnRows.
 	byName  map[string][]*query
 	ownRows func() []ownRow
@@ -51,16 +56,17 @@ type query struct {
 
 func newSearch(ctx context.Context, d *deploy.Deployment, paste *Paste, schemas *schema.Set) *search {
 	s := &search{ctx: ctx, paste: paste, secrets: d.Snapshot().Secrets, patterns: newPatterns()}
-	s.isID = map[string]bool{}
+	s.isID, s.reports = map[string]bool{}, sync.OnceValue(func() []report { return s.reportsIn(paste.events) })
 	s.queries, s.byName, s.ownRows = map[*deploy.Level]*query{}, map[string][]*query{}, sync.OnceValue(s.findOwnRows)
 	top := d.ExpandNested(ctx, nil).Levels()
+	s.switches = explore.SwitchOn(ctx, top, func(*deploy.Level) bool { return true })
 	for _, stack := range top.All() {
 		q := &query{search: s, Level: stack, resources: tree.NewIndex(stack.Template.Get("Resources"))}
 		q.loopKeys = sync.OnceValue(func() []location { return q.inSource(isLoopKey) })
 		q.checked = sync.OnceValue(func() []*diag.Diagnostic {
 			found, err := validate.Check(ctx, stack.Expansion, schemas)
 			s.err = cmp.Or(s.err, err)
-			return stack.Advise(slices.Concat(stack.InputProblems(), found))
+			return lists.Map(stack.Advise(slices.Concat(stack.InputProblems(), found)), q.withWitness)
 		})
 		q.diagnostics = sync.OnceValue(func() []*diag.Diagnostic { return lists.Filter(q.checked(), q.isOwn) })
 		s.queries[stack], s.isID[stack.ID()] = q, stack.Outer != nil
@@ -93,10 +99,15 @@ func (q *query) isOwn(d *diag.Diagnostic) bool {
 	return d.Nesting() == nil && (q.Outer == nil || !isPassed)
 }
 
+// withWitness adds the inputs that deploy the stack, if the defaults do not.
+func (q *query) withWitness(d *diag.Diagnostic) *diag.Diagnostic {
+	return d.When(q.switches.Witness(q.Level, ""))
+}
+
 // withNesting says which stack a diagnostic is in. The same line in two stacks is then two problems.
 func (q *query) withNesting(d *diag.Diagnostic) *diag.Diagnostic {
 	for stack := q.Level; stack.Outer != nil; stack = stack.Outer {
-		d = d.Within(diag.NestedStack{ID: stack.ID(), Address: stack.Resource.Key.Span()})
+		d = d.Within(diag.NestedStack{ID: stack.ID(), Address: cmp.Or(stack.Address(), stack.Resource.Key).Span()})
 	}
 	return d.About(q.Name() + "/" + d.Subject())
 }
@@ -242,13 +253,20 @@ func (q *query) try(r report) *reply {
 	return q.reply
 }
 
-// best returns the replies that fit best. Of those that found no exact place, one is enough.
+// best returns the replies that fit best. Of those that fit equally well, the ones that need no other inputs win.
+// Of those that found no exact place, one is enough.
 func best(replies []*reply) []*reply {
 	if len(replies) == 0 {
 		return nil
 	}
 	first := slices.MaxFunc(replies, func(a, b *reply) int { return int(a.fit - b.fit) })
-	return lists.Filter(replies, func(r *reply) bool { return r == first || r.fit == first.fit && r.fit > fitsSection })
+	replies = preferring(lists.Filter(replies, func(r *reply) bool { return r.fit == first.fit }), func(r *reply) bool {
+		return r.answer == nil || r.answer[0].Witness() == nil
+	})
+	if first.fit <= fitsSection {
+		return replies[:1]
+	}
+	return replies
 }
 
 // limited cuts short a list of replies that fit equally well.

@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/include"
 	"github.com/cfnx/cfnx/internal/lang"
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/logic"
-	"github.com/cfnx/cfnx/internal/meaning"
 	"github.com/cfnx/cfnx/internal/sam"
 	"github.com/cfnx/cfnx/internal/schema"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -58,26 +58,6 @@ func (q *query) inResult(matches func(tree.Cursor) bool) []location {
 // moveLast moves the unlikely locations to the end of a list.
 func moveLast(all []location, isUnlikely func(location) bool) []location {
 	return append(slices.DeleteFunc(slices.Clone(all), isUnlikely), lists.Filter(all, isUnlikely)...)
-}
-
-// mayGive reports whether an expression could evaluate to a text.
-func mayGive(n *tree.Node, text string) bool {
-	if !n.IsFunction() {
-		return n.IsScalar() && n.AsText() == text
-	}
-	_, fits := fit(patternOf(n), text)
-	return fits
-}
-
-// patternOf returns the text that an expression gives, with a placeholder for each part that is not known.
-func patternOf(n *tree.Node) (pattern string) {
-	for _, part := range new(meaning.Comparer).Parts(n) {
-		if part.Variable {
-			part.Text = "${Part}"
-		}
-		pattern += part.Text
-	}
-	return pattern
 }
 
 // calls finds the calls of a function that have computed arguments, or else all of them.
@@ -314,13 +294,39 @@ func lambdaFunctions(q *query, _ match) []location {
 }
 
 // physicalName finds the property that has the name in the message, or else those that could have it.
+// The message may have an id that is no name, so the last suspects are all the resources of the type.
 func physicalName(q *query, m match) []location {
 	isOfType := func(c tree.Cursor) bool {
-		return isProperty(c) && (q.typeOf(c) == m.gap("type") || strings.HasPrefix(q.typeOf(c), sam.TypePrefix))
+		return q.typeOf(c) == m.gap("type") || strings.HasPrefix(q.typeOf(c), sam.TypePrefix)
 	}
-	return firstNonEmpty(q.quotedIn(m.gap("key"), isOfType), q.inSource(func(c tree.Cursor) bool {
-		return isNameProperty(c) && mayGive(c.Node, m.gap("key")) && q.typeAround(c) == m.gap("type")
-	}), namedType(q, m))
+	isName := func(c tree.Cursor) bool { return isNameProperty(c) && q.typeOf(c) == m.gap("type") }
+	asGuess := func(at location) location {
+		at.fit = fitsAnyName
+		return at
+	}
+	quoted := q.quotedIn(m.gap("key"), func(c tree.Cursor) bool { return isProperty(c) && isOfType(c) })
+	return firstNonEmpty(q.ownersOfName(isName, quoted, m.gap("key")), lists.Map(namedType(q, m), asGuess))
+}
+
+// ownersOfName finds the properties that pass a test and may give one of some names, those that are switched on first.
+// Quoted are the places whose words the message repeats. They are likelier than a name that needs other values.
+func (q *query) ownersOfName(passes func(tree.Cursor) bool, quoted []location, names ...string) []location {
+	found := q.withName(func(c tree.Cursor) *tree.Node {
+		if passes(c) {
+			return c.Node
+		}
+		return nil
+	}, names...)
+	if len(found) == 0 || found[0].inSource {
+		return firstNonEmpty(quoted, found)
+	}
+	isOff := func(at location) bool { return q.Conditions.IsOn(q.resources.Get(at.Path[1].Key)) == logic.False }
+	for i, at := range found {
+		if isOff(at) && q.switches.Witness(q.Level, at.Path[1].Key) == nil { // no open inputs deploy it
+			found[i].fit = fitsAnyName
+		}
+	}
+	return moveLast(found, isOff)
 }
 
 // updated finds the properties whose update is refused with a message.
@@ -335,9 +341,12 @@ func updated(q *query, m match) []location {
 
 func isProperty(c tree.Cursor) bool { return hasShape(c.Path, "Resources", "*", "Properties", "*") }
 
-// typeOf returns the type of the resource that holds a cursor in the expanded template.
+// typeOf returns the type of the resource that holds a cursor, in the expanded template or else in the source.
 func (q *query) typeOf(c tree.Cursor) string {
-	return q.resources.Get(c.Path[1].Key).Get("Type").Text()
+	if kind := q.resources.Get(c.Path[1].Key).Get("Type").Text(); kind != "" {
+		return kind
+	}
+	return q.typeAround(c)
 }
 
 // isNameProperty reports whether a cursor seems to be at the physical name of a resource.
@@ -346,16 +355,19 @@ func isNameProperty(c tree.Cursor) bool {
 		(strings.HasSuffix(c.Key.Text(), "Name") || strings.HasSuffix(c.Key.Text(), "Identifier"))
 }
 
-// customNames finds the physical names that the template sets: those around the message, or else all of them.
+// customNames finds the physical names that the template sets: those that fit the message, or all if it has no name.
 func customNames(q *query, m match) []location {
 	const maxDistance = 600
-	isOwnName := func(c tree.Cursor, typeOf func(tree.Cursor) string) bool {
+	isOwnName := func(c tree.Cursor) bool {
 		kind := strings.TrimSuffix(strings.TrimSuffix(c.Key.Text(), "Name"), "Identifier")
-		return c.Path[0].Key == "Resources" && isNameProperty(c) && strings.HasSuffix(typeOf(c), kind)
+		return c.Path[0].Key == "Resources" && isNameProperty(c) && strings.HasSuffix(q.typeOf(c), kind)
 	}
-	around := m.pasted[max(0, m.start-maxDistance):m.start] + " " + m.pasted[m.end+1:]
-	return firstNonEmpty(q.quotedIn(around, func(c tree.Cursor) bool { return isOwnName(c, q.typeOf) }),
-		q.inSource(func(c tree.Cursor) bool { return isOwnName(c, q.typeAround) }))
+	before := m.pasted[max(0, m.start-maxDistance):m.start]
+	quoted := q.quotedIn(before+" "+m.pasted[m.end+1:], isOwnName)
+	if names := takenNames(before); names != nil && m.text == diag.AWSAlreadyExists {
+		return q.ownersOfName(isOwnName, quoted, names...)
+	}
+	return firstNonEmpty(quoted, q.inSource(isOwnName))
 }
 
 func namedParameter(q *query, m match) []location {
