@@ -60,7 +60,7 @@ func (l *Level) obstacle() *diag.Diagnostic {
 			fmt.Sprintf(format, args...)).At(l.Resource)
 	}
 	const giveInputs = "give the inputs for which it is deployed; cfnx explain --path Conditions.%s tells which matter"
-	address := l.Resource.Node.Get("Properties").Get(TemplateProperty(l.Resource.Node))
+	address := l.Address()
 	switch condition := l.Resource.Node.Get("Condition"); {
 	case l.Outer.Conditions.IsOn(l.Resource.Node) == logic.False:
 		return because(condition, "is switched off: its condition %s is false", condition.Text()).

@@ -73,6 +73,7 @@ func RunPlan[R any](
 		}
 	}, func() {
 		if err == nil && len(g.Deployments) > 0 {
+			g.Deployments[0].Source.Parse() // which may use this processor too, and the work must wait for it
 			schema.Preload(g.Deployments[0].Source.File.Text)
 		}
 		parents = s.parentsOf(ctx, named)

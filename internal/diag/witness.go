@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 // A Witness is the values of some open inputs for which a result shows, with defaults for the rest.
 type Witness []Setting
 
-// A Setting is a value for a parameter, or for AWS::Region.
+// A Setting is a value for a parameter, the region or the account.
 type Setting struct {
 	Input, Value string
 	// IsSample says that the value stands for any that the template does not name.
@@ -30,11 +31,10 @@ func (w Witness) String() string {
 
 // Flags returns the flags that give the values.
 func (w Witness) Flags() string {
+	pseudoFlags := map[string]string{"AWS::Region": "--region ", "AWS::AccountId": "--account-id "}
 	parts := make([]string, len(w))
 	for i, s := range w {
-		if parts[i] = "-p " + s.Input + "=" + shellWord(s.Value); s.Input == "AWS::Region" {
-			parts[i] = "--region " + shellWord(s.Value)
-		}
+		parts[i] = cmp.Or(pseudoFlags[s.Input], "-p "+s.Input+"=") + shellWord(s.Value)
 	}
 	return strings.Join(parts, " ")
 }

@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 
+	"github.com/cfnx/cfnx/internal/limit"
 	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/syntax"
 	"github.com/cfnx/cfnx/internal/tree"
@@ -23,7 +24,6 @@ func (c *comparison) lostInstances(id string) []string {
 
 // instancesOf lists the instances of a stack set, up to a bound. A part that is not known is given as it is written.
 func instancesOf(properties *tree.Node) (instances []string) {
-	const maxInstances = 100_000 // CloudFormation's quota
 	textOf := func(n *tree.Node) string {
 		if n.IsScalar() {
 			return n.AsText()
@@ -42,7 +42,7 @@ func instancesOf(properties *tree.Node) (instances []string) {
 		}
 		for _, place := range places {
 			for _, region := range group.Get("Regions").OneOrMany() {
-				if len(instances) < maxInstances {
+				if len(instances) < limit.Instances {
 					instances = append(instances, textOf(place)+"/"+textOf(region))
 				}
 			}

@@ -90,15 +90,10 @@ func withValues(inputs params.Inputs, values diag.Witness) params.Inputs {
 	return inputs
 }
 
-// withTold says which inputs were taken from the message. A witness cannot hold the account.
+// withTold says which inputs were taken from the message.
 func (s *search) withTold(d *diag.Diagnostic) *diag.Diagnostic {
 	if s.told == nil || d.Severity() == diag.Note {
 		return d
 	}
-	witness := slices.Concat(s.told, d.Witness())
-	if at := slices.IndexFunc(witness, func(s diag.Setting) bool { return s.Input == params.Account }); at >= 0 {
-		d = d.Detail("input", "the message names the account (to see it: --account-id "+witness[at].Value+")")
-		witness = slices.Delete(witness, at, at+1)
-	}
-	return d.When(witness)
+	return d.When(slices.Concat(s.told, d.Witness()))
 }

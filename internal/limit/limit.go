@@ -23,6 +23,8 @@ const (
 	ScannerReport = 256 << 20
 	// PatternSteps is the most that the size of a regular expression, times the length of a text, may be.
 	PatternSteps = 10_000_000
+	// Instances is how many a stack set may have, which is CloudFormation's own quota.
+	Instances = 100_000
 	// Diagnostics is how many a run reports. The others are only counted.
 	Diagnostics = 1000
 	// DiagnosticsOfKind is how many of one code and severity one piece of work keeps, counting each loop iteration.

@@ -30,7 +30,7 @@ func Lookup(name string) *Type {
 	return t
 }
 
-// Preload opens the types that the start of a YAML text names. Another processor can do that during the parse.
+// Preload opens the types that the start of a YAML text names. Another processor can do that during the expansion.
 func Preload(text string) {
 	const prefix, enough = "Type: AWS::", 32 << 10
 	for rest := range strings.SplitSeq(text[:min(len(text), enough)], prefix) {

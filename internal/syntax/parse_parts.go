@@ -12,7 +12,7 @@ import (
 )
 
 // minPartSize is the least text that is worth giving to another processor.
-const minPartSize = 12 << 10
+const minPartSize = 6 << 10
 
 // A cut is a line that seems to start an entry of a section. It ends one part of the text and also starts the next.
 type cut struct{ start, end int }

@@ -15,9 +15,6 @@ import (
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
-// maxInstances is CloudFormation's own quota for one stack set.
-const maxInstances = 100_000
-
 // A Target is one stack instance. Its account or its region may be "", but not both.
 type Target struct {
 	Account, Region string
@@ -181,7 +178,7 @@ func (r *reader) add(account, region *tree.Node, target Target) {
 		r.targets = append(r.targets, target)
 	}
 	r.work++
-	if len(r.targets) > maxInstances || r.work > limit.Nodes {
+	if len(r.targets) > limit.Instances || r.work > limit.Nodes {
 		r.Diags.Add(TooMany(target.Span))
 		r.stopped = true
 	}
@@ -190,5 +187,5 @@ func (r *reader) add(account, region *tree.Node, target Target) {
 // TooMany returns the error for a stack set that is past the limits.
 func TooMany(span source.Span) *diag.Diagnostic {
 	return diag.Errorf(diag.LimitExceeded, span, "a stack set may have at most %d instances, "+
-		"and %d parameter values in those with overrides", maxInstances, limit.Nodes)
+		"and %d parameter values in those with overrides", limit.Instances, limit.Nodes)
 }

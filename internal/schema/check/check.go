@@ -31,10 +31,8 @@ type Checker struct {
 	optional     bool         // whether the current value is that of an optional property
 	within       *logic.Guard // the conditions that lead to the current value
 	buffer       tree.Path    // for the paths of all resources
-	// accepted holds the pairs of a pattern and a text that matched. Loops repeat many of them.
-	accepted  map[[2]string]bool
-	guesses   map[unknownName]guess
-	typeNames []string
+	guesses      map[unknownName]guess
+	typeNames    []string
 }
 
 // Resource checks one entry of Resources, evaluated as far as the inputs allow. The cursor must come from the

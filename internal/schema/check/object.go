@@ -6,6 +6,7 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/schema"
+	"github.com/cfnx/cfnx/internal/schema/pattern"
 	"github.com/cfnx/cfnx/internal/tree"
 )
 
@@ -34,7 +35,7 @@ func (c *Checker) object(at tree.Cursor, s *schema.Shape) {
 				misspelt = append(misspelt, meant)
 			}
 		default:
-			if s.KeyPattern != "" && c.rejects(s.KeyPattern, member.Name()) {
+			if s.KeyPattern != "" && pattern.Rejects(s.KeyPattern, member.Name()) {
 				const format = "the key %s of %s does not match the pattern %s"
 				c.Report(diag.Errorf(diag.PropertyPattern, member.Key.Span(), format,
 					diag.Quote(member.Name()), c.subject(at), s.KeyPattern).At(at.Into(member)))

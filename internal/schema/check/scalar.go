@@ -69,7 +69,8 @@ func (c *Checker) text(at tree.Cursor, s *schema.Shape, text string) {
 		d = diag.Errorf(diag.PropertyLength, at.Node.Span(), "%s has %s, but must have %s",
 			c.subject(at), diag.Count(utf8.RuneCountInString(text), "character"), describeBounds(s.Length))
 		isUnsure = s.Length.Doubts(float64(utf8.RuneCountInString(text)))
-	case s.Pattern != "" && c.rejects(s.Pattern, text) && (s.OtherPattern == "" || c.rejects(s.OtherPattern, text)):
+	case s.Pattern != "" && pattern.Rejects(s.Pattern, text) &&
+		(s.OtherPattern == "" || pattern.Rejects(s.OtherPattern, text)):
 		if allowed := alternatives(s.Pattern); allowed != nil {
 			c.unknownValue(at, s, text, allowed)
 			return
@@ -116,16 +117,4 @@ func alternatives(expression string) []string {
 		return nil
 	}
 	return strings.Split(listed, "|")
-}
-
-func (c *Checker) rejects(expression, text string) bool {
-	key := [2]string{expression, text}
-	if c.accepted[key] {
-		return false
-	}
-	if c.accepted == nil {
-		c.accepted = map[[2]string]bool{}
-	}
-	c.accepted[key] = !pattern.Rejects(expression, text)
-	return !c.accepted[key]
 }

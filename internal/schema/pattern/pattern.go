@@ -7,6 +7,7 @@ package pattern
 
 import (
 	"errors"
+	"hash/maphash"
 	"regexp"
 	"regexp/syntax"
 	"strings"
@@ -28,13 +29,21 @@ const (
 	// Users write patterns too, so the cache is emptied when it grows past maxCacheSize.
 	// An entry counts as the length of its pattern plus entryOverhead.
 	maxCacheSize  = 1 << 20
-	entryOverhead = 256
+	entryOverhead = 768
 )
 
 // Rejects reports whether text certainly has no match of pattern. It returns false if the pattern is not
 // supported, or if no engine can answer in time. It is safe for concurrent use.
 func Rejects(pattern, text string) bool {
-	rejected, _ := new(Budget).Judge(pattern, text)
+	e, hash := cached(pattern), maphash.String(seed, text)
+	slot := &e.accepted[hash%uint64(len(e.accepted))]
+	if slot.Load() == hash {
+		return false
+	}
+	rejected, _ := new(Budget).judge(e, pattern, text)
+	if !rejected {
+		slot.Store(hash)
+	}
 	return rejected
 }
 
@@ -43,11 +52,15 @@ type Budget struct{ spent, Unanswered atomic.Int64 }
 
 // Judge is Rejects while there is time left. It also reports whether the work is past limit.PatternSteps.
 func (b *Budget) Judge(pattern, text string) (rejected, isPastLimit bool) {
+	return b.judge(cached(pattern), pattern, text)
+}
+
+func (b *Budget) judge(e *expression, pattern, text string) (rejected, isPastLimit bool) {
 	if time.Duration(b.spent.Load()) >= sharedTime {
 		b.Unanswered.Add(1)
 		return false, false
 	}
-	e, start, cost := cached(pattern), time.Now(), int64(0)
+	start, cost := time.Now(), int64(0)
 	defer func() { b.spent.Add(max(cost, int64(time.Since(start)))) }()
 	isCheap := func() bool {
 		return e.size() <= max(cheapSize, limit.PatternSteps/max(len(text), shortText))
@@ -106,7 +119,11 @@ type expression struct {
 	backtracking func() *regexp2.Regexp
 	// wasted is the duration of a match that timed out. It turns backtracking off, so that this happens only once.
 	wasted atomic.Int64
+	// accepted has the hashes of some texts that have passed. Loops, trials and environments repeat many of them.
+	accepted [64]atomic.Uint64
 }
+
+var seed = maphash.MakeSeed()
 
 var cache struct {
 	sync.Mutex
