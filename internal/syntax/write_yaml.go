@@ -1,8 +1,10 @@
 package syntax
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
+	"sync"
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
@@ -14,6 +16,9 @@ const (
 	flowWidth = 72
 	// maxImplicitKey is a little under the length at which readers stop looking for a key's colon.
 	maxImplicitKey = 1000
+	// A section is written in halves if it has minInHalves entries. The second half waits in memory,
+	// so maxInHalves bounds its text, with the indentation.
+	minInHalves, maxInHalves = 400, 64 << 20
 )
 
 type yamlWriter struct {
@@ -35,16 +40,47 @@ func (w *yamlWriter) block(n *tree.Node, indent int) {
 		w.put("-")
 		w.value(item, indent, true)
 	}
-	members, outerKey := n.Members(), w.outerKey
+	isLargeSection := indent == 2 && len(n.Members()) >= minInHalves && n.Size() < maxInHalves/n.Depth()
+	if isLargeSection && w.layout.Comment == nil {
+		w.membersInHalves(n.Members(), indent)
+	} else {
+		w.members(n.Members(), indent)
+	}
+}
+
+// membersInHalves is members on two processors.
+func (w *yamlWriter) membersInHalves(members []tree.Member, indent int) {
+	var text bytes.Buffer
+	half, second := len(members)/2, &yamlWriter{output: output{to: &text}, layout: w.layout}
+	second.inConditions = w.inConditions
+	var writing sync.WaitGroup
+	writing.Go(func() {
+		second.members(members[half:], indent)
+		second.flush()
+	})
+	w.members(members[:half], indent)
+	w.between(members[half-1], members[half], indent)
+	w.flush()
+	writing.Wait()
+	w.buffer, w.keepsBlankLines = text.Bytes(), second.keepsBlankLines
+}
+
+// between ends one member, and indents the next.
+func (w *yamlWriter) between(previous, next tree.Member, indent int) {
+	if w.setsApart(previous.Value, next.Value, indent) {
+		w.put("\n")
+	}
+	w.newLine(indent)
+}
+
+func (w *yamlWriter) members(members []tree.Member, indent int) {
+	outerKey := w.outerKey
 	for i, member := range members {
 		if indent == 0 {
 			w.inConditions = member.Name() == "Conditions"
 		}
 		if i > 0 {
-			if w.setsApart(members[i-1].Value, member.Value, indent) {
-				w.put("\n")
-			}
-			w.newLine(indent)
+			w.between(members[i-1], member, indent)
 		}
 		if w.layout.Comment != nil {
 			for _, comment := range w.layout.Comment(member.Key, outerKey) {

@@ -59,7 +59,9 @@ func Graph(ctx context.Context, g *deploy.Graph, schemas *schema.Set) Outcome {
 			r.partition = cmp.Or(s.Parameters.Lookup("AWS::Partition").Text, "aws")
 			r.keepClaims(s.claims.certain, neighbours, accounts)
 		}
-		return r, x.AsNester()
+		nester := x.AsNester()
+		nester.Nested = append(nester.Nested, s.nestedFiles...)
+		return r, nester
 	}
 	results, isChild := deploy.RunParentsFirst(ctx, g, "validating", check)
 	for i, d := range g.Deployments {
