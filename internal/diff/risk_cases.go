@@ -42,10 +42,23 @@ func (t *trial) readsBeside(id entryID, part string, sides ...side) (reads []eva
 
 // isJudgedAsWhole reports whether the risks of an edit to one member of a property may depend on its other members.
 func (t *trial) isJudgedAsWhole(p part, s side) bool {
+	return !deploy.HasTemplate(s.Member) && (t.hasRules(p.name, s) || mayGrant(p.name, p.was, p.now) ||
+		isInName(p.name, s.Value.Get("Type").Text()))
+}
+
+// hasRules reports whether some rule for the risks of a resource may read one of its parts.
+func (t *trial) hasRules(part string, s side) bool {
+	return slices.Contains([]string{"", "Properties", "Events"}, part) || t.criteriaWith(part, s) != nil
+}
+
+// mayGrant reports whether a part, as it is written on some sides, may hold permissions.
+func mayGrant(part string, written ...*tree.Node) bool {
 	grants := grantFinder{isIAM: true}
-	return !deploy.HasTemplate(s.Member) && (p.name == "Events" || t.criteriaWith(p.name, s) != nil ||
-		grants.isGrant(p.name) || grants.holdsGrant(p.was) || grants.holdsGrant(p.now) ||
-		namesPart(strings.Join(namingPaths(s.Value.Get("Type").Text()), " "), p.name))
+	return grants.isGrant(part) || slices.ContainsFunc(written, grants.holdsGrant)
+}
+
+func isInName(part, resourceType string) bool {
+	return namesPart(strings.Join(namingPaths(resourceType), " "), part)
 }
 
 func namingPaths(resourceType string) []string {
@@ -99,14 +112,12 @@ func namesPart(criteria, part string) bool {
 // examineBody plans the cases of a resource that only one side deploys: those of its name, if a resource of the other
 // side may have that too, and those of the parts that may make a new resource a risk.
 func (t *trial) examineBody(r *record, s side, other *version) {
-	grants, written := grantFinder{isIAM: true}, side{Member: tree.Member{Value: s.Written}}
+	written := side{Member: tree.Member{Value: s.Written}}
 	chooses := func(read eval.Read) bool { return read.Formula != nil || read.Decides }
-	names := strings.Join(namingPaths(r.sample.Type), " ")
 	for _, reads := range lists.GroupBy(s.Body, func(read eval.Read) string { return read.Part }) {
 		part := reads[0].Part
-		mayBeRisk := slices.Contains([]string{"", "Properties", "Events"}, part) || t.criteriaWith(part, s) != nil ||
-			slices.ContainsFunc(reads, chooses) && (grants.isGrant(part) || grants.holdsGrant(written.valueOf(part)))
-		if other == t.old && mayBeRisk || namesPart(names, part) && other.hasType(r.sample.Type) {
+		mayBeRisk := t.hasRules(part, s) || slices.ContainsFunc(reads, chooses) && mayGrant(part, written.valueOf(part))
+		if other == t.old && mayBeRisk || isInName(part, r.sample.Type) && other.hasType(r.sample.Type) {
 			reads = append(reads, t.readsBeside(r.entryID, part, s)...)
 			t.try(r, part+" alone", edited, explore.UsualValues, t.reads[r.entryID], reads)
 			t.bodyReads[r.entryID] = append(t.bodyReads[r.entryID], reads...)

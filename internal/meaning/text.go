@@ -168,9 +168,11 @@ func isDynamic(n *tree.Node) bool {
 }
 
 // inputs returns the placeholders of an expression that are not references to resources.
+// An output of a nested stack counts, since it may be any text.
 func (c *Comparer) inputs(e expression) (names []string) {
 	for _, p := range e {
-		if name, _, _ := strings.Cut(p.text, "."); p.open && (p.function != nil || !c.IsResource(name)) {
+		name, attribute, _ := strings.Cut(p.text, ".")
+		if p.open && (p.function != nil || !c.IsResource(name) || strings.HasPrefix(attribute, "Outputs.")) {
 			names = append(names, p.text)
 		}
 	}

@@ -129,9 +129,10 @@ func (s *stack) checkSwitchedOn(u use, target *resource) {
 		d = d.Helpf("put the same condition on this resource; or replace DependsOn with an entry in its Metadata, "+
 			"such as After: !If [%s, !Ref %s, none]", condition.Text(), u.Name)
 	}
-	if u.within != nil && target.on == logic.False {
-		terms := diag.List(u.within.Terms(), "and")
+	if terms := diag.List(u.within.Terms(), "and"); u.within != nil && target.on == logic.False {
 		d = d.AsPossibleError("this is an error if " + terms + ", which the inputs do not decide")
+	} else if u.within != nil {
+		d = d.Detail("note", "it is used where "+terms)
 	}
 	s.report(withUnresolved(d, target.id, u.at.Path[0].Key).See(condition.Span(), "the condition of %s", target.id))
 }
