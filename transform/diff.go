@@ -107,7 +107,7 @@ const (
 	GateDelete  Gate = "delete"
 )
 
-// The kinds of risk. The Findings of a stack count as GateRefused, and so do its Warnings unless it is Added.
+// The kinds of risk. The Findings and Warnings of a stack count as GateRefused.
 const (
 	GateDataLoss   Gate = "data-loss"
 	GateRefused    Gate = "refused"

@@ -3,8 +3,10 @@ package deploy
 import "github.com/cfnx/cfnx/internal/tree"
 
 // Address returns the value that gives the stack's template in its parent, or nil.
-func (l *Level) Address() *tree.Node {
-	return l.Resource.Node.Get("Properties").Get(TemplateProperty(l.Resource.Node))
+func (l *Level) Address() *tree.Node { return addressIn(l.Resource.Node) }
+
+func addressIn(resource *tree.Node) *tree.Node {
+	return resource.Get("Properties").Get(TemplateProperty(resource))
 }
 
 // Templates returns those that the address of a nested stack may name, even if the stack is switched off.

@@ -93,7 +93,8 @@ func (p passing) given(child *engine.Document) (given []params.Given) {
 		name, value := member.Name(), member.Value
 		g := params.Given{Name: name, Value: value.AsText(), NameSpan: member.Key.Span(), ValueSpan: value.Span()}
 		reads := p.arguments[name]
-		g.Missing, g.Varies, g.HasFailed = !isPassable(value), reads != nil, value.HasFailure()
+		g.Missing, g.Varies = !isPassable(value), reads != nil
+		g.HasFailed = value.HasFailure() && p.parent.Deployment.PassesFailures
 		if len(reads) == 1 && p.plain[name] != nil {
 			g.From = p.parent.Parameters.Lookup(reads[0].At.RefName())
 		}
@@ -115,6 +116,21 @@ func (p passing) given(child *engine.Document) (given []params.Given) {
 		given = append(given, params.Given{Name: name, Varies: true, IsLeftOut: true})
 	}
 	return given
+}
+
+// FailedArguments returns the paths of the parameters whose values have errors, at any depth. x may be nil.
+func (x *Expansion) FailedArguments() (paths []string) {
+	if x == nil {
+		return nil
+	}
+	for _, stack := range x.Family()[1:] {
+		for _, argument := range stack.passed.edge.Arguments.Node.Members() {
+			if argument.Value.HasFailure() {
+				paths = append(paths, stack.Deployment.Nesting+argument.Name())
+			}
+		}
+	}
+	return lists.SortedSet(paths)
 }
 
 // lacksMost reports whether a template lacks more than half of the parameters that it is passed.

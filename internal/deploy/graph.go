@@ -34,6 +34,8 @@ type Deployment struct {
 	Earlier *Deployment
 	// IsUnchanged says that a branch does not affect it. Only its names, exports and imports need to be checked.
 	IsUnchanged bool
+	// PassesFailures makes a value that has an error fail in a nested stack too. Otherwise it is unknown there.
+	PassesFailures bool
 
 	snapshot *Snapshot
 	// literals is set while the work on it may be shared.

@@ -34,7 +34,7 @@ func (d *Deployment) templateAt(edge *Edge, from *source.File, address *tree.Nod
 	isKnown := !strings.Contains(location, unknownPart) && !strings.Contains(location, tree.DynamicPrefix)
 	if name, files := d.Settings.Locate(from, location); files != nil && isKnown {
 		// A path that inputs have made, or that a script fills in, need not be the one in the repository.
-		isMeantAsIs := strings.Contains(location, "://") ||
+		isMeantAsIs := strings.Contains(address.Text(), "://") ||
 			strings.Trim(address.Span().Text(), `"'`) == address.Text() &&
 				!strings.ContainsAny(address.Text(), "${<%@") && !strings.Contains(address.Text(), "__")
 		if t := d.snapshot.Template(files, name); t.Err == nil {
@@ -99,8 +99,7 @@ func (d *Deployment) earlierChild(edge Edge, found *Template, address *tree.Node
 // addressOf returns the address of a nested stack as it is written, or nil if a loop or a macro makes the stack.
 func (t *Template) addressOf(id string) *tree.Node {
 	if document, _ := t.Parse(); document != nil {
-		resource := document.Root.Get("Resources").Get(id)
-		return resource.Get("Properties").Get(TemplateProperty(resource))
+		return addressIn(document.Root.Get("Resources").Get(id))
 	}
 	return nil
 }
@@ -113,7 +112,7 @@ func describeUnreadable(err error, address *tree.Node) *diag.Diagnostic {
 			Helpf("if you trust the template, widen the root with --root")
 	case errors.Is(err, fs.ErrNotExist) && strings.Contains(address.Text(), "node_modules/"):
 		return d.AsWarning().Helpf("install the project's packages, to have the nested stack checked")
-	case errors.Is(err, fs.ErrNotExist) && !strings.Contains(outlineOf(address), "://"):
+	case errors.Is(err, fs.ErrNotExist) && !strings.Contains(address.Text(), "://"):
 		return d.Helpf("a relative path starts from the template's folder")
 	}
 	return d

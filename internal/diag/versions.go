@@ -18,6 +18,9 @@ func Without(found, others []*Diagnostic) []*Diagnostic {
 	found, others = withoutPairs(found, others, func(d *Diagnostic) sameFault {
 		return sameFault{d.Likeness(), d.AWSMessage(), d.Witness().String()}
 	}, func(_, _ *Diagnostic) bool { return true })
+	found, others = withoutPairs(found, others, func(d *Diagnostic) [3]string { // the text may only be spelt differently
+		return [...]string{d.placeInResult(len(d.path)), d.Message(), d.Witness().String()}
+	}, func(a, _ *Diagnostic) bool { return len(a.path) > 0 })
 	found, _ = withoutPairs(found, others, func(d *Diagnostic) Likeness {
 		l := d.Likeness()
 		l.entry = ""
@@ -30,11 +33,22 @@ func Without(found, others []*Diagnostic) []*Diagnostic {
 
 // AtOtherPlaces is Without, but a fault that the other version has at the same place counts for any inputs.
 func AtOtherPlaces(found, others []*Diagnostic) []*Diagnostic {
-	isOld := map[Likeness]bool{}
+	const propertyDepth = 4
+	// An item may have moved within its list, so the same text in the same property is the same place too.
+	byText := func(d *Diagnostic) string { return d.placeInResult(propertyDepth) + d.Likeness().text }
+	isOld := map[string]bool{}
 	for _, d := range others {
-		isOld[d.Likeness()] = true
+		isOld[byText(d)], isOld[d.placeInResult(len(d.path))] = true, len(d.path) > 0
 	}
-	return slices.DeleteFunc(Without(found, others), func(d *Diagnostic) bool { return isOld[d.Likeness()] })
+	return slices.DeleteFunc(Without(found, others), func(d *Diagnostic) bool {
+		return isOld[byText(d)] || isOld[d.placeInResult(len(d.path))]
+	})
+}
+
+// placeInResult returns the kind of a diagnostic with its nested stack, and with its path down to a depth.
+func (d *Diagnostic) placeInResult(depth int) string {
+	path := d.path[:min(len(d.path), depth)]
+	return strings.Join(append(d.Nesting(), string(d.code), d.subject, path.String()), " ") + "\n"
 }
 
 // withoutPairs returns what is left of two lists after each diagnostic is paired with the first that has its key,

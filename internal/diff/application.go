@@ -103,12 +103,28 @@ type entryTest = func(section string, entry tree.Member) bool
 
 // expand returns the two sides for a trial. Only gives the test for the entries of each stack that it evaluates.
 func (a *application) expand(t *explore.Trial, only func(*survey) entryTest) []*deploy.Expansion {
+	sides := a.expandBoth(t, only, false)
+	// If only one side cannot make a value for a nested stack, an unknown value there would look like a change.
+	if a.Before != nil && a.After != nil && !slices.Equal(sides[0].FailedArguments(), sides[1].FailedArguments()) {
+		return a.expandBoth(t, only, true)
+	}
+	return sides
+}
+
+func (a *application) expandBoth(
+	t *explore.Trial, only func(*survey) entryTest, passesFailures bool,
+) []*deploy.Expansion {
 	return deploy.Map(a.ctx, []int{0, 1}, deploy.Progress{}, func(i int) *deploy.Expansion {
 		first := [...]*deploy.Expansion{a.Before, a.After}[i]
 		if first == nil {
 			return nil
 		}
-		return first.Deployment.ExpandNested(a.ctx, func(d *deploy.Deployment) *engine.Scenario {
+		top := first.Deployment
+		if passesFailures {
+			top = new(*top)
+			top.PassesFailures = true
+		}
+		return top.ExpandNested(a.ctx, func(d *deploy.Deployment) *engine.Scenario {
 			s := a.byNesting[d.Nesting]
 			if s != nil && (s.sides[i] == nil || s.sides[i].Deployment.Source != d.Source) {
 				s = nil // other inputs have chosen another template

@@ -20,9 +20,8 @@ const (
 func (g Gate) Matches(stacks []Stack) bool {
 	trips := func(c Change) bool { return c.Accepted == "" && g.matches(c) }
 	return slices.ContainsFunc(stacks, func(s Stack) bool {
-		// Nobody has deployed a new stack with the inputs that a warning needs.
-		mayBeRefused := len(s.Findings) > 0 || len(s.Warnings) > 0 && !s.Added
-		return len(s.Errors) > 0 || mayBeRefused && RiskKind(g) == Refused || slices.ContainsFunc(s.Changes, trips)
+		return len(s.Errors) > 0 || len(s.Findings)+len(s.Warnings) > 0 && RiskKind(g) == Refused ||
+			slices.ContainsFunc(s.Changes, trips)
 	})
 }
 

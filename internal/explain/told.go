@@ -7,13 +7,14 @@ import (
 
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/lang"
+	"github.com/cfnx/cfnx/internal/lists"
 	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/secret"
 )
 
 // A message about a mapping has the keys of the lookup. This file reads the deployment's inputs from those keys.
 
-// withToldInputs returns a search with the inputs that a message tells, if they cause it. Otherwise it returns s.
+// withToldInputs returns a search with the inputs that are read from a message, if they cause it; or else s.
 func (s *search) withToldInputs(start func(params.Inputs) *search) *search {
 	for _, r := range s.reports() {
 		if r.message == nil || r.gap("top") == "" {
@@ -27,17 +28,22 @@ func (s *search) withToldInputs(start func(params.Inputs) *search) *search {
 		if slices.ContainsFunc(stacks, isCaused) {
 			break
 		}
+		var readings []diag.Witness
 		for _, q := range stacks {
 			for _, at := range q.suspectsOf(r.match) {
 				if told := q.toldAt(at, r.match); told != nil {
-					next := start(withValues(s.top.Deployment.Settings.Inputs, told))
-					hasCause := func(q *query) bool { return len(q.causes(r.match)) > 0 }
-					if next.told = told; slices.ContainsFunc(next.within(next.top), hasCause) {
-						return next
-					}
-					return s
+					readings = append(readings, told)
 				}
 			}
+		}
+		// If several inputs could give the key, each of them is only a guess.
+		if readings = lists.DistinctBy(readings, diag.Witness.String); len(readings) == 1 {
+			next := start(withValues(s.top.Deployment.Settings.Inputs, readings[0]))
+			hasCause := func(q *query) bool { return len(q.causes(r.match)) > 0 }
+			if next.told = readings[0]; slices.ContainsFunc(next.within(next.top), hasCause) {
+				return next
+			}
+			break
 		}
 	}
 	return s

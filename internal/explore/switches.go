@@ -52,8 +52,8 @@ func isOff(stack *deploy.Level, resource *tree.Node) bool {
 	return resource != nil && stack.Conditions.IsOn(resource) == logic.False
 }
 
-// Witness returns the values that deploy a resource of a stack. For an id that it lacks, they deploy the stack.
-// They are nil if the defaults do that, or if no values do.
+// Witness returns the values that deploy a resource of a stack. If the stack has no such resource,
+// it returns those that deploy the stack. They are nil if the defaults do that, or if no values do.
 func (s *Switches) Witness(stack *deploy.Level, id string) (witness diag.Witness) {
 	if isOff(stack, stack.Template.Get("Resources").Get(id)) {
 		return s.ways()[stack.Deployment.Nesting+id].witness
@@ -76,7 +76,8 @@ func (s *Switches) switchOnWithin(outer *deploy.Level) {
 	}
 }
 
-// stackFor returns a nested stack as a way deploys it, or nil. The trial would not do: it has other values too.
+// stackFor returns a nested stack, expanded with only the values of a way, or nil.
+// It cannot come from the trial, which also has values for other resources.
 func (s *Switches) stackFor(name string, w way) *deploy.Level {
 	if w.witness == nil {
 		return nil

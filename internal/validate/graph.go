@@ -59,9 +59,7 @@ func Graph(ctx context.Context, g *deploy.Graph, schemas *schema.Set) Outcome {
 			r.partition = cmp.Or(s.Parameters.Lookup("AWS::Partition").Text, "aws")
 			r.keepClaims(s.claims.certain, neighbours, accounts)
 		}
-		nester := x.AsNester()
-		nester.Nested = append(nester.Nested, s.nestedFiles...)
-		return r, nester
+		return r, x.AsNester()
 	}
 	results, isChild := deploy.RunParentsFirst(ctx, g, "validating", check)
 	for i, d := range g.Deployments {

@@ -33,7 +33,7 @@ func Introduced(ctx context.Context, before, after *deploy.Expansion, calls [2]*
 			case d.Code() == diag.ParameterUnknown: // a flag may be meant for the other side, or for another template
 			case d.Severity() == diag.Error:
 				errors = append(errors, d)
-			case d.IsPossibleError():
+			case d.IsPossibleError() && before != nil: // nobody has deployed a new stack with such inputs
 				possible = append(possible, d)
 			}
 		}

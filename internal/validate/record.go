@@ -15,9 +15,6 @@ import (
 func (v *survey) recordTrial(t *explore.Trial, top *stack) {
 	v.Learn(top.Expansion)
 	v.record(t, top)
-	for _, path := range top.NestedFiles() {
-		v.nestedFiles[path] = true
-	}
 	for _, unit := range t.Units {
 		if u := unit.Owner.(*subject); u.group != nil {
 			v.recordGroup(t, top, u)

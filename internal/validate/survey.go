@@ -2,7 +2,6 @@ package validate
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -26,8 +25,6 @@ type survey struct {
 	byPlace  map[place]*subject
 	// listed has the stacks that are checked as a whole, each with the hashes of the paths that deploy it then.
 	listed map[nestedStack][]uint64
-	// nestedFiles has the templates of those stacks.
-	nestedFiles map[string]bool
 	// inDoubt has the nested stacks whose condition the first trial cannot decide, because an input has no default.
 	inDoubt map[string]bool
 	// constant are the findings that depend on no input.
@@ -72,8 +69,6 @@ type outcome struct {
 type checked struct {
 	*stack
 	found []*diag.Diagnostic
-	// nestedFiles are the templates that other inputs nest, if all of those inputs were tried.
-	nestedFiles []string
 }
 
 // checkAllInputs checks a deployment. The replacer is that of deploy.Share.
@@ -86,11 +81,7 @@ func checkAllInputs(ctx context.Context, d *deploy.Deployment, schemas *schema.S
 		first, v := runSurvey(ctx, watched[0], schemas)
 		found := slices.Clip(v.mergeBlanks(v.findings(first)))
 		watched[0].NoteMessages(found)
-		all := checked{stack: first, found: found}
-		if v != nil && !slices.ContainsFunc(v.subjects, (*subject).IsCut) {
-			all.nestedFiles = slices.Collect(maps.Keys(v.nestedFiles))
-		}
-		return all, first.Size()
+		return checked{first, found}, first.Size()
 	})
 }
 
@@ -132,7 +123,7 @@ func runSurvey(ctx context.Context, d *deploy.Deployment, schemas *schema.Set) (
 func (v *survey) run(x *deploy.Expansion, selected *selection) (*stack, *survey) {
 	ctx := v.ctx
 	v.byPlace, v.listed, v.inDoubt = map[place]*subject{}, map[nestedStack][]uint64{}, map[string]bool{}
-	v.blanks, v.nestedFiles = map[*diag.Diagnostic]*params.Parameter{}, map[string]bool{}
+	v.blanks = map[*diag.Diagnostic]*params.Parameter{}
 	first := checkStack(ctx, x, v.schemas, selected)
 	if first.Parameters == nil || ctx.Err() != nil || v.deployment.IsUnchanged {
 		return first, nil

@@ -32,7 +32,8 @@ func terminal(r report) string {
 		w.heading(b)
 		w.diagnostics(diag.Red, "! could not be compared: "+diag.Count(len(b.errors), "error"), "error", b.errors)
 		w.diagnostics(diag.Red, "! refused: "+diag.Count(len(b.refusals), "new error"), "error", b.refusals)
-		w.diagnostics(diag.Yellow, "? possibly refused: "+diag.Count(len(b.warnings), "new warning"), "fault", b.warnings)
+		title := "? possibly refused: " + diag.Count(len(b.warnings), "new warning")
+		w.diagnostics(diag.Yellow, title, "warn", b.warnings)
 		for i, it := range b.items {
 			w.item(it)
 			if !r.Summary || i == len(b.items)-1 {
