@@ -18,7 +18,8 @@ func Without(found, others []*Diagnostic) []*Diagnostic {
 	found, others = withoutPairs(found, others, func(d *Diagnostic) sameFault {
 		return sameFault{d.Likeness(), d.AWSMessage(), d.Witness().String()}
 	}, func(_, _ *Diagnostic) bool { return true })
-	found, others = withoutPairs(found, others, func(d *Diagnostic) [3]string { // the text may only be spelt differently
+	// The same value may be spelt in another way.
+	found, others = withoutPairs(found, others, func(d *Diagnostic) [3]string {
 		return [...]string{d.placeInResult(len(d.path)), d.Message(), d.Witness().String()}
 	}, func(a, _ *Diagnostic) bool { return len(a.path) > 0 })
 	found, _ = withoutPairs(found, others, func(d *Diagnostic) Likeness {

@@ -195,15 +195,20 @@ func (t *trial) examineGate(r *record, was, now side, why edit, parts []part) bo
 }
 
 // withoutUneditedMembers drops the reads of those members of a property that are the same on both sides, such as the
-// other parameters of a nested stack. It keeps them if a risk may depend on them.
+// other parameters of a nested stack. It keeps those that a risk may depend on.
 func (t *trial) withoutUneditedMembers(p part, was, now side, reads []eval.Read) []eval.Read {
 	isInMember := func(read eval.Read) bool { return read.Part == p.name && read.Subpart != "" }
 	if !slices.ContainsFunc(reads, isInMember) || !isPlain(p.was) || !isPlain(p.now) || !sameIterations(was, now) ||
-		t.ofMacros(was, now) != unedited || t.isJudgedAsWhole(p, now) {
+		t.ofMacros(was, now) != unedited {
 		return reads
 	}
+	matters := map[string]bool{}
+	for name := range p.now.Keys() {
+		matters[name] = t.between(p.was.Get(name), p.now.Get(name)) != unedited || t.bearsOnRisks(p, name, now)
+	}
 	return lists.Filter(reads, func(read eval.Read) bool {
-		return !isInMember(read) || t.between(p.was.Get(read.Subpart), p.now.Get(read.Subpart)) != unedited
+		isWanted, isOnNewSide := matters[read.Subpart]
+		return !isInMember(read) || isWanted || !isOnNewSide
 	})
 }
 

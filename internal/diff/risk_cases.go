@@ -40,25 +40,21 @@ func (t *trial) readsBeside(id entryID, part string, sides ...side) (reads []eva
 	return reads
 }
 
-// isJudgedAsWhole reports whether the risks of an edit to one member of a property may depend on its other members.
-func (t *trial) isJudgedAsWhole(p part, s side) bool {
-	return !deploy.HasTemplate(s.Member) && (t.hasRules(p.name, s) || mayGrant(p.name, p.was, p.now) ||
-		isInName(p.name, s.Value.Get("Type").Text()))
+// bearsOnRisks reports whether the risks of an edit to a property may depend on one of its unedited members.
+func (t *trial) bearsOnRisks(p part, member string, s side) bool {
+	rules := slices.Concat(t.criteriaWith(p.name, s), namingPaths(s.Value.Get("Type").Text()))
+	return !deploy.HasTemplate(s.Member) && (mayHoldAnything(p.name) || mayGrant(p.name, nil) ||
+		mayGrant(member, p.now.Get(member)) ||
+		slices.ContainsFunc(rules, func(rule string) bool { return strings.Contains(rule, member) }))
 }
 
-// hasRules reports whether some rule for the risks of a resource may read one of its parts.
-func (t *trial) hasRules(part string, s side) bool {
-	return slices.Contains([]string{"", "Properties", "Events"}, part) || t.criteriaWith(part, s) != nil
-}
+// mayHoldAnything reports whether a part has other properties, or the resources that SAM makes, within it.
+func mayHoldAnything(part string) bool { return part == "" || part == "Properties" || part == "Events" }
 
-// mayGrant reports whether a part, as it is written on some sides, may hold permissions.
-func mayGrant(part string, written ...*tree.Node) bool {
+// mayGrant reports whether a key, or its value as it is written, may hold permissions.
+func mayGrant(key string, written *tree.Node) bool {
 	grants := grantFinder{isIAM: true}
-	return grants.isGrant(part) || slices.ContainsFunc(written, grants.holdsGrant)
-}
-
-func isInName(part, resourceType string) bool {
-	return namesPart(strings.Join(namingPaths(resourceType), " "), part)
+	return grants.isGrant(key) || grants.holdsGrant(written)
 }
 
 func namingPaths(resourceType string) []string {
@@ -114,10 +110,12 @@ func namesPart(criteria, part string) bool {
 func (t *trial) examineBody(r *record, s side, other *version) {
 	written := side{Member: tree.Member{Value: s.Written}}
 	chooses := func(read eval.Read) bool { return read.Formula != nil || read.Decides }
+	names := strings.Join(namingPaths(r.sample.Type), " ")
 	for _, reads := range lists.GroupBy(s.Body, func(read eval.Read) string { return read.Part }) {
 		part := reads[0].Part
-		mayBeRisk := t.hasRules(part, s) || slices.ContainsFunc(reads, chooses) && mayGrant(part, written.valueOf(part))
-		if other == t.old && mayBeRisk || isInName(part, r.sample.Type) && other.hasType(r.sample.Type) {
+		mayBeRisk := mayHoldAnything(part) || t.criteriaWith(part, s) != nil ||
+			slices.ContainsFunc(reads, chooses) && mayGrant(part, written.valueOf(part))
+		if other == t.old && mayBeRisk || namesPart(names, part) && other.hasType(r.sample.Type) {
 			reads = append(reads, t.readsBeside(r.entryID, part, s)...)
 			t.try(r, part+" alone", edited, explore.UsualValues, t.reads[r.entryID], reads)
 			t.bodyReads[r.entryID] = append(t.bodyReads[r.entryID], reads...)

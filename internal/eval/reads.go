@@ -46,6 +46,9 @@ type EntryReads struct {
 type Candidate struct {
 	Parameter *params.Parameter
 	Text      string
+	// IsSample says that the text is made up, or that it is compared with something that is made from the input.
+	// It then decides conditions, but is no value that the input is known to take.
+	IsSample bool
 }
 
 // An Outcome is the truth of a condition in one evaluation.

@@ -294,7 +294,7 @@ var messages = []message{
 	{"The following hook(s)/validation failed", vague | anyError, nil,
 		"a hook or pre-deployment validation refused the change, and the message does not say why", giveEvents},
 	{"The following resource(s) failed to <verb>: [<ids>]", vague | consequence, quoted,
-		"this only sums up the failure; the reason is in the resource's own event",
+		"a resource has failed, and the reason is in its own event",
 		"give cfnx explain --error the output of aws cloudformation describe-stack-events --stack-name NAME"},
 
 	// Between stacks

@@ -52,6 +52,7 @@ func (r *Review) Base(ctx context.Context, revision string, names []string) ([]d
 	}
 	compared := r.compare(ctx, b.gather(ctx, candidates))
 	b.addConflicts(ctx, compared)
+	b.noteOtherInputs(ctx, candidates, compared)
 	r.learnSecrets(ctx, candidates)
 	compared = slices.DeleteFunc(b.withoutNested(compared), diff.Stack.IsEmpty)
 	return slices.Concat(stacks, compared, b.unusedParameterFiles(), b.scopeWithoutTemplates(candidates)), nil

@@ -32,7 +32,7 @@ func (s *survey) text(draft *Draft) string {
 	body.line("\nstacks:")
 	for i, item := range entries {
 		if len(item.environments) == 0 && (i == 0 || len(entries[i-1].environments) > 0) {
-			body.line("  # The other stacks. They have no values here, so validate and diff try all that they allow.")
+			body.line("  # These stacks have no values here, so validate and diff try all that they allow.")
 		}
 		body.entry(item)
 	}

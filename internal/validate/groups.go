@@ -36,7 +36,8 @@ type group struct {
 }
 
 func (g *group) owns(f groupFinding) bool {
-	return g.claims[f.claim] || g.claims == nil && f.claim == "" && slices.Contains(g.members, f.owner)
+	// For other inputs, the members may meet in a name that no earlier trial has shown.
+	return g.claims[f.claim] || (g.claims == nil) == (f.claim == "") && slices.Contains(g.members, f.owner)
 }
 
 func linksOf(s *stack) (links [][2]string) {

@@ -3,151 +3,96 @@ package validate
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
-	"github.com/cfnx/cfnx/internal/eval"
-	"github.com/cfnx/cfnx/internal/logic"
-	"github.com/cfnx/cfnx/internal/params"
-	"github.com/cfnx/cfnx/internal/sam"
-	"github.com/cfnx/cfnx/internal/tree"
+	"github.com/cfnx/cfnx/internal/lists"
 )
 
 // Introduced returns the errors and possible errors that a new version of a deployment has for some allowed inputs,
 // and that the old one lacks. Each side is the expansion of the defaults with its nested stacks and its macro calls.
 // Before may be nil.
 func Introduced(ctx context.Context, before, after *deploy.Expansion, calls [2]*deploy.Calls) []*diag.Diagnostic {
-	var selected *selection
-	if !isEdited(before, after) {
-		selected = newSelection()
-		selected.addEdited(before, after)
-	} else if types := typesOfLocalEdits(before, after); types != nil {
-		selected = newSelection()
-		selected.addTypes(after, types)
-	}
-	faultsOf := func(x *deploy.Expansion, calls *deploy.Calls) (errors, possible []*diag.Diagnostic, v *survey) {
-		first, v := (&survey{ctx: ctx, deployment: x.Deployment, calls: calls}).run(x, selected)
-		for _, d := range Findings(v.findings(first)) {
-			switch {
-			case d.Code() == diag.ParameterUnknown: // a flag may be meant for the other side, or for another template
-			case d.Severity() == diag.Error:
-				errors = append(errors, d)
-			case d.IsPossibleError() && before != nil: // nobody has deployed a new stack with such inputs
-				possible = append(possible, d)
-			}
+	var edited scope
+	if types := typesOfLocalEdits(before, after); types != nil {
+		edited.selection = newSelection()
+		if hasEditedChild := edited.addEdited(before, after, types); hasEditedChild {
+			edited.byDefaults = isConflict
 		}
-		return errors, possible, v
 	}
-	errors, possible, v := faultsOf(after, calls[1])
-	if len(errors)+len(possible) > 0 && before != nil {
-		oldErrors, oldPossible, _ := faultsOf(before, calls[0])
-		errors, possible = diag.Without(errors, oldErrors), diag.AtOtherPlaces(possible, append(oldErrors, oldPossible...))
+	found, v := edited.faultsOf(ctx, after, calls[1])
+	if before == nil {
+		found.possible = nil // nobody has deployed a new stack with such inputs
+	} else if !found.isEmpty() {
+		// Most faults are old and in the same entries, so those are tried first.
+		if old, _ := v.scopeOfFaults().faultsOf(ctx, before, calls[0]); found.without(old).isEmpty() {
+			return nil
+		}
+		old, _ := edited.faultsOf(ctx, before, calls[0])
+		found = found.without(old)
 	}
-	return diag.Fold(slices.DeleteFunc(append(errors, v.mergeBlanks(possible)...), after.Deployment.Ignores))
+	all := slices.Concat(found.errors, v.mergeBlanks(found.possible))
+	return diag.Fold(slices.DeleteFunc(all, after.Deployment.Ignores))
 }
 
-// isEdited reports whether a stack's own files or values differ between the sides.
-func isEdited(before, after *deploy.Expansion) bool {
-	return !deploy.SameFiles(before, after) ||
-		!params.SameInputs(&before.Deployment.Settings.Inputs, &after.Deployment.Settings.Inputs)
+// faults are the findings that stop a deployment, or that may.
+type faults struct{ errors, possible []*diag.Diagnostic }
+
+func (f faults) isEmpty() bool { return len(f.errors)+len(f.possible) == 0 }
+
+func (f faults) without(old faults) faults {
+	all := slices.Concat(old.errors, old.possible)
+	return faults{diag.Without(f.errors, old.errors), diag.AtOtherPlaces(f.possible, all)}
 }
 
-// typesOfLocalEdits returns the types of the edited resources, if the change only edits values in their properties.
-// Any new error is then in a resource of those types, since only such a one can have the same name. Else it is nil.
-func typesOfLocalEdits(before, after *deploy.Expansion) (types map[string]bool) {
-	if before == nil || after == nil || before.Inlined == nil || after.Inlined == nil || after.Reads.MacrosVary ||
-		len(after.Deployment.Settings.Macros) > 0 || after.Deployment.Source.MayNest() ||
-		after.Template.Size() > mayBeNearQuota ||
-		!params.SameInputs(&before.Deployment.Settings.Inputs, &after.Deployment.Settings.Inputs) ||
-		!tree.Equal(before.Document.Root.Get("Transform"), after.Document.Root.Get("Transform")) ||
-		!tree.Equal(before.Inlined.With("Resources", nil), after.Inlined.With("Resources", nil)) {
-		return nil
-	}
-	types = map[string]bool{}
-	isLocal := func(was, now tree.Member) bool {
-		if was.Name() != now.Name() || tree.Equal(was.Value, now.Value) {
-			return was.Name() == now.Name()
-		}
-		types[sam.MadeType(now.Value.Get("Type").Text())] = true
-		isSame := func(a, b logic.Dependency) bool {
-			return a.Kind == b.Kind && a.Name == b.Name && a.Attribute == b.Attribute
-		}
-		return was.Value.IsData() && now.Value.Get("Type").IsScalar() && !now.Value.HasFailure() &&
-			tree.Equal(was.Value.With("Properties", nil), now.Value.With("Properties", nil)) &&
-			slices.EqualFunc(logic.Dependencies(was.Value, false), logic.Dependencies(now.Value, false), isSame)
-	}
-	was, now := before.Inlined.Get("Resources"), after.Inlined.Get("Resources")
-	if !slices.EqualFunc(was.Members(), now.Members(), isLocal) {
-		return nil
-	}
-	return types
+// A scope is what is checked of one side. The zero scope is everything.
+type scope struct {
+	// selection has the entries that are checked for all inputs.
+	*selection
+	// byDefaults, if set, chooses findings that the selection does not show. Those are looked for with the defaults.
+	byDefaults func(*diag.Diagnostic) bool
 }
 
-// mayBeNearQuota is the size of a template from which a longer value may take it past the quota of 1 MB.
-const mayBeNearQuota = 500_000
+// isConflict chooses the name conflicts, since the other entry of one may be in any stack of the application.
+func isConflict(d *diag.Diagnostic) bool { return d.Code() == diag.NameConflict }
 
-// addEdited selects, within a stack that is the same on both sides, the nested stacks that may differ and
-// the entries that read them.
-func (s *selection) addEdited(before, after *deploy.Expansion) {
-	nesting, edited := after.Deployment.Nesting, map[string]bool{}
-	hasNamedValues := map[string]bool{}
-	for _, c := range after.Candidates() {
-		hasNamedValues[c.Parameter.Input] = true
-	}
-	for _, resource := range after.Template.Get("Resources").Members() {
-		if deploy.TemplateProperty(resource.Value) == "" {
-			continue
+// faultsOf also returns the survey, which is nil if no other inputs make a difference.
+func (s scope) faultsOf(ctx context.Context, x *deploy.Expansion, calls *deploy.Calls) (f faults, v *survey) {
+	first, v := (&survey{ctx: ctx, deployment: x.Deployment, calls: calls}).run(x, s.selection)
+	found := v.findings(first)
+	if s.byDefaults != nil {
+		isFound := map[diag.Key]bool{}
+		for _, d := range found {
+			isFound[d.Key().Fault()] = true
 		}
-		// A stack that the defaults do not deploy may be deployed for other inputs.
-		was, now := before.Child(resource.Name()), after.Child(resource.Name())
-		if mayChooseTemplate(after, resource, hasNamedValues) {
-			edited[resource.Name()] = true
-		} else if !isEdited(was, now) {
-			s.addEdited(was, now)
-		} else if types := typesOfLocalEdits(was, now); types != nil && isAlwaysDeployed(now) {
-			s.addTypes(now, types)
-		} else {
-			edited[resource.Name()] = true
+		isWanted := func(d *diag.Diagnostic) bool { return s.byDefaults(d) && !isFound[d.Key().Fault()] }
+		found = slices.Concat(found, lists.Filter(checkStack(ctx, x, nil, nil).diagnostics(), isWanted))
+	}
+	for _, d := range Findings(found) {
+		switch {
+		case d.Code() == diag.ParameterUnknown: // a flag may be meant for the other side, or for another template
+		case d.Severity() == diag.Error:
+			f.errors = append(f.errors, d)
+		case d.IsPossibleError():
+			f.possible = append(f.possible, d)
 		}
 	}
-	for _, section := range []string{"Resources", "Outputs"} {
-		for _, entry := range after.Template.Get(section).Members() {
-			if len(edited) > 0 && (section == "Resources" && edited[entry.Name()] || readsAny(entry.Value, edited)) {
-				s.add(place{nesting, section, entry.Name()})
-			}
-		}
-	}
+	return f, v
 }
 
-// mayChooseTemplate reports whether other inputs may give a nested stack another template, which may be edited.
-func mayChooseTemplate(x *deploy.Expansion, resource tree.Member, hasNamedValues map[string]bool) bool {
-	return slices.ContainsFunc(x.ReadsOf("Resources", resource.Key).Body, func(read eval.Read) bool {
-		p := read.Parameter
-		return read.Part == deploy.TemplateProperty(resource.Value) &&
-			(p == nil || read.Decides || p.Allowed() != nil || hasNamedValues[p.Input])
-	})
-}
-
-func isAlwaysDeployed(x *deploy.Expansion) bool {
-	decides := func(read eval.Read) bool { return read.Parameter == nil || read.Decides }
-	return !slices.ContainsFunc(x.DeployingReads(), decides)
-}
-
-// addTypes selects the resources of a stack that have one of some types.
-func (s *selection) addTypes(x *deploy.Expansion, types map[string]bool) {
-	for _, resource := range x.Template.Get("Resources").Members() {
-		if types[sam.MadeType(resource.Value.Get("Type").Text())] {
-			s.add(place{x.Deployment.Nesting, "Resources", resource.Name()})
+// scopeOfFaults returns the entries in which the survey has found faults, and what is outside all entries.
+// The survey may be nil.
+func (v *survey) scopeOfFaults() scope {
+	s := scope{newSelection(), func(d *diag.Diagnostic) bool { return !isInEntry(d.ExpandedPath()) }}
+	if v == nil {
+		return s
+	}
+	isFault := func(f finding) bool { return f.StopsDeployment() || f.IsPossibleError() }
+	hasFault := func(o outcome) bool { return slices.ContainsFunc(o.findings, isFault) }
+	for _, u := range v.subjects {
+		if u.section != "" && (slices.ContainsFunc(u.first, isFault) || slices.ContainsFunc(u.cases, hasFault)) {
+			s.addSubject(u)
 		}
 	}
-}
-
-func readsAny(n *tree.Node, resources map[string]bool) bool {
-	for reference := range n.AllReferences() {
-		if resources[reference.Name] && strings.HasPrefix(reference.Attribute, deploy.OutputPrefix) {
-			return true
-		}
-	}
-	return false
+	return s
 }

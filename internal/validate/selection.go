@@ -26,10 +26,14 @@ func comparePlaces(a, b place) int {
 
 // placeOf returns the place that a path of the expanded template is in.
 func (s *stack) placeOf(path tree.Path) place {
-	if len(path) < 2 || strings.HasPrefix(path[1].Key, "Fn::") || !isJudgedAlone(path[0].Key) {
+	if !isInEntry(path) {
 		return place{nesting: s.Deployment.Nesting}
 	}
 	return place{s.Deployment.Nesting, path[0].Key, path[1].Key}
+}
+
+func isInEntry(path tree.Path) bool {
+	return len(path) >= 2 && !strings.HasPrefix(path[1].Key, "Fn::") && isJudgedAlone(path[0].Key)
 }
 
 // entrySections are the sections whose entries can depend on inputs.
@@ -70,6 +74,14 @@ func (s *selection) add(p place) {
 	}
 	if p.section == "" {
 		s.whole[p.nesting] = true
+	}
+}
+
+func (s *selection) addSubject(u *subject) {
+	if s.add(u.place); u.group != nil {
+		for _, member := range u.group.members {
+			s.add(member)
+		}
 	}
 }
 

@@ -93,10 +93,23 @@ func (s *stack) checkServerless(r *resource) {
 			s.report(d.AsWarning())
 		}
 	}
+	s.checkServerlessProperties(get(r.Cursor, "Properties"), kind, r.typeName)
+}
+
+// checkGlobals reports the misspelt properties that SAM would give to each resource of a kind.
+func (s *stack) checkGlobals() {
+	for at := range s.wanted(s.Template, "Globals") {
+		if s.hasSAM {
+			s.checkServerlessProperties(at, at.Key.Text(), "Globals."+at.Key.Text())
+		}
+	}
+}
+
+func (s *stack) checkServerlessProperties(properties tree.Cursor, kind, owner string) {
 	known := sam.Properties(kind)
-	for at := range members(get(r.Cursor, "Properties")) {
+	for at := range members(properties) {
 		if name := at.Key.Text(); !slices.Contains(known, name) && check.Misspelt(name, known) != "" {
-			d := errorAt(at, at.Key, diag.PropertyUnknown, "%s has no property %s", r.typeName, diag.Quote(name))
+			d := errorAt(at, at.Key, diag.PropertyUnknown, "%s has no property %s", owner, diag.Quote(name))
 			s.report(d.Suggesting(name, known))
 		}
 	}

@@ -162,13 +162,7 @@ func (v *survey) check(t *explore.Trial) *stack {
 	selected := newSelection()
 	selected.listed = v.listed
 	for _, unit := range t.Units {
-		if u := unit.Owner.(*subject); u.group == nil {
-			selected.add(u.place)
-		} else {
-			for _, member := range u.group.members {
-				selected.add(member)
-			}
-		}
+		selected.addSubject(unit.Owner.(*subject))
 	}
 	return checkStack(v.ctx, v.expand(t, selected), v.schemas, selected)
 }

@@ -59,6 +59,7 @@ func (s *stack) walkUses(start tree.Cursor, user *resource, within *logic.Guard)
 			return false
 		case n.IsFunction():
 			s.checkArguments(at)
+			s.checkAccountRows(at)
 			for reference := range n.References() {
 				s.checkUse(use{reference, at, within}, user)
 			}

@@ -160,6 +160,7 @@ func checkStack(ctx context.Context, x *deploy.Expansion, schemas *schema.Set, s
 	s.checkAsWritten()
 	s.checkRules()
 	s.checkProperties()
+	s.checkGlobals()
 	s.checkNames()
 	s.checkNestedStacks(selected)
 	s.checkUses()

@@ -121,6 +121,8 @@ func trim(span source.Span) source.Span {
 
 // LooksLikeOne reports whether a text has a key that is typical of a parameter file. It does not parse the text.
 func LooksLikeOne(text string) bool {
-	keys := []string{"ParameterKey", "parameter_overrides", "template-file-path", `"Parameters"`}
-	return slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(text, key) })
+	has := func(key string) bool { return strings.Contains(text, key) }
+	// A state machine and a document of Systems Manager have Parameters too.
+	return slices.ContainsFunc([]string{"ParameterKey", "parameter_overrides", "template-file-path"}, has) ||
+		has(`"Parameters"`) && !has(`"StartAt"`) && !has(`"schemaVersion"`)
 }
