@@ -194,3 +194,35 @@ func TestNestedValidateAgreesWithTryingEveryInput(t *testing.T) {
 		checkAgainstEveryInput(t, s, files, "app/root.yaml")
 	})
 }
+
+func TestNestedDiffFindsTheErrorsThatValidateFindsOnlyOnTheNewSide(t *testing.T) {
+	checkFewer(t, "150")
+	rapid.Check(t, func(t *rapid.T) {
+		old, files := randomSketch(t, false), map[string][]byte{}
+		for _, slot := range nestingSlots {
+			old.drawNesting(t, slot)
+		}
+		edited := maps.Clone(old)
+		for range rapid.IntRange(1, 2).Draw(t, "edits") {
+			slot := oneOf(t, "R0", "R1", "R2")
+			from, to, _ := strings.Cut(oneOf(t, "DelaySeconds: 1>DelaySeconds: 1000", "Seconds: 2>Seconds: 3"), ">")
+			edited[slot] = strings.Replace(edited[slot], from, to, 1)
+		}
+		old.split(files, "old")
+		edited.split(files, "new")
+		t.Logf("%v\n%v", old, edited)
+		s := openWith(files, transform.Options{})
+		countRanges := func(diagnostics []transform.Diagnostic) int {
+			isOther := func(d transform.Diagnostic) bool { return d.Code != "property-range" }
+			return len(slices.DeleteFunc(diagnostics, isOther))
+		}
+		got := 0
+		for _, stack := range testkit.Must(s.Diff(context.Background(), "old/root.yaml", "new/root.yaml")).Stacks() {
+			got += countRanges(slices.Concat(stack.Findings, stack.Warnings))
+		}
+		want := countRanges(testkit.Must(s.Validate(context.Background(), "new/root.yaml")).Diagnostics)
+		if got != want {
+			t.Errorf("validate finds %d values out of range; diff finds %d", want, got)
+		}
+	})
+}

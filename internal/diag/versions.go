@@ -32,8 +32,8 @@ func Without(found, others []*Diagnostic) []*Diagnostic {
 	return found
 }
 
-// AtOtherPlaces is Without, but a fault that the other version has at the same place counts for any inputs.
-func AtOtherPlaces(found, others []*Diagnostic) []*Diagnostic {
+// NotAtPlacesOf returns the diagnostics of one version that another version lacks at the same place, for any inputs.
+func NotAtPlacesOf(found, others []*Diagnostic) []*Diagnostic {
 	const propertyDepth = 4
 	// An item may have moved within its list, so the same text in the same property is the same place too.
 	byText := func(d *Diagnostic) string { return d.placeInResult(propertyDepth) + d.Likeness().text }
@@ -41,7 +41,7 @@ func AtOtherPlaces(found, others []*Diagnostic) []*Diagnostic {
 	for _, d := range others {
 		isOld[byText(d)], isOld[d.placeInResult(len(d.path))] = true, len(d.path) > 0
 	}
-	return slices.DeleteFunc(Without(found, others), func(d *Diagnostic) bool {
+	return slices.DeleteFunc(slices.Clone(found), func(d *Diagnostic) bool {
 		return isOld[byText(d)] || isOld[d.placeInResult(len(d.path))]
 	})
 }

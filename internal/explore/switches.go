@@ -10,7 +10,6 @@ import (
 	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/engine"
 	"github.com/cfnx/cfnx/internal/logic"
-	"github.com/cfnx/cfnx/internal/params"
 	"github.com/cfnx/cfnx/internal/secret"
 	"github.com/cfnx/cfnx/internal/tree"
 )
@@ -82,9 +81,8 @@ func (s *Switches) stackFor(name string, w way) *deploy.Level {
 	if w.witness == nil {
 		return nil
 	}
-	chosen := map[string]params.Choice{}
+	chosen := ChoicesOf(w.witness)
 	for _, setting := range w.witness {
-		chosen[setting.Input] = params.Choice{Text: setting.Value, IsSample: setting.IsSample}
 		if setting.Value == secret.Mask {
 			chosen[setting.Input] = w.trial.Choices()[setting.Input]
 		}

@@ -3,6 +3,7 @@ package explore
 import (
 	"slices"
 
+	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
 )
@@ -87,6 +88,15 @@ func (t *Trial) Choices() map[string]params.Choice {
 		return nil
 	}
 	return t.chosen
+}
+
+// ChoicesOf returns the values of a witness, for an engine.Scenario.
+func ChoicesOf(witness diag.Witness) map[string]params.Choice {
+	chosen := map[string]params.Choice{}
+	for _, s := range witness {
+		chosen[s.Input] = params.Choice{Text: s.Value, IsSample: s.IsSample}
+	}
+	return chosen
 }
 
 // valueOf returns the value of an input. In the first trial, one that has no default has no value.

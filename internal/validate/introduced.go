@@ -6,6 +6,8 @@ import (
 
 	"github.com/cfnx/cfnx/internal/deploy"
 	"github.com/cfnx/cfnx/internal/diag"
+	"github.com/cfnx/cfnx/internal/engine"
+	"github.com/cfnx/cfnx/internal/explore"
 	"github.com/cfnx/cfnx/internal/lists"
 )
 
@@ -23,9 +25,10 @@ func Introduced(ctx context.Context, before, after *deploy.Expansion, calls [2]*
 	found, v := edited.faultsOf(ctx, after, calls[1])
 	if before == nil {
 		found.possible = nil // nobody has deployed a new stack with such inputs
-	} else if !found.isEmpty() {
-		// Most faults are old and in the same entries, so those are tried first.
-		if old, _ := v.scopeOfFaults().faultsOf(ctx, before, calls[0]); found.without(old).isEmpty() {
+	}
+	// Most faults are old. So the old side is tried with the same inputs, then in the same entries, and then as a whole.
+	if found.possible = withoutRepeated(ctx, found.possible, before, calls[0]); before != nil && !found.isEmpty() {
+		if old, _ := v.scopeOf(found).faultsOf(ctx, before, calls[0]); found.without(old).isEmpty() {
 			return nil
 		}
 		old, _ := edited.faultsOf(ctx, before, calls[0])
@@ -35,6 +38,24 @@ func Introduced(ctx context.Context, before, after *deploy.Expansion, calls [2]*
 	return diag.Fold(slices.DeleteFunc(all, after.Deployment.Ignores))
 }
 
+// withoutRepeated drops the possible errors that the old side has for the same inputs.
+func withoutRepeated(
+	ctx context.Context, possible []*diag.Diagnostic, before *deploy.Expansion, calls *deploy.Calls,
+) []*diag.Diagnostic {
+	const maxTried = 64
+	var old []*diag.Diagnostic
+	distinct := lists.DistinctBy(possible, func(d *diag.Diagnostic) string { return d.Witness().String() })
+	for _, d := range distinct[:min(len(distinct), maxTried)] {
+		x := before.Deployment.ExpandNested(ctx, func(stack *deploy.Deployment) *engine.Scenario {
+			return &engine.Scenario{Chosen: explore.ChoicesOf(d.Witness()), Calls: calls.Of(stack)}
+		})
+		old = append(old, lists.Filter(Findings(checkStack(ctx, x, nil, nil).diagnostics()), isFault)...)
+	}
+	return diag.NotAtPlacesOf(possible, old)
+}
+
+func isFault(d *diag.Diagnostic) bool { return d.StopsDeployment() || d.IsPossibleError() }
+
 // faults are the findings that stop a deployment, or that may.
 type faults struct{ errors, possible []*diag.Diagnostic }
 
@@ -42,7 +63,7 @@ func (f faults) isEmpty() bool { return len(f.errors)+len(f.possible) == 0 }
 
 func (f faults) without(old faults) faults {
 	all := slices.Concat(old.errors, old.possible)
-	return faults{diag.Without(f.errors, old.errors), diag.AtOtherPlaces(f.possible, all)}
+	return faults{diag.Without(f.errors, old.errors), diag.NotAtPlacesOf(diag.Without(f.possible, all), all)}
 }
 
 // A scope is what is checked of one side. The zero scope is everything.
@@ -80,17 +101,21 @@ func (s scope) faultsOf(ctx context.Context, x *deploy.Expansion, calls *deploy.
 	return f, v
 }
 
-// scopeOfFaults returns the entries in which the survey has found faults, and what is outside all entries.
+// scopeOf returns the entries in which the survey has found some faults, and what is outside all entries.
 // The survey may be nil.
-func (v *survey) scopeOfFaults() scope {
+func (v *survey) scopeOf(found faults) scope {
 	s := scope{newSelection(), func(d *diag.Diagnostic) bool { return !isInEntry(d.ExpandedPath()) }}
 	if v == nil {
 		return s
 	}
-	isFault := func(f finding) bool { return f.StopsDeployment() || f.IsPossibleError() }
-	hasFault := func(o outcome) bool { return slices.ContainsFunc(o.findings, isFault) }
+	keys := map[diag.Key]bool{}
+	for _, d := range slices.Concat(found.errors, found.possible) {
+		keys[d.Key().Fault()] = true
+	}
+	isAmong := func(f finding) bool { return keys[f.Key().Fault()] }
+	hasFault := func(o outcome) bool { return slices.ContainsFunc(o.findings, isAmong) }
 	for _, u := range v.subjects {
-		if u.section != "" && (slices.ContainsFunc(u.first, isFault) || slices.ContainsFunc(u.cases, hasFault)) {
+		if u.section != "" && (slices.ContainsFunc(u.first, isAmong) || slices.ContainsFunc(u.cases, hasFault)) {
 			s.addSubject(u)
 		}
 	}
