@@ -148,7 +148,7 @@ func (e *Evaluator) observeComparison(since int, n, folded *tree.Node) {
 				} else if p := e.Parameters.Lookup(value.RefName()); p != nil && p.IsPseudo() {
 					continue
 				}
-				c := Candidate{read.Parameter, text, !value.IsScalar() || isTakenApart(written[i])}
+				c := Candidate{read.Parameter, text, !value.IsScalar() || text != value.AsText()}
 				e.Observations.Candidates = append(e.Observations.Candidates, c)
 			}
 		}
@@ -156,13 +156,6 @@ func (e *Evaluator) observeComparison(since int, n, folded *tree.Node) {
 }
 
 const anotherSample = "another"
-
-// isTakenApart reports whether an expression uses only a part of a text, or the length of a list.
-func isTakenApart(n *tree.Node) bool {
-	return tree.FirstFunction(n, func(name string, _ *tree.Node) bool {
-		return name == "Fn::Split" || name == "Fn::Length"
-	}) != nil
-}
 
 // itemsOf returns a list of different items as the value of a parameter.
 func itemsOf(count int) string {

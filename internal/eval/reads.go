@@ -46,8 +46,7 @@ type EntryReads struct {
 type Candidate struct {
 	Parameter *params.Parameter
 	Text      string
-	// IsSample says that the text is made up, or that it is compared with something that is made from the input.
-	// It then decides conditions, but is no value that the input is known to take.
+	// IsSample says that the text is made up. It then decides conditions, but counts as unknown in a property.
 	IsSample bool
 }
 

@@ -9,12 +9,12 @@ import (
 	"github.com/cfnx/cfnx/internal/diff"
 )
 
-// noteOtherInputs names an edit that changes no environment of its template, but that does change it for other
+// noteOtherInputs names an edit that changes no resource in the environments of its template, but does for other
 // inputs. The project file may lack an environment, such as one that only a pipeline deploys.
 func (b *branch) noteOtherInputs(ctx context.Context, candidates []candidate, compared []diff.Stack) {
 	isShown := map[string]bool{}
 	for _, s := range compared {
-		isShown[s.Template] = isShown[s.Template] || !s.IsEmpty()
+		isShown[s.Template] = isShown[s.Template] || s.Errors != nil || firstChange(s) != nil
 	}
 	candidates = slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
 		return len(c.comparisons) == 0 || c.comparisons[0].environment == "" || isShown[c.after.Name] ||
@@ -26,6 +26,9 @@ func (b *branch) noteOtherInputs(ctx context.Context, candidates []candidate, co
 		for _, open := range matchGraphs(before, b.plan(nil, c.after, b.after.projectOf(path), "")) {
 			p := open.pairs[0]
 			open.before, open.after, p.comparison, p.sharesFlags = c.before, c.after, open, true
+			if !p.after.Settings.Open.All { // the flags describe a deployment
+				break
+			}
 			if change := firstChange(b.comparePair(ctx, p)); change != nil {
 				const format = "no environment shows this edit, but for other inputs it changes %s"
 				b.remark(diag.Notef(diag.NotCompared, change.Span, format, change.ID).When(change.When).

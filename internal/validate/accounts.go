@@ -16,10 +16,8 @@ func (s *stack) checkAccountRows(at tree.Cursor) {
 	if len(keys) != lang.LookupKeys || keys[1].RefName() != params.Account || !keys[2].IsScalar() {
 		return
 	}
-	// A condition often stands for an account, and a key that an input chooses may do so too.
-	isChosen := strings.Trim(keys[2].Span().Text(), `"'`) != keys[2].Text()
-	if isChosen || s.entry(at.Path[0].Key, at.Path[1].Key).Get("Condition") != nil ||
-		tree.PathAt(at.Node.Span()).HasKey("Fn::If") {
+	// An input that chooses the key may tell the accounts apart.
+	if isLiteral := strings.Trim(keys[2].Span().Text(), `"'`) == keys[2].Text(); !isLiteral || !s.isInEveryAccount(at) {
 		return
 	}
 	name, key := keys[0].Text(), keys[2].AsText()
@@ -30,4 +28,16 @@ func (s *stack) checkAccountRows(at tree.Cursor) {
 			s.report(d.About(row.Name()).AsPossibleError("this is an error if the stack is deployed in that account"))
 		}
 	}
+}
+
+// isInEveryAccount reports whether nothing can keep a deployment in some account from evaluating an expression.
+func (s *stack) isInEveryAccount(at tree.Cursor) bool {
+	for reference := range s.Template.Get("Rules").AllReferences() {
+		if reference.Name == params.Account {
+			return false
+		}
+	}
+	span := at.Node.Span()
+	return s.Deployment.Parent == nil && s.entry(at.Path[0].Key, at.Path[1].Key).Get("Condition") == nil &&
+		span.File == s.Document.File && !tree.PathAt(span).HasKey("Fn::If", "DefaultValue")
 }

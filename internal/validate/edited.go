@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cfnx/cfnx/internal/deploy"
+	"github.com/cfnx/cfnx/internal/diag"
 	"github.com/cfnx/cfnx/internal/eval"
 	"github.com/cfnx/cfnx/internal/logic"
 	"github.com/cfnx/cfnx/internal/params"
@@ -14,6 +15,53 @@ import (
 )
 
 // This file finds the entries into which a change may have brought a fault.
+
+// scopeOfEdits returns what must be checked to find the new faults.
+func scopeOfEdits(before, after *deploy.Expansion) scope {
+	types := typesOfLocalEdits(before, after)
+	if types == nil {
+		return scope{}
+	}
+	s := scope{selection: newSelection()}
+	if hasEditedChild := s.addEdited(before, after, types); !hasEditedChild {
+		return s
+	} else if !deploy.SameFiles(before, after) {
+		return scope{}
+	}
+	// The other entry of a name conflict may be in any stack of the application.
+	renamed := renamedTypes(before, after)
+	for _, stack := range after.Family() {
+		s.addTypes(stack, renamed)
+	}
+	s.byDefaults = func(d *diag.Diagnostic) bool { return d.Code() == diag.NameConflict }
+	return s
+}
+
+// renamedTypes returns the type of each resource whose physical name is new or edited, in any nested stack.
+func renamedTypes(before, after *deploy.Expansion) map[string]bool {
+	types := map[string]bool{}
+	for _, stack := range after.Family() {
+		old := before
+		for _, id := range stack.Deployment.Path() {
+			if old != nil {
+				old = old.Child(id)
+			}
+		}
+		if deploy.SameFiles(old, stack) {
+			continue
+		}
+		was := &tree.Index{}
+		if old != nil {
+			was = tree.NewIndex(old.Processed.Get("Resources"))
+		}
+		for _, resource := range stack.Processed.Get("Resources").Members() {
+			if !hasSameName(was.Get(resource.Name()), resource.Value) {
+				types[sam.MadeType(resource.Value.Get("Type").Text())] = true
+			}
+		}
+	}
+	return types
+}
 
 // typesOfLocalEdits returns the types of the edited resources, if the change only edits values in their properties.
 // Any new error is then in a resource of those types, since only such a one can have the same name. Else it is nil.
@@ -71,14 +119,12 @@ const mayBeNearQuota = 500_000
 // the nested stacks that may differ, and the entries that read them. It reports whether there are such stacks.
 func (s *selection) addEdited(before, after *deploy.Expansion, types map[string]bool) (hasEditedChild bool) {
 	nesting, edited := after.Deployment.Nesting, map[string]bool{}
+	s.addTypes(after, types)
 	hasNamedValues := map[string]bool{}
 	for _, c := range after.Candidates() {
 		hasNamedValues[c.Parameter.Input] = true
 	}
 	for _, resource := range after.Template.Get("Resources").Members() {
-		if types[sam.MadeType(resource.Value.Get("Type").Text())] {
-			s.add(place{nesting, "Resources", resource.Name()})
-		}
 		if !deploy.HasTemplate(resource) {
 			continue
 		}
@@ -113,6 +159,15 @@ func mayChooseTemplate(x *deploy.Expansion, resource tree.Member, hasNamedValues
 func isAlwaysDeployed(x *deploy.Expansion) bool {
 	decides := func(read eval.Read) bool { return read.Parameter == nil || read.Decides }
 	return !slices.ContainsFunc(x.DeployingReads(), decides)
+}
+
+// addTypes selects the resources of a stack that have one of some types.
+func (s *selection) addTypes(x *deploy.Expansion, types map[string]bool) {
+	for _, resource := range x.Template.Get("Resources").Members() {
+		if types[sam.MadeType(resource.Value.Get("Type").Text())] {
+			s.add(place{x.Deployment.Nesting, "Resources", resource.Name()})
+		}
+	}
 }
 
 func readsAny(n *tree.Node, resources map[string]bool) bool {

@@ -15,18 +15,12 @@ import (
 // and that the old one lacks. Each side is the expansion of the defaults with its nested stacks and its macro calls.
 // Before may be nil.
 func Introduced(ctx context.Context, before, after *deploy.Expansion, calls [2]*deploy.Calls) []*diag.Diagnostic {
-	var edited scope
-	if types := typesOfLocalEdits(before, after); types != nil {
-		edited.selection = newSelection()
-		if hasEditedChild := edited.addEdited(before, after, types); hasEditedChild {
-			edited.byDefaults = isConflict
-		}
-	}
+	edited := scopeOfEdits(before, after)
 	found, v := edited.faultsOf(ctx, after, calls[1])
 	if before == nil {
-		found.possible = nil // nobody has deployed a new stack with such inputs
+		found.possible = nil // a new stack has no deployment that could use these inputs
 	}
-	// Most faults are old. So the old side is tried with the same inputs, then in the same entries, and then as a whole.
+	// Most faults are old. So the old side is tried with the same inputs, then in the same entries, and then in all.
 	if found.possible = withoutRepeated(ctx, found.possible, before, calls[0]); before != nil && !found.isEmpty() {
 		if old, _ := v.scopeOf(found).faultsOf(ctx, before, calls[0]); found.without(old).isEmpty() {
 			return nil
@@ -38,18 +32,29 @@ func Introduced(ctx context.Context, before, after *deploy.Expansion, calls [2]*
 	return diag.Fold(slices.DeleteFunc(all, after.Deployment.Ignores))
 }
 
-// withoutRepeated drops the possible errors that the old side has for the same inputs.
+// withoutRepeated drops the possible errors that the old side has for the same inputs, if it allows those.
 func withoutRepeated(
 	ctx context.Context, possible []*diag.Diagnostic, before *deploy.Expansion, calls *deploy.Calls,
 ) []*diag.Diagnostic {
 	const maxTried = 64
+	if before == nil || before.Parameters == nil {
+		return possible
+	}
 	var old []*diag.Diagnostic
 	distinct := lists.DistinctBy(possible, func(d *diag.Diagnostic) string { return d.Witness().String() })
 	for _, d := range distinct[:min(len(distinct), maxTried)] {
 		x := before.Deployment.ExpandNested(ctx, func(stack *deploy.Deployment) *engine.Scenario {
 			return &engine.Scenario{Chosen: explore.ChoicesOf(d.Witness()), Calls: calls.Of(stack)}
 		})
-		old = append(old, lists.Filter(Findings(checkStack(ctx, x, nil, nil).diagnostics()), isFault)...)
+		found := lists.Filter(Findings(checkStack(ctx, x, nil, nil).diagnostics()), isFault)
+		breaksRule := func(d *diag.Diagnostic) bool { return d.Code() == diag.RuleFailed && d.Nesting() == nil }
+		isRefused := func(s diag.Setting) bool {
+			p := before.Parameters.Lookup(s.Input)
+			return p != nil && !p.IsPseudo() && !p.Accepts(s.Value)
+		}
+		if !slices.ContainsFunc(found, breaksRule) && !slices.ContainsFunc(d.Witness(), isRefused) {
+			old = append(old, found...)
+		}
 	}
 	return diag.NotAtPlacesOf(possible, old)
 }
@@ -73,9 +78,6 @@ type scope struct {
 	// byDefaults, if set, chooses findings that the selection does not show. Those are looked for with the defaults.
 	byDefaults func(*diag.Diagnostic) bool
 }
-
-// isConflict chooses the name conflicts, since the other entry of one may be in any stack of the application.
-func isConflict(d *diag.Diagnostic) bool { return d.Code() == diag.NameConflict }
 
 // faultsOf also returns the survey, which is nil if no other inputs make a difference.
 func (s scope) faultsOf(ctx context.Context, x *deploy.Expansion, calls *deploy.Calls) (f faults, v *survey) {
