@@ -73,7 +73,8 @@ func RunPlan[R any](
 		}
 	}, func() {
 		if err == nil && len(g.Deployments) > 0 {
-			g.Deployments[0].Source.Parse() // which may use this processor too, and the work must wait for it
+			// The work waits for the parse, and a large file needs this processor for that. So the rest comes after it.
+			g.Deployments[0].Source.Parse()
 			schema.Preload(g.Deployments[0].Source.File.Text)
 		}
 		parents = s.parentsOf(ctx, named)

@@ -116,7 +116,7 @@ func (e *Evaluator) observeKeysOf(p *params.Parameter, keysAbove []*tree.Node) {
 		if key := (listedKeys{p, within}); !e.listedKeys[key] {
 			e.listedKeys[key] = true
 			for name := range within.Keys() {
-				e.Observations.Candidates = append(e.Observations.Candidates, Candidate{p, name, false})
+				e.Observations.Candidates = append(e.Observations.Candidates, Candidate{p, name})
 			}
 		}
 	}
@@ -130,7 +130,7 @@ func (e *Evaluator) observeComparison(since int, n, folded *tree.Node) {
 		other, p := operands[1-i], readOf(reads, written[i])
 		if p != nil && p.Origin != nil && other.IsScalar() && n.Get("Fn::Equals") != nil {
 			input, text := p.Origin, other.AsText()
-			e.Observations.Candidates = append(e.Observations.Candidates, Candidate{p, text, false})
+			e.Observations.Candidates = append(e.Observations.Candidates, Candidate{p, text})
 			e.formula = logic.InputIs(input.Name, text, input.HasDefault && input.Default() == text)
 			e.reads = e.reads[:since]
 			return
@@ -148,14 +148,18 @@ func (e *Evaluator) observeComparison(since int, n, folded *tree.Node) {
 				} else if p := e.Parameters.Lookup(value.RefName()); p != nil && p.IsPseudo() {
 					continue
 				}
-				c := Candidate{read.Parameter, text, !value.IsScalar() || text != value.AsText()}
-				e.Observations.Candidates = append(e.Observations.Candidates, c)
+				e.Observations.Candidates = append(e.Observations.Candidates, Candidate{read.Parameter, text})
 			}
 		}
 	}
 }
 
 const anotherSample = "another"
+
+// IsInvented reports whether a candidate is one that the evaluator has made up, and so is a sample too.
+func IsInvented(text string) bool {
+	return text == anotherSample || text == itemsOf(strings.Count(text, ",")+1)
+}
 
 // itemsOf returns a list of different items as the value of a parameter.
 func itemsOf(count int) string {

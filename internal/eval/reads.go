@@ -46,8 +46,6 @@ type EntryReads struct {
 type Candidate struct {
 	Parameter *params.Parameter
 	Text      string
-	// IsSample says that the text is made up. It then decides conditions, but counts as unknown in a property.
-	IsSample bool
 }
 
 // An Outcome is the truth of a condition in one evaluation.

@@ -23,9 +23,8 @@ type input struct {
 	// other values.
 	values []string
 	// formulas has the formula that the input has a value, for each of the values.
-	formulas map[string]*logic.Formula
-	// isSample has the values that only sample candidates have named.
-	refused, isSample    map[string]bool
+	formulas             map[string]*logic.Formula
+	refused              map[string]bool
 	hasDefault, isListed bool
 	// sample is the text for logic.OtherValue, once that is needed. A new value may take it.
 	sample string
@@ -35,7 +34,6 @@ type input struct {
 
 func newInput(declarations []*params.Parameter) *input {
 	in := &input{name: declarations[0].Name, declarations: declarations, formulas: map[string]*logic.Formula{}}
-	in.refused, in.isSample = map[string]bool{}, map[string]bool{}
 	in.hasDefault = !slices.ContainsFunc(declarations, func(p *params.Parameter) bool { return !p.HasDefault })
 	in.isListed = slices.ContainsFunc(declarations, func(p *params.Parameter) bool { return p.Allowed() != nil })
 	if in.hasDefault {
@@ -72,6 +70,9 @@ func (in *input) add(value string) bool {
 	case !slices.ContainsFunc(in.declarations, func(p *params.Parameter) bool { return !isInDefault(p) }):
 		return false // logic.NotGiven stands for it
 	case slices.ContainsFunc(in.declarations, isRefusedBy):
+		if in.refused == nil {
+			in.refused = map[string]bool{}
+		}
 		in.refused[value] = true
 		return false
 	}
@@ -114,7 +115,7 @@ func (in *input) hasBlankDefault() bool {
 // choice returns a value other than logic.NotGiven as a parameter takes it.
 func (in *input) choice(value string) params.Choice {
 	if value != logic.OtherValue {
-		return params.Choice{Text: value, IsSample: in.isSample[value]}
+		return params.Choice{Text: value, IsSample: !in.isListed && eval.IsInvented(value)}
 	}
 	isTaken := func(text string) bool {
 		rulesOut := func(p *params.Parameter) bool { return p.Default() == text || !p.Accepts(text) }
@@ -196,13 +197,7 @@ func (x *Explorer) learn(candidates []eval.Candidate) {
 			continue
 		}
 		for _, value := range values {
-			isNew := in.add(value)
-			x.hasNewValues = isNew && len(x.branches) > 0 || x.hasNewValues
-			if isNew && c.IsSample && !in.isListed && in.name != params.Region {
-				in.isSample[value] = true
-			} else if !c.IsSample {
-				delete(in.isSample, value)
-			}
+			x.hasNewValues = in.add(value) && len(x.branches) > 0 || x.hasNewValues
 		}
 	}
 }

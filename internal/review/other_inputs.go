@@ -25,7 +25,8 @@ func (b *branch) noteOtherInputs(ctx context.Context, candidates []candidate, co
 		before := b.plan(b.base, c.before, b.before.projectOf(path), "")
 		for _, open := range matchGraphs(before, b.plan(nil, c.after, b.after.projectOf(path), "")) {
 			p := open.pairs[0]
-			open.before, open.after, p.comparison, p.sharesFlags = c.before, c.after, open, true
+			open.before, open.after = c.before, c.after
+			p.comparison, p.sharesFlags, p.skipsFindings = open, true, true
 			if !p.after.Settings.Open.All { // the flags describe a deployment
 				break
 			}

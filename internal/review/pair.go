@@ -30,8 +30,10 @@ type pair struct {
 	comparison    *comparison
 	// sharesFlags says that the command line flags also apply to other templates.
 	sharesFlags bool
-	calls       [2]*deploy.Calls
-	result      diff.Stack
+	// skipsFindings says that only the changes are wanted, so the new side is not validated.
+	skipsFindings bool
+	calls         [2]*deploy.Calls
+	result        diff.Stack
 }
 
 func (r *Review) comparePair(ctx context.Context, p *pair) diff.Stack {
@@ -44,9 +46,9 @@ func (r *Review) comparePair(ctx context.Context, p *pair) diff.Stack {
 	}
 	p.describeAlike()
 	type kind struct {
-		review      *Review
-		verdict     verdict
-		sharesFlags bool
+		review                     *Review
+		verdict                    verdict
+		sharesFlags, skipsFindings bool
 	}
 	compare := func(versions []*deploy.Deployment) (diff.Stack, int) {
 		own := *p
@@ -56,7 +58,7 @@ func (r *Review) comparePair(ctx context.Context, p *pair) diff.Stack {
 		return stack, size
 	}
 	versions := []*deploy.Deployment{p.before, p.after}
-	stack, accounts := deploy.Share(ctx, kind{r, p.verdict, p.sharesFlags}, versions, compare)
+	stack, accounts := deploy.Share(ctx, kind{r, p.verdict, p.sharesFlags, p.skipsFindings}, versions, compare)
 	if accounts != nil {
 		return stack.Rewritten(accounts.Replace)
 	}
@@ -112,7 +114,7 @@ func (r *Review) compareSides(ctx context.Context, p *pair) (diff.Stack, int) {
 		sides := diff.Sides{Before: before, After: after, Calls: p.calls, ChangedFiles: r.changedFiles}
 		stack = diff.Compare(ctx, sides, r.Strict)
 	}, func() {
-		if after != nil {
+		if after != nil && !p.skipsFindings {
 			findings = validate.Introduced(ctx, before, after, p.calls)
 		}
 	})

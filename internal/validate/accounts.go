@@ -16,7 +16,7 @@ func (s *stack) checkAccountRows(at tree.Cursor) {
 	if len(keys) != lang.LookupKeys || keys[1].RefName() != params.Account || !keys[2].IsScalar() {
 		return
 	}
-	// An input that chooses the key may tell the accounts apart.
+	// If an input chooses the key, each account may be deployed with another one.
 	if isLiteral := strings.Trim(keys[2].Span().Text(), `"'`) == keys[2].Text(); !isLiteral || !s.isInEveryAccount(at) {
 		return
 	}

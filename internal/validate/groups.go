@@ -36,8 +36,9 @@ type group struct {
 }
 
 func (g *group) owns(f groupFinding) bool {
-	// For other inputs, the members may meet in a name that no earlier trial has shown.
-	return g.claims[f.claim] || (g.claims == nil) == (f.claim == "") && slices.Contains(g.members, f.owner)
+	// For other inputs, two members may have the same name although no earlier trial has shown that name.
+	isCycleGroup, isCycle := g.claims == nil, f.claim == ""
+	return g.claims[f.claim] || isCycleGroup == isCycle && slices.Contains(g.members, f.owner)
 }
 
 func linksOf(s *stack) (links [][2]string) {

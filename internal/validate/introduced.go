@@ -17,27 +17,32 @@ import (
 func Introduced(ctx context.Context, before, after *deploy.Expansion, calls [2]*deploy.Calls) []*diag.Diagnostic {
 	edited := scopeOfEdits(before, after)
 	found, v := edited.faultsOf(ctx, after, calls[1])
-	if before == nil {
-		found.possible = nil // a new stack has no deployment that could use these inputs
+	report := func(f faults) []*diag.Diagnostic {
+		all := slices.Concat(f.errors, v.mergeBlanks(f.possible))
+		return diag.Fold(slices.DeleteFunc(all, after.Deployment.Ignores))
+	}
+	if before == nil { // a new stack has no deployment that could meet a possible error
+		return report(faults{errors: found.errors})
 	}
 	// Most faults are old. So the old side is tried with the same inputs, then in the same entries, and then in all.
-	if found.possible = withoutRepeated(ctx, found.possible, before, calls[0]); before != nil && !found.isEmpty() {
+	if found.possible = newForSameInputs(ctx, found.possible, before, calls[0]); found.isEmpty() {
+		return nil
+	}
+	if v != nil { // without a survey, checking all the entries takes only one trial
 		if old, _ := v.scopeOf(found).faultsOf(ctx, before, calls[0]); found.without(old).isEmpty() {
 			return nil
 		}
-		old, _ := edited.faultsOf(ctx, before, calls[0])
-		found = found.without(old)
 	}
-	all := slices.Concat(found.errors, v.mergeBlanks(found.possible))
-	return diag.Fold(slices.DeleteFunc(all, after.Deployment.Ignores))
+	old, _ := edited.faultsOf(ctx, before, calls[0])
+	return report(found.without(old))
 }
 
-// withoutRepeated drops the possible errors that the old side has for the same inputs, if it allows those.
-func withoutRepeated(
+// newForSameInputs drops the possible errors that the old side has for the same inputs, if it allows those inputs.
+func newForSameInputs(
 	ctx context.Context, possible []*diag.Diagnostic, before *deploy.Expansion, calls *deploy.Calls,
 ) []*diag.Diagnostic {
 	const maxTried = 64
-	if before == nil || before.Parameters == nil {
+	if before.Parameters == nil {
 		return possible
 	}
 	var old []*diag.Diagnostic
@@ -79,7 +84,7 @@ type scope struct {
 	byDefaults func(*diag.Diagnostic) bool
 }
 
-// faultsOf also returns the survey, which is nil if no other inputs make a difference.
+// faultsOf checks one side. It also returns the survey, which is nil if no other inputs make a difference.
 func (s scope) faultsOf(ctx context.Context, x *deploy.Expansion, calls *deploy.Calls) (f faults, v *survey) {
 	first, v := (&survey{ctx: ctx, deployment: x.Deployment, calls: calls}).run(x, s.selection)
 	found := v.findings(first)
@@ -104,12 +109,8 @@ func (s scope) faultsOf(ctx context.Context, x *deploy.Expansion, calls *deploy.
 }
 
 // scopeOf returns the entries in which the survey has found some faults, and what is outside all entries.
-// The survey may be nil.
 func (v *survey) scopeOf(found faults) scope {
 	s := scope{newSelection(), func(d *diag.Diagnostic) bool { return !isInEntry(d.ExpandedPath()) }}
-	if v == nil {
-		return s
-	}
 	keys := map[diag.Key]bool{}
 	for _, d := range slices.Concat(found.errors, found.possible) {
 		keys[d.Key().Fault()] = true

@@ -49,7 +49,7 @@ func (v *survey) judge(first *stack) []*diag.Diagnostic {
 		}
 	}
 	note(cut, "the inputs of %s have too many combinations to try them all, so a fault is possibly missed")
-	note(stuck, "cfnx found no input that changes the result of %s, so the parts that need the other are not checked")
+	note(stuck, "cfnx found no input that changes the result of %s, so it has not checked the opposite result")
 	return found
 }
 
